@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(gfxstack VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+option(GFXSTACK_TESTS "Build the tests and the fuzzers; needs clang" OFF)
+option(GFXSTACK_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+
+if(GFXSTACK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

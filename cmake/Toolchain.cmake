@@ -1,0 +1,28 @@
+# Warnings, the compiler cache, and the function that makes a library of a folder.
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # With relative paths in the key, a second checkout reuses the objects of the first.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${CCACHE}")
+endif()
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wnon-virtual-dtor -Wold-style-cast
+  -Woverloaded-virtual -Wimplicit-fallthrough
+  -Wno-missing-field-initializers  # designated initializers leave defaults out on purpose
+  $<$<BOOL:${GFXSTACK_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # False alarms inside std::string (GCC bug 105329) and on any function that takes and returns a reference.
+  add_compile_options(-Wno-restrict $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
+endif()
+
+# gfxstack_library(FOLDER ROW n [USES folder...] [LINKS library...]). scripts/check-layers reads the rows.
+function(gfxstack_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROW" "USES;LINKS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND gfxstack_)
+  add_library(gfxstack_${folder} STATIC ${sources})
+  target_include_directories(gfxstack_${folder} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(gfxstack_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+endfunction()

@@ -1,0 +1,37 @@
+#include <cstdio>
+#include <string>
+
+#include "cli/command.hpp"
+#include "util/error.hpp"
+#include "util/interrupt.hpp"
+#include "util/text.hpp"
+
+namespace {
+
+using namespace gfxstack;
+
+// A message is one line, whatever names it quotes. Help may be several.
+void print_error(std::string_view message, std::string_view help) {
+  std::string text = "error: " + util::printable(message) + "\n";
+  std::string_view margin = "  help: ";
+  for (const std::string_view line : util::split(help, "\n")) {
+    text.append(margin).append(util::printable(line)).append("\n");
+    margin = "        ";
+  }
+  std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  int status = cli::kExitNotDone;
+  try {
+    status = cli::dispatch(cli::all_commands(), argc, argv);
+  } catch (const util::Error& error) {
+    print_error(error.what(), error.help());
+  } catch (const std::exception& error) {
+    print_error(error.what(), "");
+  }
+  util::reraise_interrupt();
+  return status;
+}

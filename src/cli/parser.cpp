@@ -1,0 +1,76 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({.name = "--data-dir", .value_name = "DIR", .help = "Files that replace the built-in data/"});
+  return options;
+}
+
+void declare(CLI::App& parser, const Option& option) {
+  const bool positional = !option.name.starts_with("-");
+  if (!positional && option.value_name.empty()) {
+    parser.add_flag(option.name)->description(option.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* declared = parser.add_option(option.name)->description(option.help);
+  declared->type_name(option.value_name)->required(option.required);
+  if (option.repeats) declared->take_all();
+  if (option.repeats && positional) declared->expected(1, -1)->allow_extra_args();
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+}
+
+[[noreturn]] void refuse_unknown(std::string_view kind, const std::string& word, const std::vector<std::string>& known,
+                                 const std::string& otherwise) {
+  const std::vector<std::string> close = util::nearest(word, known);
+  throw util::Error("unknown " + std::string(kind) + " '" + word + "'",
+                    close.empty() ? otherwise : "did you mean " + close[0] + "?");
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {
+  CLI::App program("Builds and checks container images of AI stacks for AMD GPUs.", "gfxstack");
+  program.set_version_flag("--version", "gfxstack " + std::string(util::program_version()));
+  program.require_subcommand(1);
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    CLI::App* parser = program.add_subcommand(command.name, command.summary);
+    if (!command.examples.empty()) parser->footer("Examples:\n" + command.examples);
+    for (const Option& option : options_of(command)) declare(*parser, option);
+    names.push_back(command.name);
+  }
+
+  const std::string first = argc > 1 ? argv[1] : "-";
+  const auto command = std::ranges::find(commands, first, &Command::name);
+  const std::string see_help = "see `gfxstack " + (command == commands.end() ? "" : first + " ") + "--help`";
+  if (command == commands.end() && !first.starts_with("-")) refuse_unknown("command", first, names, see_help);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    if (command == commands.end()) throw util::Error("name a command: " + util::join_words(names, "or"), see_help);
+    std::vector<std::string> flags;
+    for (const Option& option : options_of(*command)) flags.push_back(option.name);
+    for (const std::string& extra : program.remaining(true))
+      if (extra.starts_with("--")) refuse_unknown("option", extra.substr(0, extra.find('=')), flags, see_help);
+    throw util::Error(error.what(), see_help);
+  }
+  if (command == commands.end()) throw util::Error("the command must come first", see_help);
+
+  Arguments arguments;
+  for (const Option& option : options_of(*command)) {
+    const CLI::Option* given = program.get_subcommand(command->name)->get_option(option.name);
+    if (given->count() > 0) arguments.set(option.name, given->results());
+  }
+  return command->run(arguments);
+}
+
+}  // namespace gfxstack::cli

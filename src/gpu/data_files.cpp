@@ -1,0 +1,23 @@
+#include "gpu/data_files.hpp"
+
+#include <map>
+
+#include "util/file.hpp"
+
+namespace gfxstack::gpu {
+
+DataFiles::DataFiles(std::string override_folder) : override_folder_(std::move(override_folder)) {
+  if (!override_folder_.empty() && !std::filesystem::is_directory(override_folder_))
+    throw util::Error("the data folder " + override_folder_ + " does not exist");
+}
+
+std::string DataFiles::text(std::string_view name) const {
+  static const std::map<std::string_view, std::string_view> kEmbedded{
+#include "embedded_data.inc"
+  };
+  const util::Path replacement = util::Path(override_folder_) / name;
+  if (!override_folder_.empty() && std::filesystem::exists(replacement)) return util::read_file(replacement);
+  return std::string(kEmbedded.at(name));
+}
+
+}  // namespace gfxstack::gpu

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/file.hpp"
+
+namespace gfxstack::util {
+
+struct Invocation {
+  std::vector<std::string> argv;                   // never passed through a shell
+  std::map<std::string, std::string> environment;  // laid over ours
+  std::string input;                               // its standard input
+  bool merge_errors = false;                       // standard error joins standard output
+};
+
+// A running program in a process group of its own. Destroying it early ends the whole group.
+class Child {
+ public:
+  explicit Child(const Invocation& invocation);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  // Its standard output; 0 at the end.
+  std::size_t read(std::span<char> buffer);
+  // The exit status, or 128 plus the signal that ended it.
+  int wait();
+  // The end of its standard error.
+  std::string errors() const;
+
+ private:
+  bool has_exited();
+
+  InterruptGuard guard_;
+  File output_;
+  File errors_;
+  int id_ = -1;
+  std::optional<int> status_;
+};
+
+struct Completed {
+  int status = 0;
+  std::string output;
+  std::string errors;
+};
+
+Completed run(const Invocation& invocation);
+
+// Hands over each line of output as it comes, and returns the exit status.
+int run_by_line(const Invocation& invocation, const std::function<void(std::string_view)>& on_line);
+
+// The program that PATH gives for `name`.
+std::optional<Path> find_program(std::string_view name);
+
+}  // namespace gfxstack::util

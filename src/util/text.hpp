@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gfxstack::util {
+
+// The pieces between any of `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+  std::string joined;
+  std::string_view between;
+  for (const auto& item : items) {
+    joined.append(between).append(item);
+    between = separator;
+  }
+  return joined;
+}
+
+// "a", "a or b", "a, b or c".
+std::string join_words(const std::vector<std::string>& items, std::string_view conjunction);
+
+// "1 file", "2 files".
+std::string count_of(std::uint64_t count, std::string_view noun);
+
+// "912 B", "1.3 GB": decimal units, as registries and engines show sizes.
+std::string human_bytes(std::uint64_t bytes);
+
+std::string hex(std::string_view bytes);
+
+// Valid UTF-8 that cannot drive a terminal: control characters, direction overrides and stray bytes become \xNN.
+std::string printable(std::string_view text);
+
+// Valid UTF-8: stray bytes become \xNN.
+std::string valid_utf8(std::string_view text);
+
+// One word for a POSIX shell, quoted only where needed.
+std::string shell_quote(std::string_view word);
+
+// Up to `limit` candidates that `word` could be a misspelling of, the closest first.
+std::vector<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates,
+                                 std::size_t limit = 1);
+
+// Shell-style matching in which `*` also matches a slash.
+bool glob_match(const std::string& pattern, std::string_view text);
+
+// What follows and what precedes the last slash.
+std::string_view base_name(std::string_view path);
+std::string_view parent_path(std::string_view path);
+
+}  // namespace gfxstack::util

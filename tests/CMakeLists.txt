@@ -1,0 +1,10 @@
+# Unit tests mirror src/ and make one program. tests/e2e drives the real program and is run by pytest.
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS "*_test.cpp")
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(unit_tests PRIVATE gfxstack_cli GTest::gmock_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,47 @@
+#include "gpu/table.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gfxstack::gpu {
+namespace {
+
+using ::testing::ElementsAre;
+
+std::vector<std::string> ids(const std::string& list) { return target_ids(Table().resolve({list})); }
+
+std::string refusal(const std::string& list) {
+  try {
+    ids(list);
+  } catch (const util::Error& error) {
+    return error.what() + (" / " + error.help());
+  }
+  return "accepted";
+}
+
+TEST(GpuNames, AreWrittenAsPeopleWriteThem) {
+  for (const char* name : {"gfx1100", "GFX1100", "RX 7900 XTX", "7900xtx", "AMD Radeon RX 7900 XTX", " w7900 "})
+    EXPECT_THAT(ids(name), ElementsAre("gfx1100")) << name;
+  EXPECT_THAT(ids("strix-halo;MI300X, gfx942,"), ElementsAre("gfx1151", "gfx942"));
+  EXPECT_THAT(ids("RDNA 4"), ElementsAre("gfx1200", "gfx1201"));
+  EXPECT_THAT(ids("gfx9-4-generic"), ElementsAre("gfx942", "gfx950"));
+  EXPECT_THAT(ids("mi250x:xnack+:sramecc-"), ElementsAre("gfx90a:sramecc-:xnack+"));
+}
+
+TEST(GpuNames, EveryProductNamesOneProcessor) {
+  const Table table;
+  for (const Processor& processor : table.processors())
+    for (const std::string& product : processor.products)
+      EXPECT_THAT(target_ids(table.resolve({product})), ElementsAre(processor.name)) << product;
+}
+
+TEST(GpuNames, ABadOneGetsAWayOut) {
+  EXPECT_EQ(refusal("mi3000x"), "unknown GPU 'mi3000x' / did you mean MI300X, MI300 or MI300A?");
+  EXPECT_EQ(refusal("gfx90a gfx942"), "unknown GPU 'gfx90a gfx942' / separate GPUs with commas or semicolons");
+  EXPECT_EQ(refusal("gfx1100:xnack+"), "gfx1100 has no xnack feature / write gfx1100 alone");
+  EXPECT_EQ(refusal("gfx90a:xnack"),
+            "cannot read the GPU name 'gfx90a:xnack' / features are written as in gfx90a:sramecc+:xnack-");
+  EXPECT_THAT(refusal(" , "), ::testing::StartsWith("the list of GPUs is empty"));
+}
+
+}  // namespace
+}  // namespace gfxstack::gpu

@@ -1,0 +1,37 @@
+#include "util/process.hpp"
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "util/error.hpp"
+
+namespace gfxstack::util {
+namespace {
+
+TEST(Process, KeepsTheStreamsApart) {
+  const Completed completed =
+      run({.argv = {"sh", "-c", "cat; echo $WORD >&2; exit 3"}, .environment = {{"WORD", "err"}}, .input = "in"});
+  EXPECT_EQ(completed.status, 3);
+  EXPECT_EQ(completed.output, "in");
+  EXPECT_EQ(completed.errors, "err\n");
+}
+
+TEST(Process, AMissingProgramIsAnError) { EXPECT_THROW(run({.argv = {"no-such-program"}}), Error); }
+
+TEST(Process, AnAbandonedChildIsEnded) {
+  std::string id(32, '\0');
+  Child({.argv = {"sh", "-c", "echo $$; exec sleep 100"}}).read(id);
+  EXPECT_EQ(kill(std::stoi(id), 0), -1);
+}
+
+TEST(PendingOutput, LeavesNothingUnlessCommitted) {
+  const ScratchFolder folder;
+  write_file(PendingOutput(folder.path() / "result").path(), "half");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  write_file_atomically(folder.path() / "result", "whole");
+  EXPECT_EQ(read_file(folder.path() / "result"), "whole");
+}
+
+}  // namespace
+}  // namespace gfxstack::util
