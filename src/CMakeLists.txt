@@ -1,9 +1,17 @@
 # One folder is one library and one namespace, and includes only folders on lower rows.
 
 gfxstack_library(util ROW 0 LINKS nlohmann_json::nlohmann_json Threads::Threads)
-gfxstack_library(codec ROW 1 USES util LINKS fmt::fmt PkgConfig::libcrypto PkgConfig::libisal PkgConfig::libzstd)
+gfxstack_library(codec ROW 1 USES util
+  LINKS BZip2::BZip2 PkgConfig::libcrypto PkgConfig::libisal PkgConfig::liblzma PkgConfig::libxxhash PkgConfig::libzstd
+        PkgConfig::zlib)
 gfxstack_library(gpu ROW 1 USES util)
-gfxstack_library(cli ROW 8 USES gpu LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(binary ROW 2 USES codec gpu LINKS fmt::fmt)
+gfxstack_library(catalogue ROW 2 USES gpu)
+gfxstack_library(report ROW 2 USES gpu LINKS fmt::fmt)
+gfxstack_library(image ROW 3 USES binary LINKS fmt::fmt PkgConfig::libarchive)
+gfxstack_library(inventory ROW 4 USES image LINKS fmt::fmt)
+gfxstack_library(check ROW 5 USES catalogue inventory report LINKS fmt::fmt)
+gfxstack_library(cli ROW 8 USES check LINKS CLI11::CLI11 fmt::fmt)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -11,9 +19,21 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/data" -DOUTPUT=embedded_data.inc
           -P "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake"
   DEPENDS ${data_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake")
-add_custom_target(generated_sources DEPENDS embedded_data.inc)
-add_dependencies(gfxstack_gpu generated_sources)
-target_include_directories(gfxstack_gpu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+# Cached facts are valid only for the code that extracted them.
+file(GLOB_RECURSE scanner_files CONFIGURE_DEPENDS binary/* codec/* gpu/* image/* inventory/* util/*)
+add_custom_command(
+  OUTPUT scanner_hash.inc
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${scanner_files}" -DOUTPUT=scanner_hash.inc
+          -P "${PROJECT_SOURCE_DIR}/cmake/HashFiles.cmake"
+  DEPENDS ${scanner_files}
+  VERBATIM)
+
+add_custom_target(generated_sources DEPENDS embedded_data.inc scanner_hash.inc)
+foreach(library IN ITEMS gfxstack_gpu gfxstack_inventory)
+  add_dependencies(${library} generated_sources)
+  target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endforeach()
 
 target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_property(SOURCE util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")

@@ -3,7 +3,8 @@
 namespace gfxstack::cli {
 
 // Each is defined in NAME_command.cpp.
+Command check_command();
 
-std::vector<Command> all_commands() { return {}; }
+std::vector<Command> all_commands() { return {check_command()}; }
 
 }  // namespace gfxstack::cli

@@ -28,9 +28,4 @@ std::optional<Target> Target::parse(std::string_view id) {
 
 std::string Target::id() const { return processor + suffix("sramecc", sramecc) + suffix("xnack", xnack); }
 
-bool features_match(const Target& code, const Target& device) {
-  return (code.sramecc == Setting::any || code.sramecc == device.sramecc) &&
-         (code.xnack == Setting::any || code.xnack == device.xnack);
-}
-
 }  // namespace gfxstack::gpu

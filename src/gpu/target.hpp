@@ -26,7 +26,4 @@ struct Target {
 // The processor of code that HIP compiles for the device when it loads it.
 inline constexpr std::string_view kSpirv = "amdgcnspirv";
 
-// Whether every feature that `code` names is as `device` has it.
-bool features_match(const Target& code, const Target& device);
-
 }  // namespace gfxstack::gpu

@@ -38,4 +38,12 @@ SourcePtr slice(SourcePtr whole, std::uint64_t offset, std::uint64_t count, std:
 std::unique_ptr<Producer> producer_of(SourcePtr source, std::uint64_t offset = 0);
 std::unique_ptr<Stream> stream_of(SourcePtr source, std::uint64_t offset = 0);
 
+// One file's bytes as they are handed to a parser: always as a stream from the start, and at random where that is
+// cheap.
+struct Content {
+  Input& input;
+  std::uint64_t size = 0;
+  SourcePtr source;  // null inside a stream
+};
+
 }  // namespace gfxstack::util

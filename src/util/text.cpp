@@ -128,6 +128,13 @@ std::string human_bytes(std::uint64_t bytes) {
   return (std::to_string(tenths / 10) + "." + std::to_string(tenths % 10)).append(kUnits[unit]);
 }
 
+std::string one_line(std::string_view text, std::size_t limit) {
+  const std::string line = join(split(text, " \t\r\n"), " ");
+  if (line.size() <= limit) return line;
+  while (limit > 0 && (static_cast<unsigned char>(line[limit]) & 0xC0U) == 0x80) --limit;
+  return line.substr(0, limit) + "...";
+}
+
 std::string hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string text;
@@ -164,6 +171,10 @@ std::vector<std::string> nearest(std::string_view word, const std::vector<std::s
 
 bool glob_match(const std::string& pattern, std::string_view text) {
   return fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return glob_match(pattern, text); });
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

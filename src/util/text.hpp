@@ -36,6 +36,9 @@ std::string count_of(std::uint64_t count, std::string_view noun);
 // "912 B", "1.3 GB": decimal units, as registries and engines show sizes.
 std::string human_bytes(std::uint64_t bytes);
 
+// With each run of white space as one blank, and "..." in place of what goes beyond `limit` bytes.
+std::string one_line(std::string_view text, std::size_t limit = std::string::npos);
+
 std::string hex(std::string_view bytes);
 
 // Valid UTF-8 that cannot drive a terminal: control characters, direction overrides and stray bytes become \xNN.
@@ -53,6 +56,7 @@ std::vector<std::string> nearest(std::string_view word, const std::vector<std::s
 
 // Shell-style matching in which `*` also matches a slash.
 bool glob_match(const std::string& pattern, std::string_view text);
+bool matches_any(const std::vector<std::string>& patterns, std::string_view text);
 
 // What follows and what precedes the last slash.
 std::string_view base_name(std::string_view path);

@@ -76,6 +76,9 @@ class Value {
   unsigned line_ = 0;
 };
 
+// Null for empty text, which stands for "not known".
+inline Value or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
 // The parsers throw FormatError, also for nesting deeper than this.
 inline constexpr std::size_t kMaxNesting = 100;
 

@@ -62,7 +62,8 @@ class Builder final : public nlohmann::json_sax<Json> {
 
 Value parse(std::string_view input, Json::input_format_t format) {
   Builder builder;
-  Json::sax_parse(input.begin(), input.end(), &builder, format);
+  // MessagePack knows its own end, and is often followed by padding.
+  Json::sax_parse(input.begin(), input.end(), &builder, format, format == Json::input_format_t::json);
   return builder.take();
 }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "binary/gpu_code.hpp"
+
+namespace gfxstack::binary {
+
+// How much of a file's start is_binary() wants to see.
+inline constexpr std::size_t kHeadSize = 64;
+
+// By magic alone: a .hsaco may be an ELF file or either kind of bundle.
+bool is_binary(util::Bytes head);
+
+struct Binary {
+  GpuCode gpu_code;
+
+  static auto fields(auto& self) { return std::tie(self.gpu_code); }
+};
+
+// Damage is a FormatError.
+Binary read_binary(const util::Content& content, const ReadOptions& options);
+
+}  // namespace gfxstack::binary

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/data_files.hpp"
+
+namespace gfxstack::catalogue {
+
+// A table of data/libraries.toml, which explains the fields.
+struct Library {
+  std::string name;
+  std::vector<std::string> stems;
+  std::vector<std::string> paths;
+  std::vector<std::string> absent_for;
+  std::vector<std::string> only_for;
+  bool has_fallback = false;
+  bool run_time = false;
+  double narrow_bundles = 0;
+  bool one_of = false;
+
+  bool is_made_for(std::string_view processor) const;
+};
+
+class Libraries {
+ public:
+  explicit Libraries(const gpu::DataFiles& data);
+
+  const std::vector<Library>& all() const { return libraries_; }
+  // The library to which the file belongs, or null.
+  const Library* of_file(std::string_view path) const;
+
+ private:
+  std::vector<Library> libraries_;
+};
+
+// "librocblas" for librocblas.so.4 and for a wheel's librocblas-1a2b3c4d.so.
+std::string_view library_stem(std::string_view file_name);
+
+}  // namespace gfxstack::catalogue

@@ -1,0 +1,76 @@
+#include "check/check.hpp"
+
+#include <algorithm>
+
+#include "check/rule.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+report::GpuVerdict verdict_of(const GpuCoverage& coverage) {
+  report::GpuVerdict verdict{.gpu = coverage.gpu, .verdict = coverage.usual().verdict};
+  for (const DeviceCoverage& mode : coverage.modes)
+    if (const gpu::Setting xnack = mode.device.target.xnack; xnack != gpu::Setting::any)
+      verdict.by_mode[xnack == gpu::Setting::on ? "xnack+" : "xnack-"] = mode.verdict;
+  if (coverage.safe_override != nullptr) verdict.safe_override = override_value(*coverage.safe_override);
+  return verdict;
+}
+
+std::vector<report::MatrixRow> matrix_of(const Subject& subject) {
+  std::vector<report::MatrixRow> matrix;
+  for (const Row& row : subject.code.rows()) {
+    const std::vector<const CodeFile*> files = row.files();
+    report::MatrixRow line{.name = row.name, .version = row.version, .counts = row.counts(), .files = files.size()};
+    if (row.library == nullptr || !row.library->run_time) line.targets = targets_of(files);
+    for (const GpuCoverage& gpu : subject.gpus) line.by_gpu.push_back(gpu.usual().rows[matrix.size()].support);
+    matrix.push_back(std::move(line));
+  }
+  return matrix;
+}
+
+std::vector<report::BinaryRow> binaries_of(const CodeMap& code) {
+  std::vector<report::BinaryRow> binaries;
+  for (const CodeFile& file : code.files()) {
+    if (!file.damage().empty()) continue;
+    const auto is_bundle = [](const binary::Bundle& bundle) { return bundle.container != binary::Container::bare; };
+    binaries.push_back({.path = file.path,
+                        .bundles = static_cast<std::size_t>(std::ranges::count_if(*file.bundles, is_bundle)),
+                        .targets = targets_of({&file}),
+                        .package = file.node->owner() == nullptr ? "" : file.node->owner()->id.name});
+  }
+  return binaries;
+}
+
+}  // namespace
+
+report::CheckReport judge(const Subject& subject) {
+  const image::Artifact& artifact = subject.inventory.artifact();
+  const inventory::ScanCounts& counts = subject.inventory.counts();
+  report::CheckReport report{.name = artifact.name,
+                             .source = artifact.source,
+                             .digest = artifact.digest,
+                             .gpus_were_asked = subject.gpus_were_asked,
+                             .matrix = matrix_of(subject),
+                             .binaries = binaries_of(subject.code),
+                             .size = subject.size,
+                             .layers_read = counts.layers_read,
+                             .layers_cached = counts.layers_cached,
+                             .files_read_twice = counts.files_read_twice};
+  std::ranges::transform(subject.gpus, std::back_inserter(report.gpus), verdict_of);
+  for (const Rule* rule : all_rules()) {
+    Findings findings(*rule, subject, report.findings);
+    rule->check(subject, findings);
+  }
+  std::ranges::stable_sort(report.findings, {}, &report::Finding::severity);
+  return report;
+}
+
+report::CheckReport run(const Request& request) {
+  const Knowledge knowledge(request.data);
+  inventory::Progress unwatched;
+  const auto inventory = inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
+                                                   request.progress != nullptr ? *request.progress : unwatched);
+  return judge(Subject(*inventory, knowledge, request));
+}
+
+}  // namespace gfxstack::check

@@ -1,0 +1,26 @@
+#pragma once
+
+// What a file's place and name say about it.
+
+#include <string>
+#include <string_view>
+
+#include "inventory/tree.hpp"
+
+namespace gfxstack::check {
+
+// Whether it is among a package's tests, samples or benchmarks.
+bool is_test_or_sample(const inventory::Node& file);
+
+// Whether the folder is one in which CMake, Meson or setuptools built something.
+bool is_build_tree(const inventory::Node& folder);
+bool is_in_build_tree(const inventory::Node& file);
+
+// The last target that the path names, as a target id: "gfx90a:xnack+" for Kernels.so-000-gfx90a-xnack+.hsaco.
+std::string target_in_path(std::string_view path);
+
+// The same for all files that are one thing made for different GPUs; empty if the path names no GPU. Loose kernel files
+// differ in name from one GPU to the next, so for them it is their folder.
+std::string sibling_key(std::string_view path, bool loose);
+
+}  // namespace gfxstack::check

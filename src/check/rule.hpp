@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/subject.hpp"
+
+namespace gfxstack::check {
+
+using report::Finding;
+using report::Severity;
+
+class Findings;
+
+// One file in rules/ and one row in rule.cpp. The examples describe small images, in the notation that
+// docs/architecture.md gives; a test asserts that the bad one draws the rule and the good one does not.
+struct Rule {
+  std::string_view id;
+  std::string_view summary;
+  std::string_view why;
+  std::string_view remedy;  // also the help of a finding that has none of its own
+  std::string_view bad;
+  std::string_view good;
+  void (*check)(const Subject& subject, Findings& findings);
+};
+
+// In the order in which findings of one severity are shown.
+std::span<const Rule* const> all_rules();
+
+// Where one rule puts its findings.
+class Findings {
+ public:
+  Findings(const Rule& rule, const Subject& subject, std::vector<Finding>& findings)
+      : rule_(rule), subject_(subject), findings_(findings) {}
+
+  // The paths, package, layer and step come from `files`. The result is valid until the next call.
+  Finding& add(Severity severity, std::string message, const std::vector<const inventory::Node*>& files = {});
+
+ private:
+  const Rule& rule_;
+  const Subject& subject_;
+  std::vector<Finding>& findings_;
+};
+
+// "a, b, c and 7 more"
+std::string some_of(std::vector<std::string> items, std::size_t most, std::string_view conjunction = "and");
+
+}  // namespace gfxstack::check

@@ -1,0 +1,98 @@
+#pragma once
+
+// Whatever the user named (an image, a package, a folder, a file) as a stack of layers, each a stream of files.
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "util/source.hpp"
+
+namespace gfxstack::image {
+
+enum class EntryType : std::uint8_t { file, folder, symlink, hard_link, special };
+
+struct Entry {
+  std::string path;  // as stored: it may be absolute or climb with ".."
+  EntryType type = EntryType::file;
+  std::uint64_t size = 0;  // of a regular file
+  std::string link;
+  std::uint32_t mode = 0;
+  std::uint32_t owner = 0;
+  std::uint32_t group = 0;
+  std::string problem;  // why its content could not be had
+
+  static auto fields(auto& self) {
+    return std::tie(self.path, self.type, self.size, self.link, self.mode, self.owner, self.group, self.problem);
+  }
+};
+
+// `content` is null unless the entry is a regular file that could be opened.
+using Visitor = std::function<void(const Entry& entry, const util::Content* content)>;
+
+// Counts stored bytes as they are read.
+using Meter = std::atomic<std::uint64_t>;
+
+struct PackageId {
+  std::string manager;  // dpkg, rpm, conda, python, or component for what a spec built
+  std::string name;
+  std::string version;
+
+  static auto fields(auto& self) { return std::tie(self.manager, self.name, self.version); }
+};
+
+struct Layer {
+  std::string name;      // for messages; layers with one name have one content
+  std::string digest;    // that reading it verifies, if it has one
+  std::string identity;  // of the local file that holds it, if one does
+  std::uint64_t stored_bytes = 0;
+  std::string created_by;
+  std::optional<PackageId> package;  // if the layer is a package, which then owns all its files
+  bool has_whiteouts = false;
+  bool repeatable = true;  // false for a pipe
+
+  // Both throw if the layer is damaged. verify() only checks the digest; it is empty where that saves nothing.
+  std::function<void(const Visitor&, Meter&)> read;
+  std::function<void(Meter&)> verify;
+  // Opens a regular file again, where that is cheap. Such layers' files are read only as far as needed.
+  std::function<util::SourcePtr(const std::string& path)> reopen;
+};
+
+struct Config {
+  std::map<std::string, std::string> labels;
+  std::map<std::string, std::string> environment;
+  std::string user;
+};
+
+struct Artifact {
+  std::string name;
+  std::string source;  // the form in which it came: "oci-archive", "wheel", "folder", ...
+  std::string digest;  // of an image's manifest or, where it has none, of its configuration
+  bool is_image = false;
+  Config config;
+  std::vector<Layer> layers;
+  std::map<std::string, std::string> named_files;  // lone files: the path in the tree, and as it was given
+};
+
+// An image in a pipe shows its layers before it says what they are, so they must be read as they go by.
+class LayerSink {
+ public:
+  virtual ~LayerSink() = default;
+  // Whether the layer with this digest is known already, and need not be read.
+  virtual bool knows(const std::string& digest) = 0;
+  // Reads the layer now. `layer.digest` is set by the time that its read() returns.
+  virtual void take(const Layer& layer) = 0;
+};
+
+// Limits, far above any real image.
+inline constexpr std::size_t kMostLayers = 1000;
+inline constexpr std::uint64_t kLargestDocument = 16 * util::kMiB;
+inline constexpr std::uint64_t kLargestFile = 256 * util::kGiB;
+inline constexpr std::size_t kLongestPath = 4096;
+
+}  // namespace gfxstack::image

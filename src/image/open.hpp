@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "codec/disk_cache.hpp"
+#include "image/artifact.hpp"
+
+namespace gfxstack::image {
+
+struct OpenOptions {
+  std::string platform;
+  codec::DiskCache cache;
+};
+
+// `name` is a path, which is recognised by its content, or an image as skopeo names it.
+Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink);
+
+}  // namespace gfxstack::image

@@ -1,0 +1,60 @@
+#include "inventory/extractor.hpp"
+
+#include <array>
+
+#include "binary/excerpt.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::inventory {
+
+extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record;
+
+namespace {
+
+constexpr std::array kExtractors{&conda_record, &dpkg_list, &dpkg_status, &python_metadata, &python_record};
+
+constexpr std::uint64_t kLargestText = 64 * util::kMiB;
+
+std::unique_ptr<Facts> binary_facts(const util::Content& content, const binary::ReadOptions& options) {
+  auto facts = std::make_unique<Facts>();
+  try {
+    facts->binary = binary::read_binary(content, options);
+  } catch (const util::FormatError& error) {
+    if (!content.source && dynamic_cast<const binary::BytesNotKept*>(&error) != nullptr) throw;
+    facts->damage = error.what();
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content& content,
+                                     const binary::ReadOptions& options) {
+  const util::Bytes head = content.input.peek(binary::kHeadSize);
+  if (binary::is_binary(head)) return binary_facts(content, options);
+  for (const Extractor* extractor : kExtractors) {
+    if (!extractor->wants(name, head)) continue;
+    try {
+      auto facts = std::make_unique<Facts>();
+      extractor->extract(name, content, *facts);
+      return facts;
+    } catch (const util::FormatError&) {
+      return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+std::string read_text(const util::Content& content) {
+  if (content.size > kLargestText) throw util::FormatError("it is larger than the limit for metadata");
+  return content.input.read(content.size);
+}
+
+std::string header_value(std::string_view lines, std::string_view name) {
+  for (const std::string_view line : util::split(lines, "\n"))
+    if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
+      return std::string(util::trim(line.substr(name.size() + 1)));
+  return "";
+}
+
+}  // namespace gfxstack::inventory

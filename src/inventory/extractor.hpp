@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "inventory/facts.hpp"
+
+namespace gfxstack::inventory {
+
+// Turns one kind of metadata file into facts. It is chosen by base name and magic, never by folder: a later layer can
+// change what a folder is. Each is a file in extractors/ and a row in extractor.cpp.
+struct Extractor {
+  bool (*wants)(std::string_view name, util::Bytes head);
+  // A FormatError means that the file only looked like this kind.
+  void (*extract)(std::string_view name, const util::Content& content, Facts& facts);
+};
+
+// Null if the file holds nothing of interest. Throws binary::BytesNotKept if it must be read again.
+std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content& content,
+                                     const binary::ReadOptions& options);
+
+// All of a metadata file. One beyond the limit is a FormatError.
+std::string read_text(const util::Content& content);
+
+// The first value of `name` among "Name: value" lines.
+std::string header_value(std::string_view lines, std::string_view name);
+
+}  // namespace gfxstack::inventory

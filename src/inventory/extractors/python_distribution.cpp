@@ -1,0 +1,39 @@
+// An installed Python distribution: METADATA (PKG-INFO for an egg) and RECORD, side by side in NAME.dist-info.
+
+#include "inventory/extractor.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::inventory {
+namespace {
+
+// The first field of a line of CSV.
+std::string path_in_record(std::string_view line) {
+  if (!line.starts_with('"')) return std::string(line.substr(0, line.find(',')));
+  return util::replace_all(line.substr(1, line.rfind('"') - 1), R"("")", R"(")");
+}
+
+}  // namespace
+
+extern const Extractor python_metadata{
+    .wants = [](std::string_view name, util::Bytes /*head*/) { return name == "METADATA" || name == "PKG-INFO"; },
+    .extract =
+        [](std::string_view /*name*/, const util::Content& content, Facts& facts) {
+          const std::string text = util::replace_all(read_text(content), "\r\n", "\n");
+          const std::string_view headers = std::string_view(text).substr(0, text.find("\n\n"));
+          facts.packages.push_back({{"python", header_value(headers, "Name"), header_value(headers, "Version")}});
+        },
+};
+
+extern const Extractor python_record{
+    .wants = [](std::string_view name, util::Bytes /*head*/) { return name == "RECORD"; },
+    .extract =
+        [](std::string_view /*name*/, const util::Content& content, Facts& facts) {
+          const std::string text = read_text(content);
+          PackageRecord& package = facts.packages.emplace_back(PackageRecord{{"python"}});
+          for (const std::string_view line : util::split(text, "\r\n"))
+            if (std::string path = path_in_record(line); !path.ends_with(".pyc"))
+              package.files.push_back(std::move(path));
+        },
+};
+
+}  // namespace gfxstack::inventory

@@ -1,0 +1,91 @@
+#include <array>
+
+#include "report/check_report.hpp"
+
+namespace gfxstack::report {
+namespace {
+
+using util::or_null;
+using util::Value;
+
+template <class Item, class Convert>
+Value list_of(const std::vector<Item>& items, Convert convert) {
+  Value list = Value::Array();
+  for (const Item& item : items) list.push(convert(item));
+  return list;
+}
+
+Value gpu_value(const GpuVerdict& gpu) {
+  Value modes = Value::Object();
+  for (const auto& [mode, verdict] : gpu.by_mode) modes.add(mode, name_of(verdict));
+  return Value::Object{{"target", gpu.gpu.target.id()},
+                       {"product", or_null(gpu.gpu.product)},
+                       {"verdict", name_of(gpu.verdict)},
+                       {"by_mode", modes},
+                       {"safe_override", or_null(gpu.safe_override)}};
+}
+
+Value row_value(const MatrixRow& row, const std::vector<GpuVerdict>& gpus) {
+  Value by_target = Value::Object();
+  for (std::size_t i = 0; i < gpus.size(); ++i) by_target.add(gpus[i].gpu.target.id(), name_of(row.by_gpu[i]));
+  return Value::Object{{"name", row.name},   {"version", or_null(row.version)}, {"counts", row.counts},
+                       {"files", row.files}, {"targets", row.targets},          {"by_target", by_target}};
+}
+
+Value binary_value(const BinaryRow& binary) {
+  return Value::Object{{"path", binary.path},
+                       {"bundles", binary.bundles},
+                       {"targets", binary.targets},
+                       {"package", or_null(binary.package)}};
+}
+
+Value size_value(const Size& size) {
+  Value by_target = Value::Object();
+  for (const auto& [target, bytes] : size.by_target) by_target.add(target, bytes);
+  const auto layer_value = [](const LayerSize& layer) -> Value {
+    return Value::Object{{"digest", or_null(layer.digest)},
+                         {"step", or_null(layer.step)},
+                         {"live_bytes", layer.live_bytes},
+                         {"dead_bytes", layer.dead_bytes}};
+  };
+  const auto dead_value = [](const DeadBytes& dead) -> Value {
+    return Value::Object{
+        {"written_by", dead.written_by}, {"hidden_by", dead.hidden_by}, {"bytes", dead.bytes}, {"folder", dead.folder}};
+  };
+  const auto waste_value = [](const Waste& waste) -> Value {
+    return Value::Object{{"kind", waste.kind}, {"paths", waste.paths}, {"bytes", waste.bytes}};
+  };
+  return Value::Object{{"live_bytes", size.live_bytes},
+                       {"dead_bytes", size.dead_bytes},
+                       {"by_target", by_target},
+                       {"layers", list_of(size.layers, layer_value)},
+                       {"dead", list_of(size.dead, dead_value)},
+                       {"duplicates", list_of(size.duplicates, waste_value)},
+                       {"leftovers", list_of(size.leftovers, waste_value)}};
+}
+
+}  // namespace
+
+std::string_view name_of(Support support) {
+  constexpr std::array<std::string_view, 6> kNames{"missing",      "unknown",  "partial",
+                                                   "not-made-for", "run-time", "covered"};
+  return kNames.at(static_cast<std::size_t>(support));
+}
+
+Value to_value(const CheckReport& report) {
+  Value document;
+  document.add("schema", 1);
+  document.add("artifact",
+               Value::Object{{"name", report.name}, {"source", report.source}, {"digest", or_null(report.digest)}});
+  document.add("gpus", list_of(report.gpus, gpu_value));
+  document.add("matrix", list_of(report.matrix, [&](const MatrixRow& row) { return row_value(row, report.gpus); }));
+  document.add("findings", list_of(report.findings, [](const Finding& finding) { return to_value(finding); }));
+  document.add("binaries", list_of(report.binaries, binary_value));
+  document.add("size", size_value(report.size));
+  document.add("scan", Value::Object{{"layers_read", report.layers_read},
+                                     {"layers_cached", report.layers_cached},
+                                     {"files_read_twice", report.files_read_twice}});
+  return document;
+}
+
+}  // namespace gfxstack::report

@@ -1,0 +1,96 @@
+#pragma once
+
+// The result of `check`, as plain values. docs/checking.md describes it as JSON.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/table.hpp"
+#include "report/finding.hpp"
+
+namespace gfxstack::report {
+
+// From worst to best. A GPU's verdict is one of the first three or the last.
+enum class Support { missing, unknown, partial, not_made_for, run_time, covered };
+
+std::string_view name_of(Support support);
+// As a table's cell says it.
+std::string_view cell_text(Support support);
+
+struct GpuVerdict {
+  gpu::Gpu gpu;
+  Support verdict = Support::unknown;
+  std::map<std::string, Support> by_mode;  // "xnack-" and "xnack+", where the GPU has both
+  std::string safe_override;               // a value of HSA_OVERRIDE_GFX_VERSION under which it would be served
+};
+
+struct MatrixRow {
+  std::string name;
+  std::string version;
+  bool counts = true;
+  std::size_t files = 0;
+  std::vector<std::string> targets;  // all that its files have
+  std::vector<Support> by_gpu;       // in the order of the report's GPUs
+};
+
+struct BinaryRow {
+  std::string path;
+  std::size_t bundles = 0;
+  std::vector<std::string> targets;
+  std::string package;
+};
+
+struct LayerSize {
+  std::string digest;
+  std::string step;
+  std::uint64_t live_bytes = 0;
+  std::uint64_t dead_bytes = 0;
+};
+
+// Bytes that one layer wrote and another hid. Layers count from 1.
+struct DeadBytes {
+  std::size_t written_by = 0;
+  std::size_t hidden_by = 0;
+  std::uint64_t bytes = 0;
+  std::string folder;  // that holds most of them
+};
+
+// Files with one content, or one leftover folder.
+struct Waste {
+  std::string kind;
+  std::vector<std::string> paths;
+  std::uint64_t bytes = 0;
+};
+
+struct Size {
+  std::uint64_t live_bytes = 0;
+  std::uint64_t dead_bytes = 0;
+  std::map<std::string, std::uint64_t> by_target;
+  std::vector<LayerSize> layers;
+  std::vector<DeadBytes> dead;  // these three have the largest first
+  std::vector<Waste> duplicates;
+  std::vector<Waste> leftovers;
+};
+
+struct CheckReport {
+  std::string name;
+  std::string source;
+  std::string digest;
+  bool gpus_were_asked = false;  // by the user or the image's label; otherwise they are all that it has code for
+  std::vector<GpuVerdict> gpus;
+  std::vector<MatrixRow> matrix;
+  std::vector<BinaryRow> binaries;
+  Size size;
+  std::vector<Finding> findings;  // the worst first
+  std::uint64_t layers_read = 0;
+  std::uint64_t layers_cached = 0;
+  std::uint64_t files_read_twice = 0;
+};
+
+std::string to_text(const CheckReport& report, const TextStyle& style);
+util::Value to_value(const CheckReport& report);
+
+}  // namespace gfxstack::report

@@ -1,0 +1,38 @@
+#include "report/table.hpp"
+
+#include <algorithm>
+
+#include "util/text.hpp"
+
+namespace gfxstack::report {
+namespace {
+
+constexpr std::size_t kGap = 3;
+
+std::size_t width_of(std::string_view utf8) {
+  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
+  return static_cast<std::size_t>(std::ranges::count_if(utf8, starts_character));
+}
+
+}  // namespace
+
+std::string table_text(const std::vector<std::vector<Cell>>& rows, const TextStyle& style) {
+  std::vector<std::size_t> widths;
+  for (const std::vector<Cell>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], width_of(util::printable(row[i].text)));
+  }
+  std::string text;
+  for (const std::vector<Cell>& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = util::printable(row[i].text);
+      text += style.paint(cell, row[i].colour);
+      if (i + 1 < row.size()) text.append(widths[i] - width_of(cell) + kGap, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace gfxstack::report

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+
+namespace gfxstack::util {
+
+// Starts jobs 0 to count - 1 in order, on one thread per core but at most `most_threads`. The first exception sets
+// `cancelled`, which running jobs may watch, and is thrown when they have ended.
+void run_in_parallel(std::size_t count, std::size_t most_threads, std::atomic<bool>& cancelled,
+                     const std::function<void(std::size_t)>& job);
+
+}  // namespace gfxstack::util
