@@ -14,6 +14,9 @@ add_compile_options(
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # False alarms inside std::string (GCC bug 105329) and on any function that takes and returns a reference.
   add_compile_options(-Wno-restrict $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
+else()
+  # Clang blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still warns of our own.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 # gfxstack_library(FOLDER ROW n [USES folder...] [LINKS library...]). scripts/check-layers reads the rows.

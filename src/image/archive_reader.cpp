@@ -123,6 +123,7 @@ void ArchiveReader::open() {
   archive_read_set_callback_data(archive_.get(), this);
   archive_read_set_read_callback(archive_.get(), [](archive*, void* self, const void** block) -> la_ssize_t {
     ArchiveReader& reader = *static_cast<ArchiveReader*>(self);
+    if (reader.failure_) return -1;
     try {
       const Bytes chunk = reader.input_->take();
       *block = chunk.data();
@@ -137,8 +138,9 @@ void ArchiveReader::open() {
     try {
       return static_cast<la_int64_t>(reader.input_->skip(static_cast<std::uint64_t>(count)));
     } catch (...) {
+      // libarchive would retry a negative count for ever. After 0 it reads, and that fails.
       reader.failure_ = std::current_exception();
-      return -1;
+      return 0;
     }
   });
   require_ok(archive_read_open1(archive_.get()));

@@ -42,13 +42,14 @@ class Program:
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }
 
-    def __call__(self, *arguments, status=0, env=None, stdin=b""):
+    def __call__(self, *arguments, status=0, env=None, stdin=b"", timeout=1800):
         """Runs it and asserts the exit status; None accepts 0 and 1. Both outputs must be UTF-8."""
         result = subprocess.run(
             [EXECUTABLE, *arguments],
             cwd=self.folder,
             env={**self.environment, **(env or {})},
             input=stdin,
+            timeout=timeout,
             capture_output=True,
             check=False,
         )
@@ -58,6 +59,7 @@ class Program:
 
     def check(self, *arguments, **options):
         """The JSON report of `check`."""
+        options.setdefault("timeout", 300)
         return json.loads(self("check", *arguments, "--format", "json", **options).stdout)
 
     def refusal(self, *arguments, **options):

@@ -1,0 +1,65 @@
+"""Runs each libFuzzer target briefly from real seeds. FUZZ_SECONDS=600 makes it a long run."""
+
+import json
+import os
+import subprocess
+
+import hip
+import images
+import pytest
+from program import EXECUTABLE, ROOT, tool
+from test_device_code import kpack_archive, kpack_library
+
+
+def binary_seeds(scratch):
+    tool("ar", "rc", scratch / "lib.a", hip.compile_hip("gfx942", flags=["-fgpu-rdc"]))
+    return [
+        hip.library("gfx942", "gfx1100"),
+        hip.library("gfx942", compressed=True),
+        hip.bundle("gfx90a:xnack+"),
+        hip.recompressed(hip.bundle("gfx942"), 1, "zlib"),
+        hip.recompressed(hip.bundle("gfx942"), 3),
+        hip.code_object("gfx942"),
+        hip.compile_hip("gfx942", flags=["-fgpu-rdc", "--offload-new-driver"]).read_bytes(),
+        (scratch / "lib.a").read_bytes(),
+        kpack_library(2),
+        kpack_archive("gfx942", [0, 1]),
+    ]
+
+
+def metadata_seeds(_scratch):
+    return [
+        b"status\nPackage: a\nStatus: install ok installed\nVersion: 1:2-3\n\nPackage: b\n",
+        b"a:amd64.list\n/.\n/usr\n",
+        b"METADATA\nName: a\nVersion: 1\nRequires-Dist: b (>=1) ; extra == 'c'\n\ntext",
+        b'RECORD\n"a,b",sha256=x,1\nc.py,,\n',
+        b"a-1-h0.json\n" + json.dumps({"name": "a", "version": "1", "files": ["lib/a"]}).encode(),
+    ]
+
+
+def artifact_seeds(scratch):
+    files = {
+        "lib/a_gfx942.co": hip.bundle("gfx942", compressed=True),
+        "l": images.Symlink("lib"),
+        "h": images.HardLink("l"),
+    }
+    image = images.layout(scratch / "image", files, {"l/.wh..wh..opq": b""}, env={"A": "b"})
+    for transport in ("oci-archive", "docker-archive"):
+        images.convert(image, f"{transport}:{scratch / transport}")
+    return [images.tar(files), (scratch / "oci-archive").read_bytes(), (scratch / "docker-archive").read_bytes()]
+
+
+SEEDS = {"artifact": artifact_seeds, "binary": binary_seeds, "metadata": metadata_seeds}
+
+
+@pytest.mark.parametrize(
+    "name", sorted(p.name.removesuffix("_fuzzer.cpp") for p in ROOT.glob("tests/fuzz/*_fuzzer.cpp"))
+)
+def test_fuzzer(name, tmp_path):
+    fuzzer = EXECUTABLE.with_name(f"{name}_fuzzer")
+    if not fuzzer.exists():
+        pytest.skip("the fuzzers are built by the dev preset only")
+    corpus = images.write_tree(tmp_path / "corpus", {str(i): seed for i, seed in enumerate(SEEDS[name](tmp_path))})
+    limits = [f"-max_total_time={os.environ.get('FUZZ_SECONDS', '3')}", "-timeout=25", "-seed=1"]
+    result = subprocess.run([fuzzer, corpus, *limits], cwd=tmp_path, capture_output=True, check=False)
+    assert result.returncode == 0, result.stderr.decode(errors="replace")[-5000:]
