@@ -47,12 +47,15 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
 
 }  // namespace
 
-Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink) try {
-  Artifact artifact = open_named(name, options, sink);
-  artifact.name = name;
-  return artifact;
-} catch (const util::Error& error) {
-  throw error.within(name == "-" ? "standard input" : name);
+Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink) {
+  const std::string shown = name == "-" ? "standard input" : name;
+  try {
+    Artifact artifact = open_named(name, options, sink);
+    artifact.name = shown;
+    return artifact;
+  } catch (const util::Error& error) {
+    throw error.within(shown);
+  }
 }
 
 }  // namespace gfxstack::image

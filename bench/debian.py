@@ -1,0 +1,84 @@
+"""Real ROCm from any Debian suite, without touching the machine's own apt state. The slow tests use this too."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gfxstack-dev"
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+# Name: suites, and the libraries with some of their test packages.
+STACKS = {
+    "rocm5": (
+        ["trixie"],
+        "librocblas0 librocsolver0 librocrand1 librocfft0 librccl1 libhipblas0 librocrand1-tests librocfft0-tests "
+        "librocblas0-tests",
+    ),
+    "rocm7": (
+        ["sid", "experimental"],
+        "librocblas5 librocsolver0 librocsparse1 librocrand1 librocfft0 librccl1 libhipblaslt1 libmiopen1 "
+        "libhipsparselt0 librocrand1-tests librocfft0-tests",
+    ),
+}
+
+
+class Unavailable(Exception):
+    """This machine has no Debian mirror, or the mirror no longer has the package."""
+
+
+def output_of(*argv: str | Path, cwd: Path | None = None) -> str:
+    result = subprocess.run(argv, cwd=cwd, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise Unavailable(f"{argv[0]}: {result.stderr.strip()[-600:]}")
+    return result.stdout
+
+
+def sources(suites: list[str]) -> list[str]:
+    targets = output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    if not targets:
+        raise Unavailable("this machine's apt has no Debian mirror")
+    return [f"deb [signed-by={KEYRING}] {targets[0]} {suite} main" for suite in suites]
+
+
+def download(suite: str, package: str, version: str) -> Path:
+    """The path of that very .deb."""
+    path = CACHE / "debs" / f"{package}_{version}_amd64.deb"
+    if path.exists():
+        return path
+    state = CACHE / "apt" / suite
+    for folder in (state / "lists/partial", state / "parts", path.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    (state / "sources.list").write_text(sources([suite])[0] + "\n")
+    (state / "status").touch()
+    settings = {
+        "Dir::Etc::sourcelist": state / "sources.list",
+        "Dir::Etc::sourceparts": state / "parts",
+        "Dir::State::lists": state / "lists",
+        "Dir::State::status": state / "status",
+        "Dir::Cache": state,
+    }
+    apt = ["apt-get", *(f"--option={name}={value}" for name, value in settings.items())]
+    output_of(*apt, "update")
+    output_of(*apt, "download", f"{package}:amd64={version}", cwd=state)
+    return (state / path.name).rename(path)
+
+
+def installed(stack: str) -> Path:
+    """A root file system with the stack installed by apt and dpkg. Making one needs root."""
+    root = CACHE / "roots" / stack
+    if root.exists():
+        return root
+    if os.geteuid() != 0:
+        raise Unavailable("installing a root file system needs root")
+    suites, packages = STACKS[stack]
+    partial = root.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    dates = [line for line in output_of("apt-config", "dump").splitlines() if line.startswith("Acquire::Check-")]
+    install = f'APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get --yes -o DPkg::Chroot-Directory="$1" -t {suites[-1]} install'
+    options = [f"--aptopt={line}" for line in dates] + [f"--customize-hook={install} {packages}"]
+    output_of(
+        "mmdebstrap", "--variant=apt", "--dpkgopt=force-unsafe-io", *options, suites[0], partial, *sources(suites)
+    )
+    return partial.rename(root)
