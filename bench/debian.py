@@ -15,6 +15,7 @@ STACKS = {
         "librocblas0 librocsolver0 librocrand1 librocfft0 librccl1 libhipblas0 librocrand1-tests librocfft0-tests "
         "librocblas0-tests",
     ),
+    "unsloth": (["trixie"], "librocrand1 python3-venv"),
     "rocm7": (
         ["sid", "experimental"],
         "librocblas5 librocsolver0 librocsparse1 librocrand1 librocfft0 librccl1 libhipblaslt1 libmiopen1 "
@@ -81,4 +82,14 @@ def installed(stack: str) -> Path:
     output_of(
         "mmdebstrap", "--variant=apt", "--dpkgopt=force-unsafe-io", *options, suites[0], partial, *sources(suites)
     )
+    if stack == "unsloth":
+        _add_unsloth(partial)
     return partial.rename(root)
+
+
+def _add_unsloth(root: Path) -> None:
+    """As a careless recipe would: from the general Python index, which has only the CUDA build of torch."""
+    output_of("chroot", root, "/usr/bin/python3", "-m", "venv", "--without-pip", "/opt/venv")
+    (site,) = root.glob("opt/venv/lib/python3*/site-packages")
+    python = site.parent.name.removeprefix("python")
+    output_of("uv", "--no-cache", "pip", "install", "--python-version", python, "--target", site, "unsloth")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace gfxstack::check {
 
 // The label in which an image names the GPUs that it was built for.
 inline constexpr std::string_view kGpusLabel = "gfxstack.gpus";
+// The labels in which it names its site, and, separated by commas, what else the host supplies.
+inline constexpr std::string_view kSiteLabel = "gfxstack.site";
+inline constexpr std::string_view kProvidedLabel = "gfxstack.provided";
 
 struct Request {
   std::vector<std::string> artifacts;
@@ -19,6 +23,11 @@ struct Request {
   gpu::DataFiles data = gpu::DataFiles();
   image::OpenOptions open{.cache = codec::DiskCache::of_user()};
   bool deep = false;
+  std::map<std::string, std::string> environment;  // laid over the image's
+  std::string site;                                // of data/sites.toml
+  std::vector<std::string> provided;               // paths or library names that the host supplies
+  std::vector<std::string> require;                // packages
+  std::vector<std::string> forbid;
   inventory::Progress* progress = nullptr;
 };
 
