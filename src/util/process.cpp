@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,35 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// Handles, unlike ids, cannot come to mean a stranger.
+std::vector<File> descendants_of(int ancestor) {
+  std::multimap<std::uint64_t, std::uint64_t> children;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end; entry.increment(error)) {
+    const std::optional<std::uint64_t> id = parse_unsigned(entry->path().filename().string());
+    if (!id) continue;
+    // File::read would throw here, since we have been interrupted.
+    const File file(open((entry->path() / "stat").c_str(), O_RDONLY | O_CLOEXEC), "a process's status");
+    std::array<char, 256> buffer{};
+    if (read(file.descriptor(), buffer.data(), buffer.size() - 1) <= 0) continue;
+    // "ID (NAME) STATE PARENT ...", where the name can hold anything.
+    const std::string_view status = buffer.data();
+    const std::vector<std::string_view> fields = split(status.substr(status.rfind(')') + 1), " ");
+    if (fields.size() > 1) children.emplace(parse_unsigned(fields[1]).value_or(0), *id);
+  }
+  std::vector<File> handles;
+  for (std::vector<std::uint64_t> parents{static_cast<std::uint64_t>(ancestor)}; !parents.empty();) {
+    const auto child = children.extract(parents.back());
+    if (child.empty()) {
+      parents.pop_back();
+      continue;
+    }
+    parents.push_back(child.mapped());
+    handles.emplace_back(static_cast<int>(syscall(SYS_pidfd_open, child.mapped(), 0)), "a process");
+  }
+  return handles;
+}
+
 }  // namespace
 
 Child::Child(const Invocation& invocation) : errors_(memory_file("")) {
@@ -83,12 +113,15 @@ Child::Child(const Invocation& invocation) : errors_(memory_file("")) {
 
 Child::~Child() {
   if (status_) return;
+  // Podman exits at once and leaves its container, which is in another group, running.
+  const std::vector<File> descendants = descendants_of(id_);
   kill(-id_, SIGTERM);
   output_ = File();
   for (milliseconds waited{0}; waited < kTimeToStop && !has_exited(); waited += kPollInterval)
     std::this_thread::sleep_for(kPollInterval);
   // The leader is not reaped yet, so the group's id cannot have passed to a stranger.
   kill(-id_, SIGKILL);
+  for (const File& handle : descendants) syscall(SYS_pidfd_send_signal, handle.descriptor(), SIGKILL, nullptr, 0);
   waitpid(id_, nullptr, 0);
 }
 

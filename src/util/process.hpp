@@ -19,7 +19,7 @@ struct Invocation {
   bool merge_errors = false;                       // standard error joins standard output
 };
 
-// A running program in a process group of its own. Destroying it early ends the whole group.
+// A running program in a process group of its own. Destroying it early ends it and all that it started.
 class Child {
  public:
   explicit Child(const Invocation& invocation);

@@ -25,6 +25,14 @@ TEST(Process, AnAbandonedChildIsEnded) {
   EXPECT_EQ(kill(std::stoi(id), 0), -1);
 }
 
+TEST(Process, SoIsWhatItStartedInAnotherSession) {
+  const ScratchFolder folder;
+  const std::string lock = folder.path() / "lock";
+  std::string started(32, '\0');
+  Child({.argv = {"sh", "-c", "setsid flock \"$0\" sh -c 'echo; sleep 100' & wait", lock}}).read(started);
+  EXPECT_EQ(run({.argv = {"flock", "--timeout=10", lock, "true"}}).status, 0);
+}
+
 TEST(PendingOutput, LeavesNothingUnlessCommitted) {
   const ScratchFolder folder;
   write_file(PendingOutput(folder.path() / "result").path(), "half");
