@@ -1,0 +1,111 @@
+#include "spec/field.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::spec {
+namespace {
+
+bool is_among(std::string_view word, Field::Words words) { return std::ranges::find(words, word) != words.end(); }
+
+std::string suggestion(std::string_view word, Field::Words known, Field::Words planned) {
+  std::vector<std::string> candidates(known.begin(), known.end());
+  const std::string all_known = "expected " + util::join_words(candidates, "or");
+  candidates.insert(candidates.end(), planned.begin(), planned.end());
+  const std::vector<std::string> close = util::nearest(word, candidates);
+  if (close.empty()) return all_known;
+  return fmt::format("did you mean '{}'?{}", close[0], is_among(close[0], known) ? "" : " It is not supported yet");
+}
+
+}  // namespace
+
+Field Field::child(const util::Value& value, std::string_view key) const {
+  Field field = *this;
+  field.value_ = &value;
+  if (value.line() != 0) field.line_ = value.line();
+  if (!key.empty()) {
+    field.key_ = key;
+    field.dotted_key_ += (dotted_key_.empty() ? "" : ".") + field.key_;
+  }
+  return field;
+}
+
+void Field::expect(bool is_right_kind, std::string_view kind, const std::string& help) const {
+  if (is_set() && !is_right_kind) refuse_value(fmt::format("must be {}, not {}", kind, value_->kind()), help);
+}
+
+Field Field::operator[](std::string_view key) const {
+  expect(value_->is_object(), "a table");
+  return child((*value_)[key], key);
+}
+
+std::vector<Field> Field::members() const {
+  expect(value_->is_object(), "a table");
+  std::vector<Field> fields;
+  for (const auto& [key, value] : value_->object()) {
+    fields.push_back(child(value, key));
+    if (key.empty()) fields.back().refuse("a key is empty");
+  }
+  return fields;
+}
+
+std::vector<Field> Field::items() const {
+  expect(value_->is_array(), "a list", "write " + key_ + " = [\"...\"]");
+  std::vector<Field> fields;
+  for (const util::Value& item : value_->array()) fields.push_back(child(item, ""));
+  return fields;
+}
+
+void Field::allow_only(Words known, Words planned) const {
+  for (const Field& member : members()) {
+    if (is_among(member.key_, planned))
+      member.refuse(fmt::format("the key '{}' is not supported by this version of gfxstack", member.dotted_key_));
+    if (!is_among(member.key_, known))
+      member.refuse(fmt::format("unknown key '{}'", member.dotted_key_), suggestion(member.key_, known, planned));
+  }
+}
+
+Field Field::required(std::string_view example) const {
+  if (!is_set()) refuse_value("is missing", fmt::format("add, for example, {} = {}", key_, example));
+  return *this;
+}
+
+std::int64_t Field::integer() const {
+  expect(value_->is_integer(), "a whole number");
+  return value_->integer();
+}
+
+std::string Field::lines() const {
+  expect(value_->is_string(), "text", "put it in quotes");
+  std::string text = util::replace_all(value_->string(), "\r\n", "\n");
+  const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; };
+  if (std::ranges::any_of(text, is_control)) refuse_value("holds a control character");
+  return text;
+}
+
+std::string Field::line() const {
+  std::string text = lines();
+  if (text.find_first_of("\n\t") != std::string::npos) refuse_value("holds a line break or a tab");
+  return text;
+}
+
+std::size_t Field::choice(Words known, Words planned) const {
+  const std::string word = line();
+  if (is_among(word, planned)) refuse_value(fmt::format("= \"{}\" is not supported by this version of gfxstack", word));
+  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known, planned));
+  return static_cast<std::size_t>(std::ranges::find(known, word) - known.begin());
+}
+
+void Field::refuse(const std::string& message, const std::string& help) const {
+  throw util::Error(file_ + (line_ == 0 ? "" : ":" + std::to_string(line_)) + ": " + message, help);
+}
+
+void Field::refuse_value(const std::string& complaint, const std::string& help) const {
+  refuse(dotted_key_ + " " + complaint, help);
+}
+
+}  // namespace gfxstack::spec

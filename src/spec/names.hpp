@@ -1,0 +1,26 @@
+#pragma once
+
+// The names that go into a Containerfile or a command line as they are. None can hold a space, a quote or a `$`.
+
+#include <string_view>
+
+namespace gfxstack::spec {
+
+// Lower-case letters and digits, joined by single dots, underscores or by dashes: one part of an image's name.
+bool is_plain_name(std::string_view text);
+
+// [REGISTRY/]NAME[:TAG]
+bool is_image_name(std::string_view text);
+
+// The same, perhaps with @DIGEST.
+bool is_image_reference(std::string_view text);
+
+// NAME[:ARCHITECTURE][=VERSION|/SUITE]
+bool is_package(std::string_view text);
+
+bool is_variable_name(std::string_view text);
+
+// A path that no shell, COPY instruction or search path takes for anything else.
+bool is_plain_path(std::string_view text);
+
+}  // namespace gfxstack::spec
