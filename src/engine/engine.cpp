@@ -1,0 +1,87 @@
+#include "engine/engine.hpp"
+
+#include <fmt/format.h>
+
+#include "util/error.hpp"
+#include "util/process.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::engine {
+namespace {
+
+std::string complaint_of(const util::Completed& completed) {
+  std::vector<std::string_view> lines = util::split(completed.errors, "\n");
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("errors pretty printing"); });
+  return lines.empty() ? fmt::format("exit status {}", completed.status) : std::string(util::trim(lines.back()));
+}
+
+void run_or_throw(const util::Invocation& invocation, std::string_view job) {
+  if (const util::Completed completed = util::run(invocation); completed.status != 0)
+    throw util::Error(fmt::format("{} could not {}: {}", invocation.argv[0], job, complaint_of(completed)));
+}
+
+}  // namespace
+
+Engine Engine::find(const std::optional<std::string>& wanted) {
+  std::vector<std::string> faults;
+  for (const std::string& name : wanted ? std::vector{*wanted} : names()) {
+    if (!util::find_program(name)) continue;
+    // Docker's client is often there without its daemon.
+    const util::Completed answer = util::run({.argv = {name, name == "docker" ? "version" : "info"}});
+    const std::string facts = util::lower(util::replace_all(answer.output, "\"", ""));
+    if (answer.status == 0) return {name, util::contains(facts, "graphdrivername: vfs")};
+    faults.push_back(name + " is installed but does not work: " + complaint_of(answer));
+  }
+  const std::string elsewhere = "`gfxstack render --output DIR` writes a context to build on another machine";
+  if (!faults.empty()) throw util::Error(util::join(faults, "; "), elsewhere);
+  if (wanted) throw util::Error("the engine " + *wanted + " is not installed", "install it, or leave out --engine");
+  throw util::Error("no container engine is installed",
+                    "install buildah, podman or docker; on Debian and Ubuntu: apt-get install buildah\n" + elsewhere);
+}
+
+int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const {
+  std::vector<std::string> argv{name_, "build", "--force-rm", "--file", job.containerfile, "--iidfile", job.id_file};
+  if (!is_docker()) argv.emplace_back("--layers");
+  if (!job.use_cache) argv.emplace_back("--no-cache");
+  if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
+  if (sandbox == Sandbox::chroot) argv.emplace_back("--isolation=chroot");
+  argv.push_back(job.context);
+  return util::run_by_line({.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true},
+                           on_line);
+}
+
+void Engine::tag(const std::string& id, const std::string& name) const {
+  run_or_throw({.argv = {name_, "tag", id, name}}, "name the image " + name);
+}
+
+void Engine::require_saving(ImageFile::Format format) const {
+  if (is_docker() && format != ImageFile::Format::docker_archive && !util::find_program("skopeo"))
+    throw util::Error("saving an OCI image from docker needs skopeo", "install skopeo, or save a docker-archive:");
+}
+
+void Engine::save(const std::string& image, const ImageFile& file) const {
+  const util::Path folder = file.path.parent_path();
+  const std::string destination = file.location() + (file.name.empty() ? "" : ":" + file.name);
+  constexpr std::string_view kJob = "save the image";
+  if (!is_docker()) {
+    run_or_throw({.argv = {name_, "push", "--quiet", image, destination}, .environment = {{"TMPDIR", folder}}}, kJob);
+  } else if (file.format == ImageFile::Format::docker_archive) {
+    run_or_throw({.argv = {name_, "save", "--output", file.path, image}}, kJob);
+  } else {
+    const ImageFile saved{.path = folder / "from-docker.tar"};
+    save(image, saved);
+    run_or_throw({.argv = {"skopeo", "--tmpdir", folder, "copy", "--quiet", saved.location(), destination}}, kJob);
+  }
+}
+
+std::string Engine::shell_hint(const std::string& image) const {
+  if (name_ == "buildah") return fmt::format("buildah run --tty \"$(buildah from {})\" sh", image);
+  return fmt::format("{} run --rm -it --entrypoint sh {}", name_, image);
+}
+
+std::string Engine::save_hint(const std::string& image, const std::string& archive) const {
+  if (name_ == "buildah") return fmt::format("buildah push {} docker-archive:{}", image, archive);
+  return fmt::format("{} save --output {} {}", name_, archive, image);
+}
+
+}  // namespace gfxstack::engine

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/image_file.hpp"
+#include "util/file.hpp"
+
+namespace gfxstack::engine {
+
+// How a build's RUN steps are kept apart from the machine, from the most to the least.
+enum class Sandbox { standard, host_network, chroot };
+
+struct BuildJob {
+  util::Path containerfile;
+  util::Path context;
+  util::Path id_file;  // receives the image's id
+  bool use_cache = true;
+};
+
+using LineHandler = std::function<void(std::string_view)>;
+
+// Buildah, Podman or Docker, driven through its command line.
+class Engine {
+ public:
+  // In the order of preference.
+  static std::vector<std::string> names() { return {"buildah", "podman", "docker"}; }
+  // The wanted one, or else the first that is installed and works. None is an Error.
+  static Engine find(const std::optional<std::string>& wanted);
+
+  const std::string& name() const { return name_; }
+  // Whether it stores images with the vfs driver, and so copies the whole image for every step.
+  bool lacks_layers() const { return lacks_layers_; }
+  bool offers(Sandbox sandbox) const { return sandbox != Sandbox::chroot || !is_docker(); }
+
+  // Returns the exit status. The image gets no name.
+  int build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const;
+  void tag(const std::string& id, const std::string& name) const;
+
+  // Throws if save() would lack a tool.
+  void require_saving(ImageFile::Format format) const;
+  // `image` is an id or a name. The file's folder must be private: it takes temporary files.
+  void save(const std::string& image, const ImageFile& file) const;
+  // Docker writes a name into a docker-archive only if the image is saved by that name.
+  bool saves_only_given_names(ImageFile::Format format) const {
+    return is_docker() && format == ImageFile::Format::docker_archive;
+  }
+
+  // Commands for a person to type.
+  std::string shell_hint(const std::string& image) const;
+  std::string save_hint(const std::string& image, const std::string& archive) const;
+
+ private:
+  Engine(std::string name, bool lacks_layers) : name_(std::move(name)), lacks_layers_(lacks_layers) {}
+
+  bool is_docker() const { return name_ == "docker"; }
+
+  std::string name_;
+  bool lacks_layers_;
+};
+
+}  // namespace gfxstack::engine

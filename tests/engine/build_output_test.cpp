@@ -1,0 +1,70 @@
+#include "engine/build_output.hpp"
+
+#include <gmock/gmock.h>
+
+#include "util/text.hpp"
+
+namespace gfxstack::engine {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::StartsWith;
+
+struct Followed {
+  std::vector<std::string> stages;
+  Step failed;
+};
+
+Followed follow(std::string_view text) {
+  BuildOutput output;
+  Followed followed;
+  for (const std::string_view line : util::split(text, "\n"))
+    if (const std::optional<Step> step = output.read_line(line)) followed.stages.push_back(step->stage);
+  followed.failed = output.failed_step();
+  return followed;
+}
+
+TEST(BuildOutput, FollowsBuildahFromStageToStage) {
+  const Followed followed = follow(R"([2/3] STEP 1/2: FROM base AS build-a
+[3/3] STEP 1/2: FROM base AS image
+[2/3] STEP 2/2: RUN make
+#1 0x4005d0 in main
+[ 50%] Building
+[3/3] STEP 2/2: RUN true
+Error: building at STEP "RUN make": exit status 2)");
+  EXPECT_THAT(followed.stages, ElementsAre("build-a", "image", "build-a", "image"));
+  EXPECT_EQ(followed.failed.stage, "build-a");
+  EXPECT_THAT(followed.failed.last_lines, ElementsAre("#1 0x4005d0 in main", "[ 50%] Building", StartsWith("Error")));
+}
+
+TEST(BuildOutput, FollowsDockersOldBuilder) {
+  const Followed followed = follow(
+      "Step 1/3 : FROM scratch AS base\nStep 2/3 : FROM base AS build-a\nStep 3/3 : RUN make\n ---> Running in 8d5d\n"
+      "\x1b[91mno rule\n\x1b[0mThe command returned a non-zero code: 2");
+  EXPECT_EQ(followed.failed.stage, "build-a");
+  EXPECT_EQ(followed.failed.instruction, "RUN make");
+  EXPECT_THAT(followed.failed.last_lines, ElementsAre("no rule", StartsWith("The command")));
+}
+
+TEST(BuildOutput, KeepsBuildKitsParallelStepsApart) {
+  const Followed followed = follow(R"(#1 [internal] load build context
+#5 [build-a 3/3] RUN make
+#5 sha256:5f42
+#5 0.512 compiling a
+#6 [build-b 3/3] RUN make
+#6 0.101 compiling b
+#5 [build-a 3/3] RUN make
+#5 ERROR: exit code: 2
+#6 CANCELED
+------)");
+  EXPECT_THAT(followed.stages, ElementsAre("build-a", "build-b"));
+  EXPECT_EQ(followed.failed.stage, "build-a");
+  EXPECT_THAT(followed.failed.last_lines, ElementsAre("compiling a", "ERROR: exit code: 2"));
+}
+
+TEST(BuildOutput, KeepsAComplaintThatPrecedesEveryStep) {
+  EXPECT_THAT(follow("unknown flag").failed.last_lines, ElementsAre("unknown flag"));
+}
+
+}  // namespace
+}  // namespace gfxstack::engine

@@ -1,0 +1,24 @@
+#include "engine/image_file.hpp"
+
+#include <gtest/gtest.h>
+
+#include "util/error.hpp"
+
+namespace gfxstack::engine {
+namespace {
+
+TEST(ImageFile, IsNamedAsSkopeoNamesIt) {
+  EXPECT_EQ(ImageFile::parse("a.tar").location(), "docker-archive:a.tar");
+  EXPECT_EQ(ImageFile::parse("oci-archive:/a.tar").location(), "oci-archive:/a.tar");
+  const ImageFile layout = ImageFile::parse("oci:folder:app:1");
+  EXPECT_EQ(layout.location(), "oci:folder");
+  EXPECT_EQ(layout.name, "app:1");
+}
+
+TEST(ImageFile, IsNeverMistakenForAnotherKindOfDestination) {
+  for (const char* text : {"", "oci:", "docker://host/app", "app:latest", "app.sif"})
+    EXPECT_THROW(ImageFile::parse(text), util::Error) << text;
+}
+
+}  // namespace
+}  // namespace gfxstack::engine
