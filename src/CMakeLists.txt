@@ -7,11 +7,14 @@ gfxstack_library(codec ROW 1 USES util
 gfxstack_library(gpu ROW 1 USES util)
 gfxstack_library(binary ROW 2 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(catalogue ROW 2 USES gpu)
+gfxstack_library(engine ROW 2 USES util LINKS fmt::fmt)
 gfxstack_library(report ROW 2 USES gpu LINKS fmt::fmt)
 gfxstack_library(image ROW 3 USES binary LINKS fmt::fmt PkgConfig::libarchive)
+gfxstack_library(spec ROW 3 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(inventory ROW 4 USES image LINKS fmt::fmt)
 gfxstack_library(check ROW 5 USES catalogue inventory report LINKS fmt::fmt)
-gfxstack_library(cli ROW 8 USES check LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(stack ROW 7 USES check engine spec LINKS fmt::fmt)
+gfxstack_library(cli ROW 8 USES check stack LINKS CLI11::CLI11 fmt::fmt)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(

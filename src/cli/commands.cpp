@@ -3,8 +3,11 @@
 namespace gfxstack::cli {
 
 // Each is defined in NAME_command.cpp.
+Command init_command();
+Command render_command();
+Command build_command();
 Command check_command();
 
-std::vector<Command> all_commands() { return {check_command()}; }
+std::vector<Command> all_commands() { return {init_command(), render_command(), build_command(), check_command()}; }
 
 }  // namespace gfxstack::cli

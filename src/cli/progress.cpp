@@ -1,0 +1,14 @@
+#include "cli/progress.hpp"
+
+#include <cstdio>
+
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+
+void print_progress(std::string_view lines) {
+  for (const std::string_view line : util::split(lines, "\n"))
+    std::fputs((util::printable(line) + "\n").c_str(), stderr);
+}
+
+}  // namespace gfxstack::cli

@@ -1,0 +1,46 @@
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/spec_options.hpp"
+#include "stack/context.hpp"
+#include "stack/shell.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const stack::Plan plan =
+      stack::make_plan(load_spec(arguments), arguments.data(), stack::AptSettings::of_this_machine());
+  const std::optional<std::string> output = arguments.one("--output");
+  if (!output) {
+    stack::require_sources(plan);
+    print_result(plan.containerfile());
+    return kExitPassed;
+  }
+
+  const util::Path folder = *output;
+  stack::export_context(plan, folder);
+  print_progress("wrote the build context " + *output + "; package versions are unpinned. To build it:");
+  if (plan.debian_base)
+    print_result(stack::shell_command(plan.debian_base->command(folder / plan.debian_base->file_name())) + "\n");
+  print_result(stack::shell_command({"buildah", "build", "--file", folder / "Containerfile", folder}) + "\n");
+  return kExitPassed;
+}
+
+}  // namespace
+
+Command render_command() {
+  return {
+      .name = "render",
+      .summary = "Print a spec's Containerfile, or write its whole build context",
+      .options = {spec_option(),
+                  {.name = "--output",
+                   .value_name = "DIR",
+                   .help = "Write the build context here, and print the commands that build it"},
+                  spec_gpu_option()},
+      .examples = "  gfxstack render > Containerfile\n  gfxstack render my-stack --gpu gfx942 --output context",
+      .run = run,
+  };
+}
+
+}  // namespace gfxstack::cli

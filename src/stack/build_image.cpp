@@ -1,0 +1,99 @@
+#include "stack/build_image.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/fallback.hpp"
+#include "util/error.hpp"
+#include "util/process.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+struct Hint {
+  std::string_view sign;  // in the failed step's output
+  std::string_view advice;
+};
+
+constexpr std::string_view kNewerCompiler =
+    "this compiler does not know one of the GPUs; choose a base with a newer ROCm";
+constexpr std::string_view kDebianKeys = "install the package debian-archive-keyring, or a newer one";
+constexpr std::array kHints{
+    Hint{"invalid target ID", kNewerCompiler},
+    Hint{"cannot find ROCm device library", kNewerCompiler},
+    Hint{"NO_PUBKEY", kDebianKeys},
+    Hint{"does not have a Release file", "the mirror lacks this suite; check the name of the base"},
+    Hint{"short-name", "write base.image with its registry: REGISTRY/NAME:TAG"},
+    Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
+    Hint{"apt-get: not found", "packages can be installed only on a base that has apt"},
+    Hint{"apt-get: command not found", "packages can be installed only on a base that has apt"},
+    Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
+};
+
+std::string_view hint_for(const engine::Step& step) {
+  for (const Hint& hint : kHints)
+    for (const std::string& line : step.last_lines)
+      if (util::contains(line, hint.sign)) return hint.advice;
+  return {};
+}
+
+void bootstrap(const DebianBase& base, const util::Path& archive, const BuildLog& log) {
+  if (!util::find_program("mmdebstrap")) {
+    throw util::Error("a Debian base needs mmdebstrap, which is not installed",
+                      "install mmdebstrap and debian-archive-keyring, or start from an image with base.image");
+  }
+  const std::string activity = "making the base " + base.file_name() + " with mmdebstrap";
+  log.announce(activity);
+  const util::ScratchFolder scratch(archive.parent_path());
+  const util::Path partial = scratch.path() / base.file_name();  // mmdebstrap goes by the extension
+  engine::Step step;
+  const int status =
+      util::run_by_line({.argv = base.command(partial), .merge_errors = true}, [&](std::string_view line) {
+        log.write(line);
+        step.add_line(line);
+      });
+  if (status != 0) log.fail(activity, step, hint_for(step));
+  std::filesystem::rename(partial, archive);
+}
+
+}  // namespace
+
+void provide_base(const Plan& plan, const util::Path& context, const std::optional<util::Path>& cache,
+                  const BuildLog& log) {
+  if (!plan.debian_base) return;
+  const util::Path in_context = context / plan.debian_base->file_name();
+  const util::Path archive = cache ? *cache / plan.debian_base->cache_name() : in_context;
+  util::make_folders(archive.parent_path());
+  if (!std::filesystem::exists(archive)) bootstrap(*plan.debian_base, archive, log);
+  if (!cache) return;
+  std::error_code cannot_link;
+  std::filesystem::create_hard_link(archive, in_context, cannot_link);
+  if (cannot_link) std::filesystem::copy_file(archive, in_context);
+}
+
+std::string build_image(const Plan& plan, const engine::Engine& engine, const engine::BuildJob& job,
+                        const BuildLog& log) {
+  const auto activity_of = [&](std::string_view name) {
+    const auto stage = std::ranges::find(plan.stages, name, &Stage::name);
+    return stage == plan.stages.end() ? "the build with " + engine.name() : stage->activity;
+  };
+  std::string announced;
+  const engine::BuildObserver observer{
+      .on_line = [&](std::string_view line) { log.write(line); },
+      .on_step =
+          [&](const engine::Step& step) {
+            // Buildah starts these early, and they only wait for another stage.
+            if (step.instruction.starts_with("FROM ") || step.instruction.starts_with("COPY --from")) return;
+            if (std::exchange(announced, step.stage) != step.stage) log.announce(activity_of(step.stage));
+          },
+      .on_note = [&](std::string_view note) { log.note(note); },
+  };
+  const engine::BuildResult result = engine::build_with_fallback(engine, job, plan.stages.front().text, observer);
+  if (!result.image_id)
+    log.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+  return *result.image_id;
+}
+
+}  // namespace gfxstack::stack

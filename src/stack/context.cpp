@@ -1,0 +1,103 @@
+#include "stack/context.hpp"
+
+#include <algorithm>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Lists what was written at the top of a context, and so may be replaced.
+constexpr std::string_view kManifest = ".gfxstack-context";
+
+void copy_tree(const util::Path& from, const util::Path& to, const std::vector<util::Path>& left_out) {
+  util::make_folders(to);
+  for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
+    util::throw_if_interrupted();
+    const util::Path target = to / entry.path().filename();
+    if (entry.path().filename() == ".git" || std::ranges::count(left_out, entry.path()) > 0) continue;
+    if (entry.is_directory() && !entry.is_symlink()) {
+      if (!fs::exists(entry.path() / kManifest)) copy_tree(entry.path(), target, left_out);
+    } else if (fs::exists(fs::symlink_status(target))) {
+      continue;  // one component's folder lies inside another's
+    } else if (entry.is_symlink()) {
+      fs::copy_symlink(entry.path(), target);
+    } else if (entry.is_regular_file()) {
+      fs::copy_file(entry.path(), target);
+      fs::last_write_time(target, entry.last_write_time());  // make goes by it
+    }
+  }
+}
+
+std::vector<std::string> names_in(const util::Path& folder) {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace
+
+void require_sources(const Plan& plan) {
+  for (const SourceFolder& source : plan.sources) {
+    if (std::error_code ignored; !fs::is_directory(source.on_disk, ignored)) {
+      throw util::Error("the component " + source.component + " has no folder at " + source.on_disk.string(),
+                        "its path must name a folder, and starts from the spec's");
+    }
+  }
+}
+
+void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out) {
+  require_sources(plan);
+  util::make_folders(folder);
+  util::write_file(folder / "Containerfile", plan.containerfile());
+  std::vector<util::Path> resolved{fs::canonical(folder)};
+  for (const util::Path& path : left_out) resolved.push_back(fs::weakly_canonical(fs::absolute(path)));
+  for (const SourceFolder& source : plan.sources) {
+    try {
+      copy_tree(fs::canonical(source.on_disk), folder / source.in_context, resolved);
+    } catch (const fs::filesystem_error& error) {
+      throw util::Error("cannot copy " + error.path1().string() + " for the component " + source.component + ": " +
+                        error.code().message());
+    }
+  }
+}
+
+void export_context(const Plan& plan, const util::Path& folder) {
+  require_sources(plan);
+  const util::Path destination = fs::weakly_canonical(fs::absolute(folder));
+  if (!fs::exists(destination)) {
+    util::make_folders((destination.has_filename() ? destination : destination.parent_path()).parent_path());
+    const util::PendingOutput pending(destination);
+    write_context(plan, pending.path(), {pending.path().parent_path()});
+    util::write_file(pending.path() / kManifest, util::join(names_in(pending.path()), "\n") + "\n");
+    pending.commit();
+    return;
+  }
+
+  const bool is_context = fs::is_directory(destination) && fs::exists(destination / kManifest);
+  if (!is_context && !(fs::is_directory(destination) && fs::is_empty(destination))) {
+    throw util::Error(folder.string() + " exists, and is not a context that gfxstack wrote",
+                      "name a new or empty folder, or redirect the output of `gfxstack render` to a file");
+  }
+  // The folder itself stays, with the base's archive and whatever else was added to it.
+  const std::string earlier = is_context ? util::read_file(destination / kManifest) : "";
+  const std::vector<std::string_view> replaceable = util::split(earlier, "\n");
+  const util::ScratchFolder scratch(destination);
+  const util::Path fresh = scratch.path() / "context";
+  write_context(plan, fresh, {destination});
+  const std::vector<std::string> names = names_in(fresh);
+  for (const std::string& name : names) {
+    if (fs::exists(destination / name) && std::ranges::count(replaceable, name) == 0)
+      throw util::Error((folder / name).string() + " is in the way, and gfxstack did not write it");
+  }
+  util::write_file_atomically(destination / kManifest, util::join(names, "\n") + "\n");
+  for (const std::string& name : names_in(destination))
+    if (std::ranges::count(replaceable, name) > 0) fs::rename(destination / name, scratch.path() / ("old-" + name));
+  for (const std::string& name : names) fs::rename(fresh / name, destination / name);
+}
+
+}  // namespace gfxstack::stack

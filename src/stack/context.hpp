@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "stack/plan.hpp"
+#include "util/file.hpp"
+
+namespace gfxstack::stack {
+
+// Throws unless each component's path is a folder.
+void require_sources(const Plan& plan);
+
+// Makes `folder`, with the Containerfile and the components' sources but without a Debian base. Whatever of
+// `left_out` lies among the sources is not copied.
+void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out);
+
+// The same, all or nothing, into a folder that is new, empty, or was written by this function before.
+void export_context(const Plan& plan, const util::Path& folder);
+
+}  // namespace gfxstack::stack

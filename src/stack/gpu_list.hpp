@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catalogue/build_variables.hpp"
+#include "gpu/table.hpp"
+
+namespace gfxstack::stack {
+
+// The spec's GPUs, in each form that a build reads.
+class GpuList {
+ public:
+  GpuList(const std::vector<gpu::Gpu>& gpus, std::vector<catalogue::BuildVariable> variables);
+
+  // NAME=VALUE pairs of an ENV instruction.
+  std::vector<std::string> environment() const;
+  // Shell lines for the variables that Makefiles separate otherwise.
+  std::vector<std::string> make_exports() const;
+  std::vector<std::string> cmake_arguments() const;
+
+ private:
+  std::vector<gpu::Target> targets_;
+  std::vector<catalogue::BuildVariable> variables_;
+};
+
+}  // namespace gfxstack::stack
