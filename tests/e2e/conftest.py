@@ -1,6 +1,7 @@
 """Fixtures that every end-to-end test can ask for."""
 
 import pytest
+from engines import buildah, docker, engine, podman  # noqa: F401
 from program import Program
 
 

@@ -1,0 +1,141 @@
+"""Real container engines as fixtures. One that is not installed, or cannot start here, skips its tests.
+
+Buildah and Podman share a store under DEV_CACHE, and the private Docker daemon keeps its data there, so that
+compilers are downloaded once and nobody's images are touched.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+from program import DEV_CACHE, require, tool
+
+STORES = DEV_CACHE / "engines"
+# The program's own cache, with the Debian bases in it.
+BUILD_CACHE = DEV_CACHE / "build-cache"
+
+
+class Engine:
+    """One engine's command line. Pass `environment` to whatever else must see its images."""
+
+    def __init__(self, name, environment):
+        self.name = name
+        self.environment = {**environment, "XDG_CACHE_HOME": str(BUILD_CACHE)}
+        self.names = []
+
+    def __call__(self, *arguments):
+        return tool(self.name, *arguments, env={**os.environ, **self.environment})
+
+    def attempt(self, *arguments):
+        environment = {**os.environ, **self.environment}
+        return subprocess.run([self.name, *arguments], env=environment, capture_output=True, text=True, check=False)
+
+    def new_name(self):
+        """An image name that nothing has yet, and that is removed when the session ends."""
+        self.names.append(f"gfxstack-test-{uuid.uuid4().hex[:12]}:latest")
+        return self.names[-1]
+
+    def has(self, image):
+        return self.attempt("inspect", "--type", "image", image).returncode == 0
+
+    def config(self, image):
+        """Env, Labels and the rest."""
+        document = json.loads(self("inspect", "--type", "image", image))
+        return document["OCIv1"]["config"] if self.name == "buildah" else document[0]["Config"]
+
+    def shell(self, image, command):
+        """The output of a shell command in a container of the image, which has no GPU."""
+        if self.name != "buildah":
+            return self("run", "--rm", "--network", "none", image, "sh", "-c", command)
+        container = self("from", "--pull-never", image).strip()
+        try:
+            return self("run", "--isolation", "chroot", container, "sh", "-c", command)
+        finally:
+            self("rm", container)
+
+    def forget_names(self):
+        # The layers stay, as the next session's build cache.
+        for name in self.names:
+            self.attempt(*{"buildah": ["rmi"], "podman": ["untag"], "docker": ["rmi", "--no-prune"]}[self.name], name)
+
+
+def daemonless(name):
+    require(name)
+    folder = STORES / "containers"
+    folder.mkdir(parents=True, exist_ok=True)
+    # Podman limits the length of this path.
+    run_root = Path(tempfile.gettempdir()) / f"gfxstack-engines-{os.getuid()}"
+    (folder / "storage.conf").write_text(
+        f'[storage]\ndriver = "overlay"\ngraphroot = "{folder}/store"\nrunroot = "{run_root}"\n'
+    )
+    # Root on a CI runner often cannot raise limits, and has no systemd.
+    (folder / "containers.conf").write_text(
+        '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]\n'
+        '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
+    )
+    engine = Engine(
+        name,
+        {"CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf", "CONTAINERS_CONF": f"{folder}/containers.conf"},
+    )
+    if (answer := engine.attempt("info")).returncode != 0:
+        pytest.skip(f"{name} does not work here: {answer.stderr.strip()}")
+    yield engine
+    engine.forget_names()
+
+
+@pytest.fixture(scope="session")
+def buildah():
+    yield from daemonless("buildah")
+
+
+@pytest.fixture(scope="session")
+def podman():
+    yield from daemonless("podman")
+
+
+@pytest.fixture(scope="session")
+def docker():
+    """A daemon of our own, on a private socket. It has no bridge, so a build needs the host's network."""
+    require("docker")
+    daemon_program = shutil.which("dockerd") or shutil.which("dockerd", path="/usr/sbin")
+    if not daemon_program or os.geteuid() != 0:
+        pytest.skip("a private Docker daemon needs dockerd and root")
+    with tempfile.TemporaryDirectory(prefix="dockerd-") as folder, open(f"{folder}/log", "w+") as log:
+        engine = Engine("docker", {"DOCKER_HOST": f"unix://{folder}/socket"})
+        Path(folder, "daemon.json").write_text("{}")
+        options = {
+            "host": engine.environment["DOCKER_HOST"],
+            "config-file": f"{folder}/daemon.json",
+            "data-root": STORES / "docker",
+            "exec-root": f"{folder}/run",
+            "pidfile": f"{folder}/pid",
+            "bridge": "none",
+            **dict.fromkeys(["iptables", "ip6tables", "ip-forward", "ip-masq"], "false"),
+        }
+        argv = [daemon_program, *(f"--{name}={value}" for name, value in options.items())]
+        daemon = subprocess.Popen(argv, stdout=log, stderr=log)
+        try:
+            deadline = time.monotonic() + 60
+            while engine.attempt("version").returncode != 0:
+                if daemon.poll() is not None or time.monotonic() > deadline:
+                    pytest.skip(f"dockerd cannot start here: {Path(log.name).read_text()[-300:]}")
+                time.sleep(0.2)
+            yield engine
+            engine.forget_names()
+        finally:
+            daemon.terminate()
+            daemon.wait()
+            # The daemon leaves this mounted once a container has used the host's network.
+            subprocess.run(["umount", f"{folder}/run/netns/default"], capture_output=True, check=False)
+
+
+@pytest.fixture(params=["buildah", "podman", "docker"])
+def engine(request):
+    """Each of the three in turn."""
+    return request.getfixturevalue(request.param)
