@@ -11,6 +11,7 @@ printf "#!/bin/sh\nexec %s %s \"\$@\"\n" "$clang" "$flags" >"$HIPCXX"
 chmod +x "$HIPCXX"
 [ -e "/usr/lib/$config" ] || printf "%s\n" >"/usr/lib/$config" \
   "set(CMAKE_LIBRARY_ARCHITECTURE $arch)" \
+  "list(APPEND CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)" \
   "set(HIP_CLANG_INCLUDE_PATH $("$clang" -print-resource-dir)/include)" \
   "set(CLANGRT_BUILTINS $("$clang" -print-libgcc-file-name --rtlib=compiler-rt))" \
   "include(/usr/lib/$arch/$config)"

@@ -14,7 +14,7 @@ bool is_among(std::string_view word, Field::Words words) { return std::ranges::f
 
 std::string suggestion(std::string_view word, Field::Words known, Field::Words planned) {
   std::vector<std::string> candidates(known.begin(), known.end());
-  const std::string all_known = "expected " + util::join_words(candidates, "or");
+  std::string all_known = "expected " + util::join_words(candidates, "or");
   candidates.insert(candidates.end(), planned.begin(), planned.end());
   const std::vector<std::string> close = util::nearest(word, candidates);
   if (close.empty()) return all_known;
