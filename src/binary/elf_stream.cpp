@@ -48,15 +48,15 @@ Plan plan_for(Bytes head, std::uint64_t size) {
   bool first = true;
   bool from_data_on = false;  // tools that edit a library append segments after its data
   for (const Segment& segment : parse_segments(head.substr(header.segments_offset, header.segments_size()))) {
-    if ((segment.type != PT_LOAD && segment.type != PT_DYNAMIC) || !util::fits(segment.offset, segment.size, size))
-      continue;
+    const bool for_loader = segment.type == PT_DYNAMIC || segment.type == PT_INTERP;
+    if (!(segment.type == PT_LOAD || for_loader) || !util::fits(segment.offset, segment.size, size)) continue;
     const Range range{segment.offset, segment.offset + segment.size};
     if (segment.type == PT_LOAD) {
       from_data_on = from_data_on || (segment.flags & PF_W) != 0;
       if (std::exchange(first, false)) plan.keep[0] = {range.start, std::min(range.end, kMostOfFirstSegment)};
       if (range.start < header.sections_offset) plan.loaded_end = std::max(plan.loaded_end, range.end);
     }
-    if (segment.type == PT_DYNAMIC || (from_data_on && (segment.flags & PF_X) == 0)) plan.keep.push_back(range);
+    if (for_loader || (from_data_on && (segment.flags & PF_X) == 0)) plan.keep.push_back(range);
   }
   if (header.sections_offset != 0 && header.sections_offset < size) {
     const std::uint64_t table_end = header.section_count == 0 ? size : header.sections_offset + header.sections_size();

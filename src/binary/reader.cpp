@@ -33,7 +33,7 @@ Binary read_elf(const util::Content& content, const ReadOptions& options) {
              .bundles = {{.container = Container::bare, .entries = {read_code_object(content, options)}}}}};
   if (header.machine == EM_AMDGPU || header.type == ET_CORE) return {};
   HostBinary host(content, options);
-  return {host.gpu_code()};
+  return {host.gpu_code(), read_linking(host.elf())};
 }
 
 Binary read_single(const util::Content& content, const ReadOptions& options) {

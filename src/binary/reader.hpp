@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binary/gpu_code.hpp"
+#include "binary/linking.hpp"
 
 namespace gfxstack::binary {
 
@@ -12,8 +13,9 @@ bool is_binary(util::Bytes head);
 
 struct Binary {
   GpuCode gpu_code;
+  std::optional<Linking> linking;
 
-  static auto fields(auto& self) { return std::tie(self.gpu_code); }
+  static auto fields(auto& self) { return std::tie(self.gpu_code, self.linking); }
 };
 
 // Damage is a FormatError.

@@ -1,12 +1,38 @@
 #include "catalogue/libraries.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "util/text.hpp"
 
 namespace gfxstack::catalogue {
 
 using util::matches_any;
+
+namespace {
+
+std::optional<KernelData> kernel_data(const util::Value& row) {
+  if (row.is_null()) return std::nullopt;
+  constexpr std::array<std::string_view, 4> kLayouts{"tensile", "aotriton", "miopen", "folder-per-gpu"};
+  const auto* layout = std::ranges::find(kLayouts, row["layout"].string());
+  const std::vector<std::string> folders = row["folders"].strings();
+  if (layout == kLayouts.end() || folders.empty()) throw util::Error("kernel data needs a known layout, and folders");
+  return KernelData{.layout = static_cast<KernelData::Layout>(layout - kLayouts.begin()),
+                    .beside = row["beside"].string(),
+                    .variable = row["variable"].string(),
+                    .below_variable = row["below_variable"].string(),
+                    .folders = folders,
+                    .usual_folder = row["usual"].is_null() ? folders[0] : row["usual"].string(),
+                    .embedded_from = static_cast<std::uint64_t>(row["embedded_from"].integer())};
+}
+
+std::vector<std::pair<std::string, std::string>> caches(const util::Value& table) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const auto& [variable, folder] : table.object()) pairs.emplace_back(variable, folder.string());
+  return pairs;
+}
+
+}  // namespace
 
 bool Library::is_made_for(std::string_view processor) const {
   return !matches_any(absent_for, processor) && (only_for.empty() || matches_any(only_for, processor));
@@ -23,7 +49,10 @@ Libraries::Libraries(const gpu::DataFiles& data) {
                             .has_fallback = row["has_fallback"].flag(),
                             .run_time = row["run_time"].flag(),
                             .narrow_bundles = row["narrow_bundles"].real(),
-                            .one_of = row["one_of"].flag()});
+                            .one_of = row["one_of"].flag(),
+                            .side_files = row["side_files"].strings(),
+                            .data = kernel_data(row["data"]),
+                            .caches = caches(row["caches"])});
   });
 }
 

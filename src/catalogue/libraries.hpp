@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +9,18 @@
 #include "gpu/data_files.hpp"
 
 namespace gfxstack::catalogue {
+
+struct KernelData {
+  enum class Layout { tensile, aotriton, miopen, folder_per_gpu };
+
+  Layout layout = Layout::tensile;
+  std::string beside;
+  std::string variable;
+  std::string below_variable;
+  std::vector<std::string> folders;
+  std::string usual_folder;
+  std::uint64_t embedded_from = 0;
+};
 
 // A table of data/libraries.toml, which explains the fields.
 struct Library {
@@ -19,6 +33,9 @@ struct Library {
   bool run_time = false;
   double narrow_bundles = 0;
   bool one_of = false;
+  std::vector<std::string> side_files;
+  std::optional<KernelData> data;
+  std::vector<std::pair<std::string, std::string>> caches;
 
   bool is_made_for(std::string_view processor) const;
 };

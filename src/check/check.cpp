@@ -21,7 +21,7 @@ std::vector<report::MatrixRow> matrix_of(const Subject& subject) {
   for (const Row& row : subject.code.rows()) {
     const std::vector<const CodeFile*> files = row.files();
     report::MatrixRow line{.name = row.name, .version = row.version, .counts = row.counts(), .files = files.size()};
-    if (row.library == nullptr || !row.library->run_time) line.targets = targets_of(files);
+    if (row.library == nullptr || !row.library->run_time) line.targets = row.targets();
     for (const GpuCoverage& gpu : subject.gpus) line.by_gpu.push_back(gpu.usual().rows[matrix.size()].support);
     matrix.push_back(std::move(line));
   }
@@ -67,6 +67,8 @@ report::CheckReport judge(const Subject& subject) {
 
 report::CheckReport run(const Request& request) {
   const Knowledge knowledge(request.data);
+  // A misspelt site should not have to wait for the scan.
+  if (!request.site.empty()) catalogue::provided_by_site(request.site, request.data);
   inventory::Progress unwatched;
   const auto inventory = inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
                                                    request.progress != nullptr ? *request.progress : unwatched);

@@ -21,8 +21,15 @@ constexpr std::size_t kMostSeparateFiles = 3;
 
 FileKind kind_of(const Node& file) { return file.facts().binary.gpu_code.kind; }
 
-std::string exemption_of(const Node& file, const Inventory& inventory) {
+constexpr std::string_view kPassedOver = "copies and builds that would not be loaded";
+
+std::string exemption_of(const Node& file, const catalogue::Library* library, const Inventory& inventory,
+                         const GpuStack& stack) {
   if (inventory.is_named(file) || (file.owner() != nullptr && file.owner()->is_component())) return "";
+  if (stack.is_passed_over(file)) return std::string(kPassedOver);
+  if (library != nullptr && util::matches_any(library->side_files, file.name))
+    return "kernels of rarely used functions";
+  if (stack.run_of(file) != nullptr && !stack.run_of(file)->optional) return "";
   if (is_test_or_sample(file)) return "tests and samples";
   if (is_in_build_tree(file)) return "build trees";
   const bool link_input = kind_of(file) == FileKind::static_archive || kind_of(file) == FileKind::object ||
@@ -31,10 +38,11 @@ std::string exemption_of(const Node& file, const Inventory& inventory) {
 }
 
 struct Member {
-  const CodeFile* file = nullptr;  // null for a library that compiles at run time
+  const CodeFile* file = nullptr;  // null where it only stands for a library that compiles or loads its kernels later
   const Node* node = nullptr;
   const catalogue::Library* library = nullptr;
   std::string exemption;
+  std::optional<DataPlace> data;
 };
 
 std::vector<Alternatives> pieces_of(const std::vector<Member>& members, const Inventory& inventory) {
@@ -83,6 +91,8 @@ void add_rows(const std::vector<Member>& members, const Inventory& inventory, st
   Row row{.library = members[0].library,
           .package = owned == members.end() ? nullptr : owned->node->owner(),
           .exemption = members[0].exemption};
+  for (const Member& member : members)
+    if (member.data) row.data.push_back(*member.data);
   std::vector<Alternatives> pieces = pieces_of(members, inventory);
   const bool own_work = row.library == nullptr && (row.package == nullptr || row.package->is_component());
   if (own_work && (pieces.size() <= kMostSeparateFiles || inventory.is_named(*members[0].node))) {
@@ -106,22 +116,56 @@ void add_rows(const std::vector<Member>& members, const Inventory& inventory, st
   rows.push_back(std::move(row));
 }
 
-// Such a library counts though it may have no code at all.
-std::vector<Member> run_time_compilers(const Inventory& inventory, const catalogue::Libraries& libraries) {
+// A file or a package may leave the data to another package, and a wheel split by kpack to its device wheels.
+bool must_bring_data(const Node& library, const image::Artifact& artifact) {
+  if (artifact.is_image || artifact.source == "folder") return true;
+  return library.owner() != nullptr && library.owner()->is_python() && !library.facts().binary.gpu_code.kpack;
+}
+
+// Libraries that compile their kernels, or load them from other files, count though they may have no code at all.
+std::vector<Member> libraries_with_later_kernels(const system::System& system, const GpuStack& stack,
+                                                 const Knowledge& knowledge, const std::vector<HipRuntime>& runtimes) {
   std::set<std::string_view> names;
-  for (const catalogue::Library& library : libraries.all())
-    for (const std::string& pattern : library.paths)
-      if (library.run_time) names.insert(util::base_name(pattern));
+  for (const catalogue::Library& library : knowledge.libraries.all())
+    for (const std::string& pattern : library.paths) names.insert(util::base_name(pattern));
   std::vector<Member> members;
-  for (const Node* file : inventory.files()) {
+  for (const Node* file : system.inventory.files()) {
     const bool shared_library =
         file->name.starts_with("lib") && util::contains(file->name, ".so") && file->record->facts;
     if (!shared_library && !names.contains(file->name)) continue;
-    const catalogue::Library* library = libraries.of_file(file->path());
-    if (library != nullptr && library->run_time)
-      members.push_back({nullptr, file, library, exemption_of(*file, inventory)});
+    const catalogue::Library* library = knowledge.libraries.of_file(file->path());
+    if (library == nullptr) continue;
+    Member member{nullptr, file, library, exemption_of(*file, library, system.inventory, stack)};
+    const std::optional<catalogue::KernelData>& data = library->data;
+    if (data && (data->beside.empty() || file->name == data->beside)) {
+      DataPlace place = find_data_place(*file, *data, system.inventory.tree(), system.variables);
+      place.runtime = runtime_for(*file, stack, runtimes);
+      const bool embedded = data->embedded_from > 0 && file->size() >= data->embedded_from;
+      if (place.folder != nullptr || (!embedded && must_bring_data(*file, system.inventory.artifact())))
+        member.data = std::move(place);
+    }
+    if (library->run_time || member.data) members.push_back(std::move(member));
   }
   return members;
+}
+
+// Kernel files are judged through the library that looks for them, if it is there, and kpack archives likewise.
+void drop_files_judged_through_libraries(std::vector<Member>& members) {
+  std::set<const catalogue::Library*> libraries;
+  std::set<const Node*> folders;
+  bool has_kpack_library = false;
+  for (const Member& member : members) {
+    if (member.data) libraries.insert(member.library);
+    if (member.data) folders.insert(member.data->folder);
+    has_kpack_library = has_kpack_library || (member.file != nullptr && member.file->uses_kpack());
+  }
+  std::erase_if(members, [&](const Member& member) {
+    if (member.file == nullptr || !member.file->damage().empty()) return false;
+    if (kind_of(*member.node) == FileKind::kpack_archive) return has_kpack_library;
+    return kind_of(*member.node) == FileKind::loose && !target_in_path(member.file->path).empty() &&
+           (libraries.contains(member.library) || folders.contains(member.node->parent) ||
+            folders.contains(member.node->parent->parent));
+  });
 }
 
 }  // namespace
@@ -132,6 +176,16 @@ std::vector<const CodeFile*> Row::files() const {
   return all;
 }
 
+std::vector<std::string> Row::targets() const {
+  if (!pieces.empty()) return targets_of(files());
+  std::set<std::string> named;
+  for (const DataPlace& place : data)
+    if (place.folder != nullptr && !library->run_time)
+      for (const auto& [file_name, file] : place.folder->children) named.insert(target_in_path(file_name));
+  named.erase("");
+  return {named.begin(), named.end()};
+}
+
 std::vector<std::string> targets_of(const std::vector<const CodeFile*>& files) {
   std::set<std::string_view> targets;
   for (const CodeFile* file : files)
@@ -140,29 +194,54 @@ std::vector<std::string> targets_of(const std::vector<const CodeFile*>& files) {
   return {targets.begin(), targets.end()};
 }
 
-CodeMap::CodeMap(const Inventory& inventory, const catalogue::Libraries& libraries,
-                 const catalogue::HipHistory& history, const std::map<std::string, std::string>& environment)
-    : runtimes_(find_hip_runtimes(inventory, history)) {
-  std::vector<Member> members = run_time_compilers(inventory, libraries);
+// A torch for CUDA or the CPU is a gap like any other, unless the environment is beside the point.
+void CodeMap::add_wrong_torches(const system::System& system) {
+  const auto has_torch = [](const system::Environment& each) { return each.torch.has_value(); };
+  const bool active_has_torch =
+      !system.environments.empty() && system.environments[0].is_active && has_torch(system.environments[0]);
+  const bool any_has_rocm = std::ranges::any_of(system.environments, &system::Environment::has_rocm_torch);
+  std::set<const Node*> seen;
+  for (const system::Environment& environment : system.environments) {
+    if (!is_for_rocm_ || !environment.torch || environment.torch->is_rocm() ||
+        !seen.insert(environment.torch->folder).second)
+      continue;
+    const bool counts = active_has_torch ? environment.is_active : !any_has_rocm;
+    rows_.push_back({.name = "torch",
+                     .version = environment.torch->version,
+                     .package = environment.torch->package,
+                     .exemption = counts ? "" : "another Python environment",
+                     .wrong_torch = &environment});
+  }
+}
+
+CodeMap::CodeMap(const system::System& system, const GpuStack& stack, const Knowledge& knowledge, bool gpus_were_asked)
+    : runtimes_(find_hip_runtimes(system.inventory, knowledge.hip)),
+      is_for_rocm_(gpus_were_asked || !runtimes_.empty()) {
+  const Inventory& inventory = system.inventory;
+  std::vector<Member> members = libraries_with_later_kernels(system, stack, knowledge, runtimes_);
   for (const Node* node : inventory.notable()) {
     const binary::GpuCode& code = node->facts().binary.gpu_code;
     if (!code.has_amd_code() && node->facts().damage.empty()) continue;
-    const auto* bundles =
-        code.kpack ? &gathered_.emplace_back(bundles_from_kpack(*node, inventory.tree(), environment)) : &code.bundles;
-    const CodeFile& file =
-        files_.emplace_back(CodeFile{node, inventory.shown_path(*node), bundles, nearest_runtime(runtimes_, *node)});
-    members.push_back({&file, node, libraries.of_file(node->path()), exemption_of(*node, inventory)});
+    const auto* bundles = code.kpack
+                              ? &gathered_.emplace_back(bundles_from_kpack(*node, inventory.tree(), system.variables))
+                              : &code.bundles;
+    CodeFile& file =
+        files_.emplace_back(CodeFile{node, inventory.shown_path(*node), bundles, runtime_for(*node, stack, runtimes_)});
+    if (code.kpack) file.variants = kpack_variants(*node, inventory.tree(), system.variables);
+    const catalogue::Library* library = knowledge.libraries.of_file(node->path());
+    members.push_back({&file, node, library, exemption_of(*node, library, inventory, stack)});
   }
-  // Archives are judged through the libraries that use them, if any are there.
-  if (!gathered_.empty())
-    std::erase_if(members, [](const Member& member) { return kind_of(*member.node) == FileKind::kpack_archive; });
+  drop_files_judged_through_libraries(members);
   // If tests or a build tree are all the code there is, they are what the question is about.
-  const auto is_readable = [](const Member& member) { return member.node->facts().damage.empty(); };
+  const auto could_count = [](const Member& member) {
+    return member.node->facts().damage.empty() && member.exemption != kPassedOver;
+  };
   if (std::ranges::none_of(members,
-                           [&](const Member& member) { return member.exemption.empty() && is_readable(member); }))
+                           [&](const Member& member) { return member.exemption.empty() && could_count(member); }))
     for (Member& member : members)
-      if (is_readable(member)) member.exemption.clear();
+      if (could_count(member)) member.exemption.clear();
 
+  add_wrong_torches(system);
   std::map<std::string, std::vector<Member>> groups;
   for (Member& member : members) groups[group_key(member)].push_back(std::move(member));
   for (const auto& [key, group] : groups) add_rows(group, inventory, rows_);

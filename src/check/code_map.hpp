@@ -1,13 +1,14 @@
 #pragma once
 
-// An artifact's GPU code, grouped as the report shows it. Nothing here depends on the GPUs asked about.
+// An artifact's GPU code, grouped as the report shows it. Nothing here depends on which GPUs are asked about.
 
 #include <deque>
 #include <string>
 #include <vector>
 
-#include "catalogue/libraries.hpp"
-#include "check/hip_runtime.hpp"
+#include "check/kernel_data.hpp"
+#include "check/knowledge.hpp"
+#include "check/kpack_search.hpp"
 
 namespace gfxstack::check {
 
@@ -17,6 +18,7 @@ struct CodeFile {
   std::string path;                                      // as shown
   const std::vector<binary::Bundle>* bundles = nullptr;  // its own, or those that it finds in kpack archives
   HipRuntime runtime;
+  std::vector<KpackVariant> variants;  // the archives that it would try for one target each
 
   const std::string& damage() const { return node->facts().damage; }
   bool uses_kpack() const { return node->facts().binary.gpu_code.kpack.has_value(); }
@@ -33,10 +35,14 @@ struct Row {
   const inventory::Package* package = nullptr;
   std::string exemption;  // why it does not count, if so
   std::vector<Alternatives> pieces;
+  std::vector<DataPlace> data;  // one for each copy of the library that keeps kernels in other files
+  const system::Environment* wrong_torch = nullptr;  // if the row is a torch that is not for ROCm
 
   bool counts() const { return exemption.empty(); }
   std::string title() const { return version.empty() ? name : name + " " + version; }
   std::vector<const CodeFile*> files() const;
+  // Those of its code or, if it has none, those that its kernel files name.
+  std::vector<std::string> targets() const;
 };
 
 // The union of the files' target ids, sorted.
@@ -44,15 +50,19 @@ std::vector<std::string> targets_of(const std::vector<const CodeFile*>& files);
 
 class CodeMap {
  public:
-  CodeMap(const inventory::Inventory& inventory, const catalogue::Libraries& libraries,
-          const catalogue::HipHistory& history, const std::map<std::string, std::string>& environment);
+  CodeMap(const system::System& system, const GpuStack& stack, const Knowledge& knowledge, bool gpus_were_asked);
 
   const std::deque<CodeFile>& files() const { return files_; }
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<HipRuntime>& runtimes() const { return runtimes_; }
+  // Whether the artifact is meant for AMD GPUs: some were asked about, or it has ROCm.
+  bool is_for_rocm() const { return is_for_rocm_; }
 
  private:
+  void add_wrong_torches(const system::System& system);
+
   std::vector<HipRuntime> runtimes_;
+  bool is_for_rocm_;
   std::deque<std::vector<binary::Bundle>> gathered_;
   std::deque<CodeFile> files_;
   std::vector<Row> rows_;

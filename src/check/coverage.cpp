@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "util/text.hpp"
+
 namespace gfxstack::check {
 namespace {
 
@@ -27,10 +29,21 @@ PieceCoverage cover_file(const CodeFile& file, const Row& row, const gpu::Device
   return result;
 }
 
-RowCoverage cover_row(const Row& row, const gpu::Device& device, const catalogue::HipHistory& history) {
+RowCoverage cover_row(const Row& row, const gpu::Device& device, const inventory::Tree& tree,
+                      const catalogue::HipHistory& history) {
   const bool run_time = row.library != nullptr && row.library->run_time;
   const bool made_for = row.library == nullptr || row.library->is_made_for(device.processor->name);
-  RowCoverage result{.support = run_time ? Support::run_time : Support::covered};
+  RowCoverage result{.support = row.wrong_torch != nullptr     ? Support::missing
+                                : run_time && row.data.empty() ? Support::run_time
+                                                               : Support::covered};
+  for (const DataPlace& place : row.data) {
+    DataState state = judge_data(place, row.library->data->layout, device, tree, history);
+    if (state.support == Support::no_kernel_data && !made_for) state = {Support::not_made_for};
+    if (state.support >= result.support) continue;
+    result.support = state.support;
+    result.data = std::move(state);
+    result.place = &place;
+  }
   for (const Alternatives& piece : row.pieces) {
     PieceCoverage best;
     for (const CodeFile* file : piece) {
@@ -41,6 +54,10 @@ RowCoverage cover_row(const Row& row, const gpu::Device& device, const catalogue
       if (best.support == Support::covered) break;
     }
     best.piece = &piece;
+    if (const inventory::Node* hiding = hiding_variant(*best.file->node, best.file->variants, device)) {
+      result.data.hiding = hiding;
+      result.support = std::min(result.support, Support::no_kernel_data);
+    }
     if (best.support == Support::missing || best.support == Support::partial) {
       if (!made_for) best.support = Support::not_made_for;
       if (run_time) best.support = Support::run_time;
@@ -53,20 +70,37 @@ RowCoverage cover_row(const Row& row, const gpu::Device& device, const catalogue
 
 }  // namespace
 
-DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const catalogue::HipHistory& history) {
+DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const inventory::Tree& tree,
+                     const catalogue::HipHistory& history) {
   DeviceCoverage result{.device = device, .verdict = Support::covered};
   bool anything_for_it = false;
   for (const Row& row : code.rows()) {
-    const RowCoverage& coverage = result.rows.emplace_back(cover_row(row, device, history));
+    const RowCoverage& coverage = result.rows.emplace_back(cover_row(row, device, tree, history));
     if (!row.counts()) continue;
     anything_for_it = anything_for_it || coverage.support != Support::not_made_for;
     const bool has_fallback = row.library != nullptr && row.library->has_fallback;
+    const Support if_lacking = has_fallback ? Support::partial : Support::missing;
+    if (coverage.support <= Support::no_kernel_data) result.verdict = std::min(result.verdict, if_lacking);
     for (const PieceCoverage& gap : coverage.gaps)
-      result.verdict =
-          std::min(result.verdict, gap.support == Support::missing && has_fallback ? Support::partial : gap.support);
+      if (gap.support != Support::missing) result.verdict = std::min(result.verdict, gap.support);
   }
   if (!anything_for_it) result.verdict = Support::unknown;
   return result;
+}
+
+std::string GpuCoverage::override_advice() const {
+  if (safe_override == nullptr) return "";
+  return fmt::format("\n{} can run the {} code that is here: set HSA_OVERRIDE_GFX_VERSION={} on that host",
+                     gpu.target.processor, safe_override->name, override_value(*safe_override));
+}
+
+std::optional<std::string> processor_of_override(std::string_view value) {
+  const std::vector<std::string_view> parts = util::split(value, ".");
+  if (parts.size() != 3 || std::ranges::count(value, '.') != 2 ||
+      !std::ranges::all_of(parts, [](std::string_view part) { return util::parse_unsigned(part).has_value(); }))
+    return std::nullopt;
+  return fmt::format("gfx{}{}{:x}", *util::parse_unsigned(parts[0]), *util::parse_unsigned(parts[1]),
+                     *util::parse_unsigned(parts[2]));
 }
 
 std::string override_value(const gpu::Processor& processor) {

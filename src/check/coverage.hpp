@@ -23,6 +23,8 @@ struct PieceCoverage {
 
 struct RowCoverage {
   Support support = Support::covered;
+  DataState data;  // of the copy of the library that fares worst
+  const DataPlace* place = nullptr;
   std::vector<PieceCoverage> gaps;  // pieces that are missing, unknown or partial
 };
 
@@ -32,15 +34,21 @@ struct DeviceCoverage {
   std::vector<RowCoverage> rows;  // in the order of the code map's
 };
 
-DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const catalogue::HipHistory& history);
+DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const inventory::Tree& tree,
+                     const catalogue::HipHistory& history);
 
 struct GpuCoverage {
   gpu::Gpu gpu;
   std::vector<DeviceCoverage> modes;
   const gpu::Processor* safe_override = nullptr;  // under whose name a GPU that is not served would be
 
+  // A further line of help, or nothing.
+  std::string override_advice() const;
   const DeviceCoverage& usual() const { return modes.front(); }
 };
+
+// The processor that a value of HSA_OVERRIDE_GFX_VERSION names, known or not; nothing if it is malformed.
+std::optional<std::string> processor_of_override(std::string_view value);
 
 // The value of HSA_OVERRIDE_GFX_VERSION that names the processor: 9.0.10 for gfx90a.
 std::string override_value(const gpu::Processor& processor);

@@ -24,7 +24,11 @@ std::vector<const CodeFile*> Gap::files() const {
   return all;
 }
 
-std::string Gap::gpu_names() const { return util::join_words(ids_of(gpus), "or"); }
+std::string Gap::gpu_names() const {
+  const std::string names = util::join_words(ids_of(gpus), "or");
+  const std::string& reported = gpus[0]->usual().device.target.processor;
+  return reported == gpus[0]->gpu.target.processor ? names : fmt::format("{} (overridden to {})", names, reported);
+}
 
 std::string Gap::subject(std::string_view singular, std::string_view plural) const {
   const std::vector<const CodeFile*> all = files();

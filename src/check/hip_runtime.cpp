@@ -17,13 +17,18 @@ using util::Version;
 // Stands for any minor release, where a name gives only the major one.
 constexpr std::string_view kAnyMinor = ".99";
 
-std::string_view version_in_name(const Node& library) {
-  const std::size_t mark = library.name.find(".so.");
-  return mark == std::string_view::npos ? "" : library.name.substr(mark + 4);
+std::string_view version_in_name(std::string_view name) {
+  const std::size_t mark = name.find(".so.");
+  return mark == std::string_view::npos ? "" : name.substr(mark + 4);
 }
 
 Version hip_version(const Node& library) {
-  const std::string text(version_in_name(library));
+  std::string text(version_in_name(library.name));
+  // A wheel's copy has no version in its name, but the torch around it has, and the soname keeps the major one.
+  const Node* torch = library.parent->parent == nullptr ? nullptr : library.parent->parent->child("version.py");
+  if (!util::contains(text, ".") && torch != nullptr && !torch->facts().setting("hip").empty())
+    text = torch->facts().setting("hip");
+  if (text.empty() && library.facts().binary.linking) text = version_in_name(library.facts().binary.linking->soname);
   return Version(text.empty() || util::contains(text, ".") ? text : text + std::string(kAnyMinor));
 }
 
@@ -31,13 +36,11 @@ Version rocr_version(const Node& hip, const catalogue::HipHistory& history) {
   Version newest = hip_version(hip);
   for (const auto& [name, sibling] : hip.parent->children) {
     if (newest.empty() || catalogue::library_stem(name) != "libhsa-runtime64" || !sibling->is_file()) continue;
-    const auto later = history.rocr_release.upper_bound(Version(version_in_name(*sibling)).part(1));
+    const auto later = history.rocr_release.upper_bound(Version(version_in_name(name)).part(1));
     if (later != history.rocr_release.begin()) newest = std::max(newest, std::prev(later)->second);
   }
   return newest;
 }
-
-std::string release_name(const Version& version) { return util::replace_all(version.major_minor(), kAnyMinor, ""); }
 
 std::string obstacle(const binary::Bundle& bundle, const binary::CodeObject& entry, Match match,
                      const gpu::Device& device, const HipRuntime& runtime, const catalogue::HipHistory& history) {
@@ -81,6 +84,8 @@ Match match_entry(const binary::CodeObject& entry, const gpu::Device& device, co
 
 }  // namespace
 
+std::string release_name(const Version& version) { return util::replace_all(version.major_minor(), kAnyMinor, ""); }
+
 std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory, const catalogue::HipHistory& history) {
   std::vector<HipRuntime> runtimes;
   for (const Node* file : inventory.notable()) {
@@ -95,8 +100,17 @@ std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory,
   return runtimes;
 }
 
-HipRuntime nearest_runtime(const std::vector<HipRuntime>& runtimes, const Node& file) {
+const HipRuntime* runtime_in(const Run* run, const std::vector<HipRuntime>& runtimes) {
+  if (run == nullptr) return nullptr;
+  for (const system::Object& object : run->process.objects)
+    for (const HipRuntime& runtime : runtimes)
+      if (runtime.library->stored == object.file->stored) return &runtime;
+  return nullptr;
+}
+
+HipRuntime runtime_for(const Node& file, const GpuStack& stack, const std::vector<HipRuntime>& runtimes) {
   if (runtimes.size() < 2) return runtimes.empty() ? HipRuntime() : runtimes[0];
+  if (const HipRuntime* loaded = runtime_in(stack.run_of(file), runtimes)) return *loaded;
   const std::string path = file.path();
   return std::ranges::max(runtimes, {}, [&](const HipRuntime& runtime) {
     const std::string other = runtime.library->path();

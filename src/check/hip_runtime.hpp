@@ -5,6 +5,7 @@
 
 #include "binary/gpu_code.hpp"
 #include "catalogue/hip_runtime.hpp"
+#include "check/gpu_stack.hpp"
 #include "gpu/match.hpp"
 #include "inventory/inventory.hpp"
 
@@ -20,8 +21,14 @@ struct HipRuntime {
 
 std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory, const catalogue::HipHistory& history);
 
-// The one that lies closest to the file, as a wheel's own copy does. It has no library if there is none.
-HipRuntime nearest_runtime(const std::vector<HipRuntime>& runtimes, const inventory::Node& file);
+// "6.4", or "6" where no more is known.
+std::string release_name(const util::Version& version);
+
+// The one that the run loads, or null.
+const HipRuntime* runtime_in(const Run* run, const std::vector<HipRuntime>& runtimes);
+
+// The one that is loaded with the file, or else that lies closest to it. It has no library if there is none.
+HipRuntime runtime_for(const inventory::Node& file, const GpuStack& stack, const std::vector<HipRuntime>& runtimes);
 
 // What the run time makes of one bundle on one device.
 struct Selection {

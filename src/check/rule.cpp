@@ -6,15 +6,50 @@
 
 namespace gfxstack::check {
 
-extern const Rule missing_gpu_code, unloadable_gpu_code, unreadable_file, no_gpu_code, partial_gpu_code, empty_kernels,
-    gpu_newer_than_runtime, xnack_mode, uncounted_code, dead_bytes, leftover_files, duplicate_files;
+extern const Rule cuda_torch, missing_gpu_code, missing_device_wheel, unloadable_gpu_code, missing_kernel_data,
+    shadowing_variant, unreadable_file, no_gpu_code, baked_gpu_setting, companion_mismatch, two_tritons, wrong_triton,
+    library_not_found, two_rocm_copies, symbol_version, executable_stack, undefined_symbol, bitsandbytes_binary,
+    package_policy, partial_gpu_code, empty_kernels, overlapping_packages, known_bad_combination,
+    gpu_newer_than_runtime, mixed_rocm, stale_path, run_time_compiler_tools, unwritable_cache, build_list_left_set,
+    stray_cuda_wheels, dead_bytes, leftover_files, duplicate_files, xnack_mode, untuned_kernel_data, uncounted_code;
 
 std::span<const Rule* const> all_rules() {
-  static constexpr std::array kRules{
-      &missing_gpu_code, &unloadable_gpu_code, &unreadable_file,        &no_gpu_code,
-      &partial_gpu_code, &empty_kernels,       &gpu_newer_than_runtime, &xnack_mode,
-      &uncounted_code,   &dead_bytes,          &leftover_files,         &duplicate_files,
-  };
+  static constexpr std::array kRules{&cuda_torch,
+                                     &missing_gpu_code,
+                                     &missing_device_wheel,
+                                     &unloadable_gpu_code,
+                                     &missing_kernel_data,
+                                     &shadowing_variant,
+                                     &unreadable_file,
+                                     &no_gpu_code,
+                                     &baked_gpu_setting,
+                                     &companion_mismatch,
+                                     &two_tritons,
+                                     &wrong_triton,
+                                     &library_not_found,
+                                     &two_rocm_copies,
+                                     &symbol_version,
+                                     &executable_stack,
+                                     &undefined_symbol,
+                                     &bitsandbytes_binary,
+                                     &package_policy,
+                                     &partial_gpu_code,
+                                     &empty_kernels,
+                                     &overlapping_packages,
+                                     &known_bad_combination,
+                                     &gpu_newer_than_runtime,
+                                     &mixed_rocm,
+                                     &stale_path,
+                                     &run_time_compiler_tools,
+                                     &unwritable_cache,
+                                     &build_list_left_set,
+                                     &stray_cuda_wheels,
+                                     &dead_bytes,
+                                     &leftover_files,
+                                     &duplicate_files,
+                                     &xnack_mode,
+                                     &untuned_kernel_data,
+                                     &uncounted_code};
   return kRules;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/size.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -19,7 +20,7 @@ std::vector<gpu::Gpu> gpus_with_code(const CodeMap& code, const gpu::Table& tabl
   std::set<std::string> present;
   for (const Row& row : code.rows())
     if (row.counts())
-      for (const std::string& target : targets_of(row.files())) present.insert(target.substr(0, target.find(':')));
+      for (const std::string& target : row.targets()) present.insert(target.substr(0, target.find(':')));
   std::vector<gpu::Gpu> gpus;
   for (const gpu::Processor& processor : table.processors())
     if (!processor.is_generic() && (present.contains(processor.name) || present.contains(processor.generic)))
@@ -27,19 +28,40 @@ std::vector<gpu::Gpu> gpus_with_code(const CodeMap& code, const gpu::Table& tabl
   return gpus;
 }
 
+std::vector<std::string> provided_by_host(const Request& request, const image::Config& config) {
+  const auto label = [&](std::string_view name) {
+    return config.labels.contains(std::string(name)) ? config.labels.at(std::string(name)) : "";
+  };
+  const std::string site = request.site.empty() ? label(kSiteLabel) : request.site;
+  std::vector<std::string> provided =
+      site.empty() ? std::vector<std::string>() : catalogue::provided_by_site(site, request.data);
+  provided.insert(provided.end(), request.provided.begin(), request.provided.end());
+  const std::string labelled = label(kProvidedLabel);
+  for (const std::string_view item : util::split(labelled, ",")) provided.emplace_back(util::trim(item));
+  return provided;
+}
+
+std::vector<gpu::Device> devices_of(const gpu::Target& target, const Subject& subject) {
+  return gpu::devices_for(target, subject.knowledge.gpus, subject.system.variables["HSA_XNACK"] == "1");
+}
+
+// The override renames every GPU, and all code is then chosen by the new name.
+gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
+  const auto name = processor_of_override(subject.system.variables["HSA_OVERRIDE_GFX_VERSION"]);
+  const bool renamed =
+      subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
+  return renamed ? gpu::Target{*name} : target;
+}
+
 GpuCoverage cover_gpu(const gpu::Gpu& gpu, const Subject& subject) {
-  const Knowledge& knowledge = subject.knowledge;
-  const bool xnack = subject.variable("HSA_XNACK") == "1";
   GpuCoverage result{.gpu = gpu};
-  for (const gpu::Device& device : gpu::devices_for(gpu.target, knowledge.gpus, xnack))
-    result.modes.push_back(cover(subject.code, device, knowledge.hip));
+  for (const gpu::Device& device : devices_of(as_reported(gpu.target, subject), subject))
+    result.modes.push_back(cover(subject.code, device, subject.inventory.tree(), subject.knowledge.hip));
   if (result.usual().verdict != Support::missing) return result;
-  for (const std::string& other : result.usual().device.processor->runs_code_for) {
-    const gpu::Device renamed =
-        gpu::devices_for({other, gpu.target.sramecc, gpu.target.xnack}, knowledge.gpus, xnack)[0];
-    if (result.safe_override == nullptr && cover(subject.code, renamed, knowledge.hip).verdict >= Support::partial)
-      result.safe_override = renamed.processor;
-  }
+  for (const std::string& other : subject.knowledge.gpus.find(gpu.target.processor)->runs_code_for)
+    if (result.safe_override == nullptr &&
+        subject.verdict_for({other, gpu.target.sramecc, gpu.target.xnack}) >= Support::partial)
+      result.safe_override = subject.knowledge.gpus.find(other);
   return result;
 }
 
@@ -49,19 +71,28 @@ Subject::Subject(const inventory::Inventory& taken, const Knowledge& known, cons
     : inventory(taken),
       knowledge(known),
       request(asked),
-      environment(inventory.artifact().config.environment),
-      code(inventory, knowledge.libraries, knowledge.hip, environment),
+      system(inventory, request.environment),
+      stack(system, knowledge.loading),
+      asked_gpus(request.gpus.empty() ? labelled_gpus(inventory.artifact().config, knowledge.gpus) : request.gpus),
+      gpus_were_asked(!asked_gpus.empty()),
+      provided(provided_by_host(request, inventory.artifact().config)),
+      code(system, stack, knowledge, gpus_were_asked),
       size(measure_size(inventory, knowledge.gpus)) {
-  std::vector<gpu::Gpu> wanted =
-      request.gpus.empty() ? labelled_gpus(inventory.artifact().config, knowledge.gpus) : request.gpus;
-  gpus_were_asked = !wanted.empty();
-  if (!gpus_were_asked) wanted = gpus_with_code(code, knowledge.gpus);
-  for (const gpu::Gpu& gpu : wanted) gpus.push_back(cover_gpu(gpu, *this));
+  for (const gpu::Gpu& gpu : gpus_were_asked ? asked_gpus : gpus_with_code(code, knowledge.gpus))
+    gpus.push_back(cover_gpu(gpu, *this));
 }
 
-std::string_view Subject::variable(const std::string& name) const {
-  const auto found = environment.find(name);
-  return found == environment.end() ? "" : std::string_view(found->second);
+bool Subject::is_provided(std::string_view path_or_name) const {
+  return std::ranges::any_of(provided, [&](const std::string& pattern) {
+    const std::string stem = pattern.ends_with('/') ? pattern.substr(0, pattern.size() - 1) : pattern;
+    const std::string name(util::base_name(stem));
+    return util::glob_match(stem, path_or_name) || util::glob_match(stem + "/*", path_or_name) ||
+           (util::contains(name, ".so") && util::glob_match(name, path_or_name));
+  });
+}
+
+Support Subject::verdict_for(const gpu::Target& target) const {
+  return cover(code, devices_of(target, *this)[0], inventory.tree(), knowledge.hip).verdict;
 }
 
 }  // namespace gfxstack::check

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -9,15 +8,6 @@
 
 namespace gfxstack::check {
 
-// The files of data/ that judging needs.
-struct Knowledge {
-  explicit Knowledge(const gpu::DataFiles& data) : gpus(data), libraries(data), hip(data) {}
-
-  gpu::Table gpus;
-  catalogue::Libraries libraries;
-  catalogue::HipHistory hip;
-};
-
 // All that a rule may look at. Rules do no I/O.
 struct Subject {
   Subject(const inventory::Inventory& taken, const Knowledge& known, const Request& asked);
@@ -25,14 +15,18 @@ struct Subject {
   const inventory::Inventory& inventory;
   const Knowledge& knowledge;
   const Request& request;
-  std::map<std::string, std::string> environment;
+  system::System system;
+  GpuStack stack;
+  std::vector<gpu::Gpu> asked_gpus;  // by the user or the image's label
+  bool gpus_were_asked;
+  std::vector<std::string> provided;  // by the host: paths, and names of libraries
   CodeMap code;
-  bool gpus_were_asked = false;
   std::vector<GpuCoverage> gpus;  // those asked about, or else all that it has code for
   report::Size size;
 
-  // Empty if it is not set.
-  std::string_view variable(const std::string& name) const;
+  bool is_provided(std::string_view path_or_name) const;
+  // The verdict for a GPU that is the processor, or is made to say so.
+  Support verdict_for(const gpu::Target& target) const;
 };
 
 // Runs every rule.

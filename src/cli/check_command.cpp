@@ -16,6 +16,12 @@ int run(const Arguments& arguments) {
       .artifacts = arguments.all("ARTIFACT"), .data = arguments.data(), .deep = arguments.has("--deep")};
   request.gpus = gpu::Table(request.data).resolve(arguments.all("--gpu"));
   request.open.platform = arguments.one("--platform").value_or("");
+  if (const auto site = arguments.one("--site")) request.site = *site;
+  for (const std::string& setting : arguments.all("--env")) {
+    const std::size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) throw util::Error("--env needs NAME=VALUE, not '" + setting + "'");
+    request.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
   if (arguments.has("--no-cache")) request.open.cache = {};
   return print_report(check_with_progress(std::move(request)), arguments, arguments.one("--output"));
 }
@@ -32,6 +38,8 @@ Command check_command() {
        .value_name = "LIST",
        .help = "The GPUs to serve (default: those in the image's label)",
        .repeats = true},
+      {.name = "--env", .value_name = "NAME=VALUE", .help = "A variable that the container will get", .repeats = true},
+      {.name = "--site", .value_name = "NAME", .help = "The cluster whose hosts mount libraries into the container"},
       {.name = "--deep", .help = "Inflate all GPU code, and look for kernels that are empty"},
       {.name = "--platform", .value_name = "OS/ARCH", .help = "The image to take from an index (default: linux/amd64)"},
       {.name = "--no-cache", .help = "Neither read nor write the cache"},

@@ -63,8 +63,8 @@ class Attribution {
     const Node& folder = *file.parent;
     if (record.id.name.empty() || !(folder.name.ends_with(".dist-info") || folder.name.ends_with(".egg-info"))) return;
     const Package& package = add(record.id, &file);
-    if (const Node* list = folder.child("RECORD"))
-      for (const PackageRecord& listed : list->facts().packages) claim(package, listed.files, folder.parent);
+    own(package, *file.stored);
+    if (const PackageRecord* listed = package.record()) claim(package, listed->files, package.site());
   }
 
   void claim(const Package& package, const std::vector<std::string>& paths, const Node* base) const {
@@ -88,6 +88,11 @@ class Attribution {
 };
 
 }  // namespace
+
+const PackageRecord* Package::record() const {
+  const Node* list = metadata->parent->child("RECORD");
+  return list == nullptr || list->facts().packages.empty() ? nullptr : list->facts().packages.data();
+}
 
 std::string Package::upstream_version() const {
   if (id.manager != "dpkg" && id.manager != "rpm") return id.version;

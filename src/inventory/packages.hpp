@@ -15,7 +15,13 @@ struct Package {
   image::PackageId id;
   const Node* metadata = nullptr;  // the file that names it; null for a package that was given as such
 
+  std::string title() const { return id.name + " " + id.version; }
   bool is_component() const { return id.manager == "component"; }
+  // Of a Python distribution: the folder in which it is installed, its RECORD if it has one, and what it requires.
+  const Node* site() const { return metadata->parent->parent; }
+  const PackageRecord* record() const;
+  const std::vector<std::string>& requirements() const { return metadata->facts().packages.at(0).requirements; }
+  bool is_python() const { return id.manager == "python" && metadata != nullptr; }
   // Without an epoch, the packager's revision or a repacking mark.
   std::string upstream_version() const;
 };

@@ -63,6 +63,24 @@ const Node* Tree::find(std::string_view path, const Node* from) const {
   return walk(from == nullptr ? &root() : from, path, links_left);
 }
 
+std::vector<const Node*> Tree::glob(std::string_view pattern, const Node& from) const {
+  std::vector<const Node*> reached{&from};
+  for (const std::string_view part : util::split(pattern, "/")) {
+    std::vector<const Node*> next;
+    for (const Node* folder : reached) {
+      if (!util::contains(part, "*")) {
+        next.push_back(find(part, folder));
+        continue;
+      }
+      for (const auto& [name, child] : folder->children)
+        if (util::glob_match(std::string(part), name)) next.push_back(find(name, folder));
+    }
+    std::erase(next, nullptr);
+    reached = std::move(next);
+  }
+  return reached;
+}
+
 std::vector<const Node*> Tree::below(const Node& top) {
   std::vector<const Node*> nodes;
   for (std::vector<const Node*> pending{&top}; !pending.empty();) {

@@ -55,6 +55,8 @@ class Tree {
   const Node& root() const { return nodes_.front(); }
   // Follows symbolic links, inside the tree. A relative path starts at `from`. Null if it leads nowhere.
   const Node* find(std::string_view path, const Node* from = nullptr) const;
+  // As find(), for a relative path whose names may be patterns.
+  std::vector<const Node*> glob(std::string_view pattern, const Node& from) const;
   // Every node at or below `top`, sorted by name within each folder.
   static std::vector<const Node*> below(const Node& top);
   // Live and dead alike.

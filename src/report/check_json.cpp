@@ -67,8 +67,8 @@ Value size_value(const Size& size) {
 }  // namespace
 
 std::string_view name_of(Support support) {
-  constexpr std::array<std::string_view, 6> kNames{"missing",      "unknown",  "partial",
-                                                   "not-made-for", "run-time", "covered"};
+  constexpr std::array<std::string_view, 8> kNames{"missing",      "no-kernel-data", "unknown", "partial",
+                                                   "not-made-for", "run-time",       "untuned", "covered"};
   return kNames.at(static_cast<std::size_t>(support));
 }
 

@@ -13,8 +13,8 @@
 
 namespace gfxstack::report {
 
-// From worst to best. A GPU's verdict is one of the first three or the last.
-enum class Support { missing, unknown, partial, not_made_for, run_time, covered };
+// From worst to best. A GPU's verdict is missing, unknown, partial or covered.
+enum class Support { missing, no_kernel_data, unknown, partial, not_made_for, run_time, untuned, covered };
 
 std::string_view name_of(Support support);
 // As a table's cell says it.

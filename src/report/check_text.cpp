@@ -17,7 +17,7 @@ constexpr std::size_t kRowsShown = 20;
 constexpr std::size_t kMostColumnsWithProducts = 4;
 
 std::string_view colour_of(Support support) {
-  constexpr std::array<std::string_view, 6> kColours{"31", "31", "33", "", "32", "32"};
+  constexpr std::array<std::string_view, 8> kColours{"31", "31", "31", "33", "", "32", "32", "32"};
   return kColours.at(static_cast<std::size_t>(support));
 }
 
@@ -94,7 +94,8 @@ std::string size_text(const Size& size, const TextStyle& style) {
 }  // namespace
 
 std::string_view cell_text(Support support) {
-  constexpr std::array<std::string_view, 6> kWords{"no", "unknown", "partly", "not made for it", "at run time", "yes"};
+  constexpr std::array<std::string_view, 8> kWords{
+      "no", "no kernel data", "unknown", "partly", "not made for it", "at run time", "yes, untuned", "yes"};
   return kWords.at(static_cast<std::size_t>(support));
 }
 

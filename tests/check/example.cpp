@@ -30,10 +30,32 @@ void each_entry(Facts& facts, Change change) {
     for (binary::CodeObject& entry : bundle.entries) change(entry);
 }
 
+std::vector<std::string> list(const std::string& value) {
+  const Words words = util::split(value, ",");
+  return {words.begin(), words.end()};
+}
+
+bool describe_linking(binary::Linking& linking, const std::string& key, const std::string& value) {
+  const std::map<std::string, std::function<void()>> words{
+      {"program", [&] { linking.interpreter = "/lib/ld.so"; }},
+      {"soname", [&] { linking.soname = value; }},
+      {"needs", [&] { linking.needed = list(value); }},
+      {"rpath", [&] { linking.rpath = value; }},
+      {"runpath", [&] { linking.runpath = value; }},
+      {"execstack", [&] { linking.executable_stack = true; }},
+      {"uses", [&] { linking.needed_versions.push_back({split_at(value, '@').first, split_at(value, '@').second}); }},
+      {"defines", [&] { linking.defined_versions = list(value); }},
+      {"wants", [&] { linking.wanted_symbols = list(value); }},
+      {"exports", [&] { linking.exported_symbols = {binary::symbol_hash(value)}; }},
+  };
+  if (words.contains(key)) words.at(key)();
+  return words.contains(key);
+}
+
 void describe_binary(Facts& facts, const std::string& key, const std::string& value) {
   binary::GpuCode& code = facts.binary.gpu_code;
   if (key == "code" || key == "kernel") {
-    if (key == "kernel") code.kind = binary::FileKind::loose;
+    if (key == "kernel") facts.binary = {{.kind = binary::FileKind::loose}};
     for (const std::string_view targets : util::split(value, "|")) {
       code.bundles.emplace_back();
       for (const std::string_view target : util::split(targets, ","))
@@ -50,14 +72,19 @@ void describe_binary(Facts& facts, const std::string& key, const std::string& va
     code.has_cuda = true;
   } else if (key == "damaged") {
     facts.damage = "it is cut short";
-  } else if (key != "elf") {
+  } else if (key == "shards") {
+    for (const std::string& shard : list(value)) facts.settings.push_back({"shard", shard});
+  } else if (key != "elf" && !describe_linking(*facts.binary.linking, key, value)) {
     throw util::Error("unknown word in an example: " + key);
   }
 }
 
 class Builder {
  public:
-  Builder() { start_layer(""); }
+  Builder() {
+    start_layer("");
+    add_file("/lib/ld.so", {"elf"});
+  }
 
   void read(std::string_view line) {
     const auto [first, rest] = split_at(util::trim(line), ' ');
@@ -67,6 +94,18 @@ class Builder {
       request_.deep = true;
     } else if (first == "env") {
       artifact_.config.environment.insert(split_at(rest, '='));
+    } else if (first == "given") {
+      request_.environment.insert(split_at(rest, '='));
+    } else if (first == "label") {
+      artifact_.config.labels.insert(split_at(rest, '='));
+    } else if (first == "user") {
+      artifact_.config.user = rest;
+    } else if (first == "require" || first == "forbid") {
+      (first == "require" ? request_.require : request_.forbid).push_back(rest);
+    } else if (first == "pip") {
+      add_distribution(util::split(rest, " "));
+    } else if (first == "torch") {
+      add_torch(util::split(rest, " "));
     } else if (first == "layer") {
       start_layer(rest);
     } else if (first == "dpkg") {
@@ -106,6 +145,31 @@ class Builder {
     add_text("/var/lib/dpkg/info/" + name + ".list", "/.\n" + util::join(Words(words.begin() + 2, words.end()), "\n"));
   }
 
+  // SITE NAME VERSION, then requirements and owns=PATH,...
+  void add_distribution(const Words& words) {
+    const std::string title = std::string(words.at(1)) + "-" + std::string(words.at(2));
+    const std::string folder = std::string(words[0]) + "/" + title + ".dist-info/";
+    std::string metadata = "Name: " + std::string(words[1]) + "\nVersion: " + std::string(words[2]) + "\n";
+    std::string record = "\n";
+    for (const std::string_view word : Words(words.begin() + 3, words.end())) {
+      if (!word.starts_with("owns=")) metadata.append("Requires-Dist: ").append(word).append("\n");
+      if (word.starts_with("owns="))
+        for (const std::string& path : list(split_at(word, '=').second)) record += path + ",sha256=" + title + ",1\n";
+    }
+    add_text(folder + "METADATA", metadata);
+    add_text(folder + "RECORD", record);
+  }
+
+  // SITE VERSION hip=... or cuda=..., then as for any distribution.
+  void add_torch(Words words) {
+    const auto [kind, version] = split_at(words.at(2), '=');
+    add(std::string(words[0]) + "/torch/__init__.py");
+    add_text(std::string(words[0]) + "/torch/version.py",
+             "__version__ = '" + std::string(words[1]) + "'\n" + kind + ": Optional[str] = '" + version + "'\n");
+    words[2] = std::exchange(words[1], "torch");
+    add_distribution(words);
+  }
+
   void add_file(const std::string& path, const Words& words) {
     FileRecord& file = add(path);
     for (const std::string_view word : words) {
@@ -114,10 +178,14 @@ class Builder {
         file.entry.size = number(value);
       } else if (key == "content") {
         file.hash = codec::content_hash(value);
+      } else if (key == "mode") {
+        file.entry = {.path = path,
+                      .type = image::EntryType::folder,
+                      .mode = static_cast<std::uint32_t>(std::stoul(value, nullptr, 8))};
       } else if (key == "link") {
         file.entry = {.path = path, .type = image::EntryType::symlink, .link = value};
       } else {
-        if (!file.facts) file.facts = std::make_unique<Facts>();
+        if (!file.facts) file.facts = std::make_unique<Facts>(Facts{.binary = {.linking = binary::Linking()}});
         describe_binary(*file.facts, key, value);
       }
     }

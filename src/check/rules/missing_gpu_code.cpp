@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/device_wheels.hpp"
 #include "check/gaps.hpp"
 #include "util/text.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 constexpr std::size_t kTargetsShown = 16;
 
 std::string cause_and_cure(const Gap& gap, const std::vector<std::string>& present) {
-  const std::string& processor = gap.gpus[0]->gpu.target.processor;
+  const std::string& processor = gap.gpus[0]->usual().device.target.processor;
   const std::string flag = "--offload-arch=" + processor;
   const inventory::Package* package = gap.row->package;
   if (gap.pieces[0]->file->uses_kpack())
@@ -32,11 +33,25 @@ std::string cause_and_cure(const Gap& gap, const std::vector<std::string>& prese
   return "rebuild it with " + flag;
 }
 
+// missing-device-wheel names those.
+bool lacks_only_device_wheels(const Gap& gap, const Subject& subject) {
+  const CodeFile& file = *gap.pieces[0]->file;
+  const inventory::Package* package = file.node->owner();
+  const system::Environment* environment = subject.system.environment_of(*file.node);
+  if (!subject.gpus_were_asked || !file.uses_kpack() || environment == nullptr || package == nullptr ||
+      !package->is_python())
+    return false;
+  return std::ranges::none_of(gap.gpus, [&](const GpuCoverage* gpu) {
+    return absent_device_wheels(*package, *environment, gpu->usual().device.target.processor).empty();
+  });
+}
+
 void check(const Subject& subject, Findings& findings) {
   const auto lacks_code = [](const PieceCoverage& piece) {
     return piece.support == Support::missing && piece.obstacle.empty();
   };
   for (const Gap& gap : find_gaps(subject, lacks_code)) {
+    if (lacks_only_device_wheels(gap, subject)) continue;
     const std::vector<std::string> present = targets_of(gap.files());
     std::string message = fmt::format("{} no code for {}", gap.subject("has", "have"), gap.gpu_names());
     if (!present.empty())
@@ -44,11 +59,7 @@ void check(const Subject& subject, Findings& findings) {
                              some_of(present, kTargetsShown), present.size() == 1 ? " only" : "");
     Finding& finding = add_gap(gap, Severity::error, message, subject, findings);
     finding.help = cause_and_cure(gap, present);
-    for (const GpuCoverage* gpu : gap.gpus)
-      if (gpu->safe_override != nullptr)
-        finding.help +=
-            fmt::format("\n{} can run the {} code that is here: set HSA_OVERRIDE_GFX_VERSION={} on that host",
-                        gpu->gpu.target.processor, gpu->safe_override->name, override_value(*gpu->safe_override));
+    for (const GpuCoverage* gpu : gap.gpus) finding.help += gpu->override_advice();
   }
 }
 

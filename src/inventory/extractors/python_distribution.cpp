@@ -1,5 +1,6 @@
 // An installed Python distribution: METADATA (PKG-INFO for an egg) and RECORD, side by side in NAME.dist-info.
 
+#include "codec/content_hash.hpp"
 #include "inventory/extractor.hpp"
 #include "util/text.hpp"
 
@@ -12,6 +13,13 @@ std::string path_in_record(std::string_view line) {
   return util::replace_all(line.substr(1, line.rfind('"') - 1), R"("")", R"(")");
 }
 
+// The last two: a digest and a size, either of which may be empty.
+FileClaim claim_in_record(std::string_view line) {
+  const std::string_view before_size = line.substr(0, line.rfind(','));
+  const std::string_view digest = before_size.substr(before_size.rfind(',') + 1);
+  return {util::parse_unsigned(line.substr(line.rfind(',') + 1)), digest.empty() ? 0 : codec::content_hash(digest)};
+}
+
 }  // namespace
 
 extern const Extractor python_metadata{
@@ -20,7 +28,10 @@ extern const Extractor python_metadata{
         [](std::string_view /*name*/, const util::Content& content, Facts& facts) {
           const std::string text = util::replace_all(read_text(content), "\r\n", "\n");
           const std::string_view headers = std::string_view(text).substr(0, text.find("\n\n"));
-          facts.packages.push_back({{"python", header_value(headers, "Name"), header_value(headers, "Version")}});
+          PackageRecord& package = facts.packages.emplace_back(
+              PackageRecord{{"python", header_value(headers, "Name"), header_value(headers, "Version")}});
+          for (const std::string_view line : util::split(headers, "\n"))
+            if (line.starts_with("Requires-Dist:")) package.requirements.push_back(header_value(line, "Requires-Dist"));
         },
 };
 
@@ -30,9 +41,12 @@ extern const Extractor python_record{
         [](std::string_view /*name*/, const util::Content& content, Facts& facts) {
           const std::string text = read_text(content);
           PackageRecord& package = facts.packages.emplace_back(PackageRecord{{"python"}});
-          for (const std::string_view line : util::split(text, "\r\n"))
-            if (std::string path = path_in_record(line); !path.ends_with(".pyc"))
-              package.files.push_back(std::move(path));
+          for (const std::string_view line : util::split(text, "\r\n")) {
+            std::string path = path_in_record(line);
+            if (path.ends_with(".pyc")) continue;
+            package.files.push_back(std::move(path));
+            package.claims.push_back(claim_in_record(line));
+          }
         },
 };
 

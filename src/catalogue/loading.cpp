@@ -1,0 +1,34 @@
+#include "catalogue/loading.hpp"
+
+#include "catalogue/libraries.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::catalogue {
+
+bool Stems::has(std::string_view name) const {
+  return util::matches_any(patterns, library_stem(util::base_name(name)));
+}
+
+Loading::Loading(const gpu::DataFiles& data) {
+  data.load("loading.toml", [&](const util::Value& document) {
+    rocm = {document["rocm"]["stems"].strings()};
+    single = {document["rocm"]["single"].strings()};
+    torch = {document["torch"]["stems"].strings()};
+    cuda = {document["cuda"]["stems"].strings()};
+    fabric = {document["fabric"]["stems"].strings()};
+    path_variables = document["rocm"]["path_variables"].strings();
+    torch_opens = document["torch"]["opens"].strings();
+    preloaded_folders = document["torch"]["preloaded"].strings();
+    optional_paths = document["optional"]["paths"].strings();
+  });
+}
+
+std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data) {
+  const util::Value sites = data.load("sites.toml", [](const util::Value& document) { return document; });
+  if (const util::Value& entry = sites[util::lower(site)]; !entry.is_null()) return entry["provided"].strings();
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : sites.object()) names.push_back(name);
+  throw util::Error("unknown site '" + site + "'", "the known ones are: " + util::join(names, ", "));
+}
+
+}  // namespace gfxstack::catalogue

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/data_files.hpp"
+
+namespace gfxstack::catalogue {
+
+// Libraries of one kind, by the stems of their names.
+struct Stems {
+  std::vector<std::string> patterns;
+
+  // `name` may be a path.
+  bool has(std::string_view name) const;
+};
+
+// data/loading.toml, which explains the fields.
+struct Loading {
+  explicit Loading(const gpu::DataFiles& data);
+
+  Stems rocm;
+  Stems single;
+  Stems torch;
+  Stems cuda;
+  Stems fabric;
+  std::vector<std::string> path_variables;
+  std::vector<std::string> torch_opens;
+  std::vector<std::string> preloaded_folders;
+  std::vector<std::string> optional_paths;
+};
+
+// What the site's hosts mount into containers, by data/sites.toml. An unknown site is an Error.
+std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data);
+
+}  // namespace gfxstack::catalogue

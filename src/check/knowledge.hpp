@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "catalogue/build_variables.hpp"
+#include "catalogue/hip_runtime.hpp"
+#include "catalogue/known_bad.hpp"
+#include "catalogue/libraries.hpp"
+#include "catalogue/loading.hpp"
+#include "gpu/table.hpp"
+
+namespace gfxstack::check {
+
+// The files of data/ that judging needs.
+struct Knowledge {
+  explicit Knowledge(const gpu::DataFiles& data)
+      : gpus(data),
+        libraries(data),
+        hip(data),
+        loading(data),
+        build_variables(catalogue::build_variables(data)),
+        known_bad(catalogue::known_bad(data)) {}
+
+  gpu::Table gpus;
+  catalogue::Libraries libraries;
+  catalogue::HipHistory hip;
+  catalogue::Loading loading;
+  std::vector<catalogue::BuildVariable> build_variables;
+  std::vector<catalogue::KnownBad> known_bad;
+};
+
+}  // namespace gfxstack::check

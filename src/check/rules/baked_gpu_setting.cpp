@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "check/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+const std::string kOverride = "HSA_OVERRIDE_GFX_VERSION";
+
+// "gfx10" of gfx1030
+std::string_view generation(std::string_view processor) { return processor.substr(0, processor.size() - 2); }
+
+void check_override(const std::string& name, const Subject& subject, Findings& findings) {
+  const system::Variables& variables = subject.system.variables;
+  const std::string setting = fmt::format("{}={}", name, variables[name]);
+  const std::optional<std::string> processor = processor_of_override(variables[name]);
+  const auto add = [&](Severity severity, const std::string& problem) -> Finding& {
+    return findings.add(severity, setting + " " + problem);
+  };
+  if (!processor || subject.knowledge.gpus.find(*processor) == nullptr) {
+    add(Severity::error, processor ? "names no known GPU, so HIP finds none"
+                                   : "is not three numbers such as 10.3.0, so HIP finds no GPU")
+        .help = "leave it unset; an empty value counts as set";
+    return;
+  }
+  std::vector<std::string> foreign;
+  std::vector<std::string> native;
+  for (const gpu::Gpu& gpu : subject.asked_gpus) {
+    if (generation(gpu.target.processor) != generation(*processor)) foreign.push_back(gpu.target.id());
+    if (gpu.target.processor != *processor && subject.verdict_for(gpu.target) == Support::covered)
+      native.push_back(gpu.target.id());
+  }
+  if (!foreign.empty()) {
+    add(Severity::error, fmt::format("makes {} run code for {}, which is of another generation",
+                                     util::join_words(foreign, "and"), *processor))
+        .gpus = foreign;
+  } else if (subject.verdict_for({*processor}) == Support::missing) {
+    add(subject.gpus_were_asked ? Severity::error : Severity::warning,
+        fmt::format("makes every GPU ask for {}, which is not served", *processor));
+  } else if (!native.empty()) {
+    add(Severity::warning,
+        fmt::format("makes {} run code for {}, though its own is there", util::join_words(native, "and"), *processor))
+        .gpus = native;
+  } else if (variables.is_baked(name)) {
+    add(Severity::warning, fmt::format("is in the image, so every GPU on every host is taken for {}", *processor));
+  }
+}
+
+void check(const Subject& subject, Findings& findings) {
+  const system::Variables& variables = subject.system.variables;
+  if (variables.has(kOverride)) check_override(kOverride, subject, findings);
+  for (const std::string name :
+       {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+    if (!variables.has(name) || (name.starts_with("CUDA") && !subject.code.is_for_rocm())) continue;
+    const std::string_view mask = variables[name];
+    if (mask.empty() ? name.starts_with("ROCR") || name.starts_with("HIP") : mask.starts_with('-')) {
+      findings.add(Severity::error, fmt::format("{}={} hides every GPU", name, mask)).help =
+          "leave it unset; an empty value counts as set";
+    } else if (variables.is_baked(name)) {
+      findings.add(Severity::warning,
+                   fmt::format("{}={} is in the image, so it chooses the GPUs on every host", name, mask));
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule baked_gpu_setting{
+    .id = "baked-gpu-setting",
+    .summary = "an override of the GPU's name, or a mask, is set in the image or is malformed",
+    .why =
+        "Both describe one host. In an image they reach every host, where they hide GPUs or give them another's code. "
+        "A "
+        "malformed or empty override leaves HIP with no GPU at all.",
+    .remedy = "take it out of the image, and set it when starting the container on the hosts that need it",
+    .bad = "gpu gfx1031\nenv HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
+    .good = "gpu gfx1031\ngiven HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
+    .check = check,
+};
+
+}  // namespace gfxstack::check

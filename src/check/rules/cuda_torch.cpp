@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+// Which of the installed packages pulled torch in is not recorded, but only these can have.
+std::vector<std::string> dependants(const system::Environment& environment) {
+  std::vector<std::string> names;
+  const auto requires_it = [&](const inventory::Package* package, const std::string& name) {
+    return std::ranges::any_of(package->requirements(), [&](const std::string& text) {
+      const auto requirement = system::Requirement::parse(text);
+      return requirement.name == name && requirement.surely_applies(environment.version);
+    });
+  };
+  for (const inventory::Package* package : environment.distributions) {
+    if (!requires_it(package, "torch")) continue;
+    const std::string name = system::normal_name(package->id.name);
+    if (std::ranges::none_of(environment.distributions,
+                             [&](const inventory::Package* other) { return requires_it(other, name); }))
+      names.push_back(package->id.name);
+  }
+  return names;
+}
+
+void check(const Subject& subject, Findings& findings) {
+  for (const Row& row : subject.code.rows()) {
+    if (row.wrong_torch == nullptr) continue;
+    const system::Torch& torch = *row.wrong_torch->torch;
+    std::string message = fmt::format("torch {} in {} is a {} build, which cannot use an AMD GPU", torch.version,
+                                      torch.folder->parent->path(), torch.cuda.empty() ? "CPU" : "CUDA " + torch.cuda);
+    if (const std::vector<std::string> names = dependants(*row.wrong_torch); !names.empty())
+      message += fmt::format("; {} require{} torch", some_of(names, 3), names.size() == 1 ? "s" : "");
+    Finding& finding = findings.add(row.counts() ? Severity::error : Severity::warning, message, {torch.version_file});
+    finding.gpus = gpu::target_ids(subject.asked_gpus);
+    finding.package = "torch";
+  }
+}
+
+}  // namespace
+
+extern const Rule cuda_torch{
+    .id = "cuda-torch",
+    .summary = "torch is a CUDA or CPU build, in an artifact for AMD GPUs",
+    .why =
+        "The general Python index has only the CUDA build, and a resolver takes it as soon as its version suits "
+        "better. "
+        "An unchanged recipe can do so from one day to the next.",
+    .remedy = "install torch from a ROCm index, and give every later install a constraint with its +rocm version",
+    .bad = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+cu128 cuda=12.8",
+    .good = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+rocm6.4 hip=6.4",
+    .check = check,
+};
+
+}  // namespace gfxstack::check

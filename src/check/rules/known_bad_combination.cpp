@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "catalogue/libraries.hpp"
+#include "check/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+using catalogue::KnownBad;
+using inventory::Node;
+
+// The first environment with a ROCm torch speaks for the artifact; otherwise its HIP does.
+std::string rocm_in_use(const Subject& subject) {
+  for (const system::Environment& environment : subject.system.environments)
+    if (environment.has_rocm_torch()) return environment.torch->hip;
+  const std::vector<HipRuntime>& runtimes = subject.code.runtimes();
+  const std::string release = runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip) : "";
+  return util::contains(release, ".") ? release : "";
+}
+
+const Node* find_package(const std::string& text, const Subject& subject) {
+  const auto requirement = system::Requirement::parse(text);
+  for (const system::Environment& environment : subject.system.environments) {
+    const inventory::Package* package = environment.find_distribution(requirement.name);
+    const bool on_rocm = environment.torch ? environment.torch->is_rocm() : subject.code.is_for_rocm();
+    if (on_rocm && package != nullptr && requirement.allows(package->id.version)) return package->metadata;
+  }
+  return nullptr;
+}
+
+const Node* find_library(const std::string& stem, const Subject& subject) {
+  const std::vector<const Node*>& files = subject.inventory.notable();
+  const auto found =
+      std::ranges::find(files, stem, [](const Node* file) { return catalogue::library_stem(file->name); });
+  return found == files.end() ? nullptr : *found;
+}
+
+void check_entry(const KnownBad& entry, const Subject& subject, Findings& findings) {
+  std::vector<std::string> gpus;
+  for (const gpu::Gpu& gpu : subject.asked_gpus)
+    if (util::matches_any(entry.gpus, gpu.target.processor)) gpus.push_back(gpu.target.id());
+  if (!entry.gpus.empty() && gpus.empty()) return;
+  if (const std::string rocm = rocm_in_use(subject);
+      !entry.rocm.empty() && (rocm.empty() || !system::Requirement{.specifier = entry.rocm}.allows(rocm)))
+    return;
+  const std::string variable = entry.unless.substr(0, entry.unless.find('='));
+  if (subject.system.variables.has(variable) &&
+      (variable + "=").append(subject.system.variables[variable]).starts_with(entry.unless))
+    return;
+
+  std::vector<const Node*> files;
+  if (!entry.package.empty()) files.push_back(find_package(entry.package, subject));
+  if (!entry.library.empty()) files.push_back(find_library(entry.library, subject));
+  if (std::ranges::count(files, nullptr) > 0) return;
+  const Severity severity = entry.severity == "error"  ? Severity::error
+                            : entry.severity == "note" ? Severity::note
+                                                       : Severity::warning;
+  Finding& finding = findings.add(severity, entry.effect, files);
+  finding.gpus = gpus;
+  finding.help = fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
+}
+
+void check(const Subject& subject, Findings& findings) {
+  for (const KnownBad& entry : subject.knowledge.known_bad)
+    if (entry.has_condition) check_entry(entry, subject, findings);
+}
+
+}  // namespace
+
+extern const Rule known_bad_combination{
+    .id = "known-bad-combination",
+    .summary = "these versions, on this GPU, are known from public reports to fail",
+    .why =
+        "Some faults leave no trace in the files: all the code is there, and it is wrong. data/known-bad.toml lists "
+        "them, "
+        "each with its source and date.",
+    .remedy = "move to the versions that the entry names",
+    .bad = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.49.2",
+    .good = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.50.0",
+    .check = check,
+};
+
+}  // namespace gfxstack::check

@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+std::uint64_t bytes_of(const inventory::Package& package) {
+  std::uint64_t bytes = 0;
+  if (const inventory::PackageRecord* record = package.record())
+    for (const inventory::FileClaim& claim : record->claims) bytes += claim.size.value_or(0);
+  return bytes;
+}
+
+// nvidia-ml-py and the like are plain Python, which portable programs import to look for NVIDIA's cards.
+bool is_cuda_runtime_wheel(const inventory::Package& package) {
+  const std::string name = system::normal_name(package.id.name);
+  if (!name.starts_with("nvidia-")) return false;
+  const auto is_library = [](const std::string& path) { return path.starts_with("nvidia/"); };
+  return util::glob_match("*-cu1?", name) || name.starts_with("nvidia-cu") ||
+         (package.record() != nullptr && std::ranges::any_of(package.record()->files, is_library));
+}
+
+void check(const Subject& subject, Findings& findings) {
+  for (const system::Environment& environment : subject.system.environments) {
+    // Beside a CUDA torch they are part of a larger fault.
+    if (environment.torch ? !environment.torch->is_rocm() : !subject.code.is_for_rocm()) continue;
+    std::vector<const inventory::Node*> files;
+    std::vector<std::string> names;
+    std::uint64_t bytes = 0;
+    for (const inventory::Package* package : environment.distributions) {
+      if (!is_cuda_runtime_wheel(*package)) continue;
+      files.push_back(package->metadata);
+      names.push_back(package->id.name);
+      bytes += bytes_of(*package);
+    }
+    if (names.empty()) continue;
+    findings.add(Severity::warning,
+                 fmt::format("{} of NVIDIA's libraries are installed, which no AMD GPU uses: {}",
+                             util::human_bytes(bytes), some_of(names, 3)),
+                 files);
+  }
+}
+
+}  // namespace
+
+extern const Rule stray_cuda_wheels{
+    .id = "stray-cuda-wheels",
+    .summary = "nvidia-* wheels are installed beside a ROCm stack",
+    .why =
+        "They take gigabytes, and show that some install resolved to a CUDA build, which may since have been replaced.",
+    .remedy = "find the install that brings them and constrain its torch; uninstalling in a later layer saves nothing",
+    .bad = "torch /site 2.9.1 hip=6.4\npip /site nvidia-cublas-cu12 12.8",
+    .good = "torch /site 2.9.1 hip=6.4\npip /site nvidia-ml-py 13.580",
+    .check = check,
+};
+
+}  // namespace gfxstack::check

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "check/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+void check(const Subject& subject, Findings& findings) {
+  for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
+    const Row& row = subject.code.rows()[index];
+    const RowCoverage* last = nullptr;
+    std::vector<std::string> gpus;
+    for (const GpuCoverage& gpu : subject.gpus) {
+      const RowCoverage& coverage = gpu.usual().rows[index];
+      if (coverage.data.support == Support::no_kernel_data || coverage.data.detail.empty()) continue;
+      last = &coverage;
+      gpus.push_back(gpu.gpu.target.id());
+    }
+    if (last == nullptr || !row.counts()) continue;
+    findings
+        .add(Severity::note,
+             fmt::format("{} is not tuned for {}: {}", row.title(), util::join_words(gpus, "or"), last->data.detail),
+             {last->place->library})
+        .gpus = gpus;
+  }
+}
+
+}  // namespace
+
+extern const Rule untuned_kernel_data{
+    .id = "untuned-kernel-data",
+    .summary = "a library serves the GPU only with general kernels",
+    .why = "It works, but can be several times slower than with kernels chosen for the GPU.",
+    .remedy = "if speed matters, look for a release that was tuned for the GPU",
+    .bad = "gpu gfx1201\n/opt/rocm/lib/libMIOpen.so.1 elf\n/opt/rocm/share/miopen/db/gfx942130.db",
+    .good = "gpu gfx942\n/opt/rocm/lib/libMIOpen.so.1 elf\n/opt/rocm/share/miopen/db/gfx942130.db",
+    .check = check,
+};
+
+}  // namespace gfxstack::check

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include "check/rule.hpp"
+#include "check/triton.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+using inventory::Package;
+
+void check_pin(const Package& triton, const system::Environment& environment, Findings& findings) {
+  if (environment.torch->package == nullptr) return;
+  for (const std::string& text : environment.torch->package->requirements()) {
+    const auto pin = system::Requirement::parse(text);
+    if (!is_triton_name(pin.name) || !pin.surely_applies(environment.version)) continue;
+    const bool same_name = pin.name == system::normal_name(triton.id.name);
+    if (same_name && pin.allows(triton.id.version)) continue;
+    // Vendors build Triton themselves, under its plain name or with a commit in its version.
+    const system::Requirement release{.specifier = pin.specifier.substr(0, pin.specifier.find('+'))};
+    const bool own_build = !system::local_version(triton.id.version).empty() && release.allows(triton.id.version);
+    findings
+        .add(own_build ? Severity::note : Severity::error,
+             fmt::format("torch {} requires {}, but {} is installed", environment.torch->version, pin.text(),
+                         triton.title()),
+             {triton.metadata})
+        .help =
+        fmt::format("uninstall {} and install {}, from the index that torch came from", triton.id.name, pin.text());
+  }
+}
+
+void check(const Subject& subject, Findings& findings) {
+  for (const system::Environment& environment : subject.system.environments) {
+    const std::vector<const Package*> tritons = tritons_of(environment);
+    if (tritons.size() != 1 || (environment.torch ? !environment.torch->is_rocm() : !subject.code.is_for_rocm()))
+      continue;
+    const inventory::Node* module = environment.find_module("triton");
+    const auto has = [&](std::string_view path) { return subject.inventory.tree().find(path, module) != nullptr; };
+    // Before 3.0 there were no back-end folders, and the ROCm builds had their parts elsewhere.
+    if (module != nullptr && !has("backends/amd") && !has("third_party/rocm") && !has("third_party/hip") &&
+        (has("backends") || system::normal_name(tritons[0]->id.name) == "triton")) {
+      findings.add(Severity::error,
+                   fmt::format("{} has no back end for AMD GPUs in {}", tritons[0]->title(), module->path()),
+                   {tritons[0]->metadata});
+    } else if (environment.torch) {
+      check_pin(*tritons[0], environment, findings);
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule wrong_triton{
+    .id = "wrong-triton",
+    .summary = "Triton has no AMD back end, or is not the one that torch requires",
+    .why =
+        "torch.compile calls into Triton's internals, which change with each release. The name `triton` is right for "
+        "some ROCm builds and wrong for others; only torch's own metadata tells.",
+    .remedy = "install the Triton that torch requires, from the index that torch came from",
+    .bad = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site triton 3.6.0",
+    .good = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site pytorch-triton-rocm 3.5.1",
+    .check = check,
+};
+
+}  // namespace gfxstack::check
