@@ -17,3 +17,6 @@ foreach(source IN LISTS fuzzer_sources)
   target_link_libraries(${name} PRIVATE gfxstack_cli)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+add_executable(model_ldd system/model_ldd.cpp)
+target_link_libraries(model_ldd PRIVATE gfxstack_system)

@@ -149,6 +149,10 @@ std::vector<Member> libraries_with_later_kernels(const system::System& system, c
   return members;
 }
 
+bool is_tensile_file(const Node& file) {
+  return file.name.starts_with("TensileLibrary") || file.name.starts_with("Kernels.so-");
+}
+
 // Kernel files are judged through the library that looks for them, if it is there, and kpack archives likewise.
 void drop_files_judged_through_libraries(std::vector<Member>& members) {
   std::set<const catalogue::Library*> libraries;
@@ -163,8 +167,8 @@ void drop_files_judged_through_libraries(std::vector<Member>& members) {
     if (member.file == nullptr || !member.file->damage().empty()) return false;
     if (kind_of(*member.node) == FileKind::kpack_archive) return has_kpack_library;
     return kind_of(*member.node) == FileKind::loose && !target_in_path(member.file->path).empty() &&
-           (libraries.contains(member.library) || folders.contains(member.node->parent) ||
-            folders.contains(member.node->parent->parent));
+           (libraries.contains(member.library) || (!libraries.empty() && is_tensile_file(*member.node)) ||
+            folders.contains(member.node->parent) || folders.contains(member.node->parent->parent));
   });
 }
 

@@ -15,6 +15,7 @@ extern const Rule cuda_torch, missing_gpu_code, missing_device_wheel, unloadable
 
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules{&cuda_torch,
+                                     &baked_gpu_setting,
                                      &missing_gpu_code,
                                      &missing_device_wheel,
                                      &unloadable_gpu_code,
@@ -22,7 +23,6 @@ std::span<const Rule* const> all_rules() {
                                      &shadowing_variant,
                                      &unreadable_file,
                                      &no_gpu_code,
-                                     &baked_gpu_setting,
                                      &companion_mismatch,
                                      &two_tritons,
                                      &wrong_triton,

@@ -1,5 +1,6 @@
 """Fixtures that every end-to-end test can ask for."""
 
+import images
 import pytest
 from engines import buildah, docker, engine, podman  # noqa: F401
 from program import Program
@@ -9,3 +10,16 @@ from program import Program
 def gfxstack(tmp_path):
     """The program under test, working in the test's own folder with an empty cache."""
     return Program(tmp_path, tmp_path / "cache")
+
+
+@pytest.fixture
+def judge(gfxstack, tmp_path):
+    """The errors and warnings of an image of these files, as `severity[rule]: message`. The report is kept too."""
+
+    def run(files, *flags, gpu="gfx942", **settings):
+        image = images.layout(tmp_path / "image", files, compress=bytes, **settings)
+        run.report = gfxstack.check(image.path, *(["--gpu", gpu] if gpu else []), *flags, status=None)
+        shown = [finding for finding in run.report["findings"] if finding["severity"] != "note"]
+        return [f"{finding['severity']}[{finding['rule']}]: {finding['message']}" for finding in shown]
+
+    return run

@@ -52,10 +52,10 @@ def compile_c(source, *flags):
 def link(*objects, flags=("-shared",), linker="lld"):
     """The bytes of a shared library, or of a program."""
     argv = [CLANG, "-nostdlib", f"-fuse-ld={linker}", "-Wl,--unresolved-symbols=ignore-all", *objects, *flags]
-    return _made([*argv, _dso_handle()]).read_bytes()
+    return _made([*argv, dso_handle()]).read_bytes()
 
 
-def _dso_handle():
+def dso_handle():
     return compile_c('__attribute__((visibility("hidden"))) void* __dso_handle;')
 
 
