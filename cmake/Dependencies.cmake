@@ -8,6 +8,6 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
-foreach(library IN ITEMS libarchive libcrypto libisal liblzma libxxhash libzstd zlib)
+foreach(library IN ITEMS libarchive libcrypto libcurl libisal liblzma libxxhash libzstd sqlite3 squashfuse zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()

@@ -3,8 +3,8 @@
 
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ ninja-build pkgconf
-  libarchive-dev libbz2-dev libcli11-dev libfmt-dev libisal-dev liblzma-dev libssl-dev libtomlplusplus-dev
-  libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+  libarchive-dev libbz2-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libsqlite3-dev
+  libsquashfuse-dev libssl-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 )
 
 # Downloads and lint results live here, outside the checkout.

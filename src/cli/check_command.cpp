@@ -1,4 +1,5 @@
 #include "check/check.hpp"
+#include "cli/network_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
 
@@ -22,6 +23,7 @@ int run(const Arguments& arguments) {
     if (equals == 0 || equals == std::string::npos) throw util::Error("--env needs NAME=VALUE, not '" + setting + "'");
     request.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
+  request.open.network = network_settings(arguments);
   if (arguments.has("--no-cache")) request.open.cache = {};
   return print_report(check_with_progress(std::move(request)), arguments, arguments.one("--output"));
 }
@@ -45,6 +47,7 @@ Command check_command() {
       {.name = "--no-cache", .help = "Neither read nor write the cache"},
       {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
   };
+  std::ranges::move(network_options(), std::back_inserter(options));
   std::ranges::move(report_options(), std::back_inserter(options));
   return {.name = "check",
           .summary = "Say which GPUs an artifact serves, and what is broken in it",

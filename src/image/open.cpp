@@ -2,6 +2,7 @@
 
 #include "image/folder.hpp"
 #include "image/local_file.hpp"
+#include "image/registry.hpp"
 #include "image/saved_image.hpp"
 
 namespace gfxstack::image {
@@ -34,6 +35,8 @@ Artifact open_path(const std::string& path, const Choice& choice, LayerSink& sin
 
 Artifact open_named(const std::string& name, const OpenOptions& options, LayerSink& sink) {
   if (name == "-" || path_exists(name)) return open_path(name, {.platform = options.platform}, sink);
+
+  if (name.starts_with("docker://")) return open_registry_image(Reference::parse(name.substr(9)), options);
 
   const std::size_t colon = name.find(':');
   const std::string transport = colon == std::string::npos ? "" : name.substr(0, colon);

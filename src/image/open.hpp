@@ -4,12 +4,14 @@
 
 #include "codec/disk_cache.hpp"
 #include "image/artifact.hpp"
+#include "net/exchange.hpp"
 
 namespace gfxstack::image {
 
 struct OpenOptions {
   std::string platform;
   codec::DiskCache cache;
+  net::Settings network;
 };
 
 // `name` is a path, which is recognised by its content, or an image as skopeo names it.

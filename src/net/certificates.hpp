@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/file.hpp"
+
+namespace gfxstack::net {
+
+// What folders in the layout of Docker's certs.d hold.
+struct Certificates {
+  std::string authorities;  // PEM
+  util::Path client_certificate;
+  util::Path client_key;
+};
+
+// A folder that is absent or closed to us holds nothing. Of several client certificates the first is taken.
+Certificates read_certificates(const std::vector<util::Path>& folders);
+
+}  // namespace gfxstack::net
