@@ -143,7 +143,9 @@ void ArchiveReader::open() {
       return 0;
     }
   });
-  require_ok(archive_read_open1(archive_.get()));
+  const int status = archive_read_open1(archive_.get());
+  if (zip_ && status != ARCHIVE_OK && !failure_) throw FormatError("the zip file is cut short: it has no directory");
+  require_ok(status);
 }
 
 void ArchiveReader::require_ok(int status) {
@@ -194,6 +196,7 @@ std::optional<std::uint64_t> ArchiveReader::content_offset() const {
 }
 
 void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole) {
+  std::multimap<std::string, Entry> waiting_links;  // of cpio, by the name that they lead to
   while (std::optional<Entry> entry = next()) {
     // cpio stores the content with the last of a file's names, which makes that one the file and the first a link.
     if (entry->type == EntryType::hard_link && entry->size > 0 &&
@@ -204,6 +207,7 @@ void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole
       const util::Content member{input, entry->size, nullptr};
       visit(*entry, &member);
       visit(link, nullptr);
+      while (const auto between = waiting_links.extract(link.path)) visit(between.mapped(), nullptr);
     } else if (entry->type == EntryType::file) {
       const std::optional<std::uint64_t> offset = whole ? content_offset() : std::nullopt;
       const util::SourcePtr source = offset ? util::slice(whole, *offset, entry->size, entry->path) : nullptr;
@@ -213,9 +217,18 @@ void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole
       // A zip member's checksum is tested only when it has been read to its end.
       if (zip_) input.skip();
     } else {
+      if (entry->type == EntryType::hard_link &&
+          (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_CPIO)
+        waiting_links.emplace(entry->link, *entry);
       visit(*entry, nullptr);
     }
   }
+}
+
+void visit_tarball(util::Input& input, const Visitor& visit, const util::SourcePtr& whole) {
+  ArchiveReader reader(input, ArchiveReader::Format::tar);
+  reader.visit_all(visit, whole);
+  if (!reader.saw_end_marker()) throw FormatError("the archive is cut short");
 }
 
 bool starts_tar(Bytes head) {

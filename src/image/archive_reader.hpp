@@ -52,6 +52,9 @@ class ArchiveReader {
   bool saw_end_marker_ = false;
 };
 
+// A tar stream that no digest covers, and that must therefore show its end marker.
+void visit_tarball(util::Input& input, const Visitor& visit, const util::SourcePtr& whole = nullptr);
+
 bool starts_tar(util::Bytes head);
 inline constexpr std::size_t kTarBlock = 512;
 

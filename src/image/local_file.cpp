@@ -4,6 +4,10 @@
 #include "codec/decompress.hpp"
 #include "image/archive_reader.hpp"
 #include "image/folder.hpp"
+#include "image/package.hpp"
+#include "image/sif.hpp"
+#include "image/squashed_image.hpp"
+#include "image/squashfs.hpp"
 
 namespace gfxstack::image {
 namespace {
@@ -30,13 +34,6 @@ Artifact saved_image(Members& members, const Request& request) {
   return artifact;
 }
 
-void visit_tarball(util::Input& input, const Visitor& visit, const util::SourcePtr& whole) {
-  ArchiveReader reader(input, ArchiveReader::Format::tar);
-  reader.visit_all(visit, whole);
-  // It has no digest that would show this.
-  if (!reader.saw_end_marker()) throw FormatError("the archive is cut short");
-}
-
 Artifact open_plain_tar(const util::SourcePtr& source, const std::string& identity, const Request& request) {
   if (request.image_format || starts_saved_image(source->head(kTarHead)))
     return saved_image(*members_of_tar(source, identity), request);
@@ -57,16 +54,29 @@ Artifact open_tar_stream(const std::shared_ptr<Pipeline>& tar, Layer layer, cons
   if (request.image_format || starts_saved_image(head))
     return saved_image(*members_of_stream(*tar, reopen, request.sink), request);
   layer.repeatable = static_cast<bool>(reopen);
-  layer.read = [reopen, pipe = reopen ? nullptr : tar](const Visitor& visit, Meter& meter) {
+  layer.package = conda_package_in(tar->input());
+  const bool is_conda = layer.package.has_value();
+  layer.read = [reopen, is_conda, pipe = reopen ? nullptr : tar](const Visitor& visit, Meter& meter) {
     const std::shared_ptr<Pipeline> pipeline = pipe ? pipe : std::make_shared<Pipeline>(reopen(), &meter);
-    visit_tarball(pipeline->input(), visit, nullptr);
+    visit_tarball(pipeline->input(), is_conda ? without_conda_info(visit) : visit);
     pipeline->finish();
   };
-  return {.source = "tarball", .layers = {layer}};
+  return {.source = is_conda ? "conda" : "tarball", .layers = {layer}};
+}
+
+bool starts_package(util::Bytes head) {
+  return starts_zip(head) || starts_deb(head) || starts_rpm(head) || starts_sif(head) || starts_squashfs(head);
+}
+
+Artifact open_package(util::File file, const util::SourcePtr& source, util::Bytes head) {
+  if (starts_zip(head)) return open_zip(source);
+  if (starts_deb(head)) return open_deb(source);
+  if (starts_rpm(head)) return open_rpm(source);
+  return open_squashed_image(std::move(file));
 }
 
 Artifact open_seekable(util::File file, const std::string& identity, const Request& request) {
-  const util::SourcePtr source = util::source_of(std::move(file));
+  const util::SourcePtr source = util::source_of(file.duplicate());
   const std::string head = source->head(kTarBlock);
   if (head.empty()) throw FormatError("it is empty");
   if (starts_tar(head)) return open_plain_tar(source, identity, request);
@@ -77,6 +87,14 @@ Artifact open_seekable(util::File file, const std::string& identity, const Reque
                            request);
   }
   if (request.image_format) throw FormatError("it is not a tar archive");
+  if (starts_package(head)) {
+    Artifact artifact = open_package(std::move(file), source, head);
+    Layer& layer = artifact.layers.front();
+    layer.name = request.path;
+    layer.identity = identity;
+    layer.stored_bytes = source->size();
+    return artifact;
+  }
   if (binary::is_binary(head)) return open_lone_file(request.path, source);
   throw unrecognised();
 }
@@ -87,7 +105,7 @@ Artifact open_pipe(util::File file, const Request& request) {
       util::producer_of([pipe](std::span<char> buffer) { return pipe->read(buffer); }), nullptr);
   const util::Bytes head = stream->input().peek(kTarBlock);
   if (starts_tar(head)) return open_tar_stream(stream, {.name = request.path}, {}, request);
-  if (!head.empty() && !binary::is_binary(head)) throw unrecognised();
+  if (!head.empty() && !binary::is_binary(head) && !starts_package(head)) throw unrecognised();
   // The other forms are read at random.
   util::File copy = util::File::unlinked();
   for (util::Bytes chunk; !(chunk = stream->input().take()).empty();) copy.write(chunk);

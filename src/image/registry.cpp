@@ -29,15 +29,11 @@ net::Settings with_certificate_folders(net::Settings settings, const Reference& 
 bool speaks_tls(net::Client& client, const std::string& host) {
   if (client.settings().plain_http) return false;
   if (!net::Url::parse("https://" + host).is_loopback()) return true;
-  for (const bool secure : {false, true}) {
-    try {
-      if (client.send(net::Url::parse((secure ? "https://" : "http://") + host + "/v2/"))->status() != 400 || secure)
-        return secure;
-    } catch (const net::ConnectionError& error) {
-      if (secure && !util::contains(error.what(), "wrong version number")) return true;
-    }
+  try {
+    return client.send(net::Url::parse("http://" + host + "/v2/"))->status() == 400;
+  } catch (const net::ConnectionError&) {
+    return true;
   }
-  return false;
 }
 
 // The registry's own words, from {"errors": [{"code": ..., "message": ...}]}.
@@ -73,14 +69,16 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
   }
 
   std::string document(const Descriptor& descriptor) override try {
-    const std::string key = fmt::format("document {}/{}@{}", reference_.registry, reference_.repository, descriptor.digest);
+    const std::string key =
+        fmt::format("document {}/{}@{}", reference_.registry, reference_.repository, descriptor.digest);
     if (std::optional<std::string> known = cache_.load(key)) return std::move(*known);
     const std::string path = (descriptor.is_manifest ? "manifests/" : "blobs/") + descriptor.digest;
     std::string text = net::Download(client_, request_for(path)).read_all(kLargestDocument);
     if (codec::digest_of(text, descriptor.digest) == descriptor.digest) cache_.store(key, text);
     return text;
   } catch (const net::StatusError& error) {
-    throw descriptor.digest == reference_.digest ? explained(error) : explained(error).within("blob " + descriptor.digest);
+    throw descriptor.digest == reference_.digest ? explained(error)
+                                                 : explained(error).within("blob " + descriptor.digest);
   }
 
   Layer layer(const Descriptor& descriptor) override {

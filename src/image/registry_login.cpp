@@ -42,7 +42,8 @@ std::string RegistryLogin::fetch_token(const net::Challenge& challenge) {
   if (challenge.parameter("realm").empty()) throw util::Error("the registry wants a token, but does not say whose");
   net::Request request{.url = net::Url::parse(challenge.parameter("realm"))};
   const std::string service = request.url.origin();
-  if (secure_ && !request.url.secure) throw util::Error("the registry's token service " + service + " is not encrypted");
+  if (secure_ && !request.url.secure)
+    throw util::Error("the registry's token service " + service + " is not encrypted");
 
   // Not the challenge's scope: a registry must not obtain, through us, a token for more than this.
   std::string query = "scope=" + net::percent_encode("repository:" + reference_.repository + ":pull");

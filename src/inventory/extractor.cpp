@@ -3,19 +3,18 @@
 #include <array>
 
 #include "binary/excerpt.hpp"
-#include "util/text.hpp"
 
 namespace gfxstack::inventory {
 
-extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record;
+extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record, rpm_database;
 extern const Extractor amdsmi_wrapper, aotriton_images, editable_finder, loader_cache, password_file, path_file,
     python_version, tensile_master, venv_config;
 
 namespace {
 
-constexpr std::array kExtractors{&conda_record,   &dpkg_list,       &dpkg_status,     &python_metadata, &python_record,
-                                 &amdsmi_wrapper, &aotriton_images, &editable_finder, &loader_cache,    &password_file,
-                                 &path_file,      &python_version,  &tensile_master,  &venv_config};
+constexpr std::array kExtractors{&conda_record,  &dpkg_list,      &dpkg_status,     &python_metadata, &python_record,
+                                 &rpm_database,  &amdsmi_wrapper, &aotriton_images, &editable_finder, &loader_cache,
+                                 &password_file, &path_file,      &python_version,  &tensile_master,  &venv_config};
 
 constexpr std::uint64_t kLargestText = 64 * util::kMiB;
 
@@ -52,13 +51,6 @@ std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content&
 std::string read_text(const util::Content& content) {
   if (content.size > kLargestText) throw util::FormatError("it is larger than the limit for metadata");
   return content.input.read(content.size);
-}
-
-std::string header_value(std::string_view lines, std::string_view name) {
-  for (const std::string_view line : util::split(lines, "\n"))
-    if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
-      return std::string(util::trim(line.substr(name.size() + 1)));
-  return "";
 }
 
 }  // namespace gfxstack::inventory

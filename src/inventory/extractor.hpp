@@ -22,7 +22,4 @@ std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content&
 // All of a metadata file. One beyond the limit is a FormatError.
 std::string read_text(const util::Content& content);
 
-// The first value of `name` among "Name: value" lines.
-std::string header_value(std::string_view lines, std::string_view name);
-
 }  // namespace gfxstack::inventory

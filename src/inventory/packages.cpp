@@ -107,9 +107,14 @@ std::deque<Package> attribute_files(const Tree& tree, const std::vector<const No
   of_layer.reserve(layers.size());
   for (const image::Layer& layer : layers)
     of_layer.push_back(layer.package ? &attribution.add(*layer.package, nullptr) : nullptr);
-  for (const Node* file : files) {
+  for (const Node* file : files)
     if (const Package* package = of_layer[file->stored->layer]) Attribution::own(*package, *file->stored);
-    attribution.read(*file);
+  for (const Node* file : files) {
+    // A wheel's own metadata would make it a package twice.
+    const Package* layer_package = of_layer[file->stored->layer];
+    const bool repeats_wheel = layer_package != nullptr && layer_package->id.manager == "python" && file->depth == 2 &&
+                               file->name == "METADATA";
+    if (!repeats_wheel) attribution.read(*file);
   }
   return attribution.take();
 }

@@ -86,8 +86,8 @@ void Download::connect() {
     const std::chrono::seconds asked = response->retry_after();
     response.reset();
     // A challenge from another origin must not draw out our credentials.
-    if (status == 401 && authorizer != nullptr && url.origin() == request_.url.origin() &&
-        renewals++ < kMostRenewals && authorizer->renew(authorization, challenges))
+    if (status == 401 && authorizer != nullptr && url.origin() == request_.url.origin() && renewals++ < kMostRenewals &&
+        authorizer->renew(authorization, challenges))
       continue;
     if (!may_pass(status) || !pause_before_retry(asked)) throw StatusError(url, status, std::move(body));
     renewals = 0;
@@ -106,7 +106,8 @@ void Download::accept(std::unique_ptr<Response> response, const Url& url) {
     size = util::parse_unsigned(parts[3]);
   }
   if (size && request_.size && *size != *request_.size)
-    throw util::Error(fmt::format("{} has {} bytes of it, but there should be {}", url.origin(), *size, *request_.size));
+    throw util::Error(
+        fmt::format("{} has {} bytes of it, but there should be {}", url.origin(), *size, *request_.size));
   if (!end_) end_ = size;
   unwanted_ = position_ - *first;
   response_ = std::move(response);
@@ -146,7 +147,8 @@ void Download::recover(const ConnectionError& error) {
   response_.reset();
   if (error.cause() == Cause::certificate || (error.cause() == Cause::unreachable && !client_.was_answered()))
     throw util::Error(error.what(), error.help());
-  if (!pause_before_retry({})) throw util::Error(fmt::format("{} (tried {} times)", error.what(), kMostTries), error.help());
+  if (!pause_before_retry({}))
+    throw util::Error(fmt::format("{} (tried {} times)", error.what(), kMostTries), error.help());
 }
 
 std::size_t Download::fill(std::span<char> buffer) {

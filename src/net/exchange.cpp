@@ -138,7 +138,8 @@ class Client::Exchange final : public Response {
   template <class T>
   void set(CURLoption option, T value) {
     if (const CURLcode code = curl_easy_setopt(easy_.get(), option, value); code != CURLE_OK)
-      throw util::Error(fmt::format("libcurl refuses option {}: {}", static_cast<int>(option), curl_easy_strerror(code)));
+      throw util::Error(
+          fmt::format("libcurl refuses option {}: {}", static_cast<int>(option), curl_easy_strerror(code)));
   }
 
   template <class T>
@@ -190,8 +191,8 @@ class Client::Exchange final : public Response {
       if (const CURLMsg* ended = curl_multi_info_read(multi_.get(), &count)) result_ = ended->data.result;
       if (is_met() || result_) break;
       if (Clock::now() > deadline)
-        throw ConnectionError(Cause::broken, fmt::format("{} sent nothing for {} s", url_.origin(),
-                                                         client_.settings_.patience.count()));
+        throw ConnectionError(
+            Cause::broken, fmt::format("{} sent nothing for {} s", url_.origin(), client_.settings_.patience.count()));
       curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
     }
     if (!is_met() && *result_ != CURLE_OK) throw failure_of(*result_, url_, detail_.data());

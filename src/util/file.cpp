@@ -61,6 +61,12 @@ File File::unlinked() {
   return {descriptor, "a scratch file in " + folder};
 }
 
+File File::duplicate() const {
+  const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) throw errno_error("cannot open " + name_);
+  return {copy, name_};
+}
+
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
 std::uint64_t File::size() const { return static_cast<std::uint64_t>(status_of(*this).st_size); }
 

@@ -29,6 +29,8 @@ class File {
   // A scratch file that has no name, and so cannot be left behind.
   static File unlinked();
 
+  File duplicate() const;
+
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
   bool is_regular() const;

@@ -135,6 +135,13 @@ std::string one_line(std::string_view text, std::size_t limit) {
   return line.substr(0, limit) + "...";
 }
 
+std::string header_value(std::string_view lines, std::string_view name) {
+  for (const std::string_view line : split(lines, "\n"))
+    if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
+      return std::string(trim(line.substr(name.size() + 1)));
+  return "";
+}
+
 std::string hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string text;

@@ -39,6 +39,9 @@ std::string human_bytes(std::uint64_t bytes);
 // With each run of white space as one blank, and "..." in place of what goes beyond `limit` bytes.
 std::string one_line(std::string_view text, std::size_t limit = std::string::npos);
 
+// The first value of `name` among "Name: value" lines.
+std::string header_value(std::string_view lines, std::string_view name);
+
 std::string hex(std::string_view bytes);
 
 // Valid UTF-8 that cannot drive a terminal: control characters, direction overrides and stray bytes become \xNN.

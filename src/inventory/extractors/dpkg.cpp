@@ -13,9 +13,10 @@ extern const Extractor dpkg_status{
           for (std::string_view rest = text; !rest.empty();) {
             const std::string_view stanza = rest.substr(0, rest.find("\n\n"));
             rest.remove_prefix(std::min(rest.size(), stanza.size() + 2));
-            const std::string status = header_value(stanza, "Status");
+            const std::string status = util::header_value(stanza, "Status");
             if (status.ends_with("config-files") || status.ends_with("not-installed")) continue;
-            facts.packages.push_back({{"dpkg", header_value(stanza, "Package"), header_value(stanza, "Version")}});
+            facts.packages.push_back(
+                {{"dpkg", util::header_value(stanza, "Package"), util::header_value(stanza, "Version")}});
           }
         },
 };

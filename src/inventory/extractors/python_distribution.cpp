@@ -29,9 +29,10 @@ extern const Extractor python_metadata{
           const std::string text = util::replace_all(read_text(content), "\r\n", "\n");
           const std::string_view headers = std::string_view(text).substr(0, text.find("\n\n"));
           PackageRecord& package = facts.packages.emplace_back(
-              PackageRecord{{"python", header_value(headers, "Name"), header_value(headers, "Version")}});
+              PackageRecord{{"python", util::header_value(headers, "Name"), util::header_value(headers, "Version")}});
           for (const std::string_view line : util::split(headers, "\n"))
-            if (line.starts_with("Requires-Dist:")) package.requirements.push_back(header_value(line, "Requires-Dist"));
+            if (line.starts_with("Requires-Dist:"))
+              package.requirements.push_back(util::header_value(line, "Requires-Dist"));
         },
 };
 

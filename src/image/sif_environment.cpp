@@ -1,0 +1,117 @@
+// Apptainer keeps an image's variables as shell text. From an OCI image it writes
+//
+//   export PATH="/usr/bin"
+//   export NAME="${NAME:-"value"}"
+//
+// and a definition's %environment is copied as its author wrote it.
+
+#include <algorithm>
+
+#include "image/sif.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::image {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+constexpr std::string_view kNameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+constexpr std::size_t kLongestValue = 32 * util::kKiB;
+constexpr std::size_t kMostVariables = 1000;
+constexpr int kDeepestDefault = 8;
+
+class Assignments {
+ public:
+  Assignments(std::string_view line, Environment& environment) : rest_(line), environment_(environment) {}
+
+  void apply() {
+    accept("export ");
+    Environment assigned;
+    while (!(rest_ = util::trim(rest_)).empty() && !accept("#") && !accept(";")) {
+      const std::string name = take_name();
+      // Assignments before a command hold for that command only.
+      if (name.empty() || !accept("=") || assigned.size() == kMostVariables) return;
+      assigned[name] = take_word(" \t;", 0);
+      if (!understood_) return;
+    }
+    for (auto& [name, value] : assigned)
+      if (environment_.size() < kMostVariables) environment_[name] = std::move(value);
+  }
+
+ private:
+  bool accept(std::string_view start) {
+    if (!rest_.starts_with(start)) return false;
+    rest_.remove_prefix(start.size());
+    return true;
+  }
+
+  std::string take(std::size_t count) {
+    std::string taken(rest_.substr(0, count));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string take_name() { return take(rest_.find_first_not_of(kNameCharacters)); }
+  void expect(std::string_view text) { understood_ = accept(text) && understood_; }
+
+  // Up to one of `ends`, outside quotes.
+  std::string take_word(std::string_view ends, int depth) {
+    std::string word;
+    bool quoted = false;
+    while (understood_ && !rest_.empty() && (quoted || ends.find(rest_[0]) == std::string_view::npos)) {
+      if (accept("\"")) {
+        quoted = !quoted;
+      } else if (!quoted && accept("'")) {
+        word += take(rest_.find('\''));
+        expect("'");
+      } else if (accept("$")) {
+        word += take_expansion(depth);
+      } else if (accept("`")) {
+        understood_ = false;
+      } else {
+        if (!quoted || (rest_.size() > 1 && util::contains("$`\"\\", rest_.substr(1, 1)))) accept("\\");
+        word += take(1);
+      }
+      if (word.size() > kLongestValue) understood_ = false;
+    }
+    if (quoted) understood_ = false;
+    return word;
+  }
+
+  // $NAME, ${NAME}, ${NAME:-WORD} or ${NAME:+WORD}.
+  std::string take_expansion(int depth) {
+    const bool braced = accept("{");
+    const std::string name = take_name();
+    if (name.empty() || depth == kDeepestDefault) understood_ = false;
+    std::string value = environment_.contains(name) ? environment_.at(name) : "";
+    if (!braced || !understood_) return value;
+    if (const bool is_default = accept(":-"); is_default || accept(":+")) {
+      std::string other = take_word("}", depth + 1);
+      if (value.empty() == is_default) value = std::move(other);
+    }
+    expect("}");
+    return value;
+  }
+
+  std::string_view rest_;
+  Environment& environment_;
+  bool understood_ = true;
+};
+
+}  // namespace
+
+void apply_environment_script(std::string_view script, Environment& environment) {
+  // Whether a branch, loop or function runs cannot be known here, so what they assign is left out.
+  int depth = 0;
+  for (const std::string_view line : util::split(script, "\n")) {
+    const std::vector<std::string_view> words = util::split(line, " \t;");
+    if (words.empty() || words[0].starts_with('#')) continue;
+    const std::string_view first = words.front();
+    const std::string_view last = words.back();
+    if (first == "if" || first == "case" || first == "for" || first == "while" || last == "{") ++depth;
+    if (depth == 0) Assignments(util::trim(line), environment).apply();
+    if (last == "fi" || last == "esac" || last == "done" || first == "}") depth = std::max(depth - 1, 0);
+  }
+}
+
+}  // namespace gfxstack::image
