@@ -7,7 +7,7 @@ gfxstack_library(codec ROW 1 USES util
 gfxstack_library(gpu ROW 1 USES util)
 gfxstack_library(binary ROW 2 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(catalogue ROW 2 USES gpu)
-gfxstack_library(engine ROW 2 USES util LINKS fmt::fmt)
+gfxstack_library(engine ROW 2 USES codec LINKS fmt::fmt)
 gfxstack_library(net ROW 2 USES util LINKS fmt::fmt PkgConfig::libcurl)
 gfxstack_library(report ROW 2 USES gpu LINKS fmt::fmt)
 gfxstack_library(image ROW 3 USES binary engine net LINKS fmt::fmt PkgConfig::libarchive PkgConfig::squashfuse)

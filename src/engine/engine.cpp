@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include "util/error.hpp"
-#include "util/process.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::engine {
-namespace {
 
 std::string complaint_of(const util::Completed& completed) {
   std::vector<std::string_view> lines = util::split(completed.errors, "\n");
   std::erase_if(lines, [](std::string_view line) { return line.starts_with("errors pretty printing"); });
   return lines.empty() ? fmt::format("exit status {}", completed.status) : std::string(util::trim(lines.back()));
 }
+
+namespace {
 
 void run_or_throw(const util::Invocation& invocation, std::string_view job) {
   if (const util::Completed completed = util::run(invocation); completed.status != 0)

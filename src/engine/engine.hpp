@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/image_file.hpp"
-#include "util/file.hpp"
+#include "util/process.hpp"
 
 namespace gfxstack::engine {
 
@@ -22,6 +22,9 @@ struct BuildJob {
 };
 
 using LineHandler = std::function<void(std::string_view)>;
+
+// Why an engine failed, in its own words.
+std::string complaint_of(const util::Completed& completed);
 
 // Buildah, Podman or Docker, driven through its command line.
 class Engine {

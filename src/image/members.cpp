@@ -123,13 +123,13 @@ std::string read_passing_layer(util::Input& member, const std::string& name, con
 
 class StreamMembers final : public Members {
  public:
-  StreamMembers(Pipeline& tar, Opener reopen, LayerSink& sink) : reopen_(std::move(reopen)) {
+  StreamMembers(Pipeline& tar, Opener reopen, LayerSink& sink, const DigestGuess& guess) : reopen_(std::move(reopen)) {
     ArchiveReader reader(tar.input(), ArchiveReader::Format::tar);
     while (const std::optional<Entry> entry = reader.next()) {
       links_.note(*entry);
       if (entry->type != EntryType::file) continue;
       util::Input input(reader.content());
-      pass(member_name(entry->path), input, entry->size, sink);
+      pass(member_name(entry->path), input, entry->size, sink, guess);
     }
     tar.finish();
   }
@@ -153,10 +153,12 @@ class StreamMembers final : public Members {
   }
 
  private:
-  void pass(const std::string& name, util::Input& input, std::uint64_t size, LayerSink& sink) {
+  void pass(const std::string& name, util::Input& input, std::uint64_t size, LayerSink& sink,
+            const DigestGuess& guess) {
     const util::Bytes head = input.peek(kTarBlock);
     const bool empty_tar = head.find_first_not_of('\0') == util::Bytes::npos;
-    if (!starts_tar(head) && !empty_tar && codec::sniff_compression(head) == codec::Compression::none) {
+    const bool is_plain = codec::sniff_compression(head) == codec::Compression::none;
+    if (!starts_tar(head) && !empty_tar && is_plain) {
       if (size > kLargestDocument) return;
       if ((document_bytes_ += size) > kMostDocumentBytes) throw FormatError("its manifests are larger than the limit");
       documents_[name] = input.read(size);
@@ -165,7 +167,9 @@ class StreamMembers final : public Members {
     require_few_layers(layers_.size() + 1);
     Layer& layer = layers_[name] = {.name = "layer " + name, .stored_bytes = size, .has_whiteouts = true};
     layer.repeatable = static_cast<bool>(reopen_);
-    if (const std::string named = digest_in_name(name); !named.empty() && sink.knows(named)) {
+    std::string named = digest_in_name(name);
+    if (named.empty() && guess && is_plain) named = guess(name);
+    if (!named.empty() && sink.knows(named)) {
       codec::Digester digester(named);
       for (util::Bytes chunk; !(chunk = input.take()).empty();) digester.update(chunk);
       layer.digest = digester.finish();
@@ -208,8 +212,9 @@ std::unique_ptr<Members> members_of_tar(const util::SourcePtr& tar, const std::s
   return std::make_unique<TarMembers>(tar, identity);
 }
 
-std::unique_ptr<Members> members_of_stream(Pipeline& tar, const Opener& reopen, LayerSink& sink) {
-  return std::make_unique<StreamMembers>(tar, reopen, sink);
+std::unique_ptr<Members> members_of_stream(Pipeline& tar, const Opener& reopen, LayerSink& sink,
+                                           const DigestGuess& guess) {
+  return std::make_unique<StreamMembers>(tar, reopen, sink, guess);
 }
 
 }  // namespace gfxstack::image

@@ -1,9 +1,11 @@
 #include "image/open.hpp"
 
+#include "image/engine_image.hpp"
 #include "image/folder.hpp"
 #include "image/local_file.hpp"
 #include "image/registry.hpp"
 #include "image/saved_image.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::image {
 namespace {
@@ -33,6 +35,51 @@ Artifact open_path(const std::string& path, const Choice& choice, LayerSink& sin
   return path_exists(path + "/oci-layout") ? open_layout(path, choice) : open_folder(path);
 }
 
+Artifact open_in_docker(const std::string& name, const OpenOptions& options, LayerSink& sink) {
+  const auto store = engine::ImageStore::docker();
+  if (!store) throw util::Error("docker is not installed");
+  return open_engine_image(*store, store->id_of(name), options, sink);
+}
+
+// [DRIVER@ROOT+RUNROOT]NAME, where the part in brackets may be left out.
+Artifact open_in_containers_storage(const std::string& text, const OpenOptions& options, LayerSink& sink) {
+  const std::string location = text.starts_with('[') ? text.substr(0, text.find(']') + 1) : "";
+  const auto store = engine::ImageStore::containers(location);
+  if (!store)
+    throw util::Error(location.empty() ? "none of podman, buildah and skopeo is installed"
+                                       : "a store named in brackets needs skopeo, which is not installed");
+  return open_engine_image(*store, store->id_of(text.substr(location.size())), options, sink);
+}
+
+Artifact open_bare_name(const std::string& name, const OpenOptions& options, LayerSink& sink) {
+  if (looks_like_path(name)) throw util::Error("there is no such file or folder");
+  std::vector<std::string> tried;
+  // In the order in which `build` chooses an engine, so that what was just built is what is found.
+  for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()}) {
+    if (!store) continue;
+    std::string id;
+    try {
+      id = store->id_of(name);
+    } catch (const util::Error& error) {
+      tried.emplace_back(error.what());
+      continue;
+    }
+    return open_engine_image(*store, id, options, sink);
+  }
+  if (is_image_id(name)) throw util::Error("no local engine has an image with this id", util::join(tried, "\n"));
+  // build/app is a valid name on Docker Hub too, but hardly meant as one where build/ exists.
+  if (!util::contains(name, ":") && util::contains(name, "/") && path_exists(name.substr(0, name.find('/'))))
+    throw util::Error("there is no such file or folder", "for an image in a registry, write docker://" + name);
+  const Reference reference = Reference::parse(name);
+  try {
+    return open_registry_image(reference, options);
+  } catch (const util::Error& error) {
+    if (!error.help().empty()) tried.insert(tried.begin(), error.help());
+    throw util::Error("it is no file and no local image; as " + reference.text() + ": " + error.what(),
+                      util::join(tried, "\n"));
+  }
+}
+
 Artifact open_named(const std::string& name, const OpenOptions& options, LayerSink& sink) {
   if (name == "-" || path_exists(name)) return open_path(name, {.platform = options.platform}, sink);
 
@@ -40,12 +87,17 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
 
   const std::size_t colon = name.find(':');
   const std::string transport = colon == std::string::npos ? "" : name.substr(0, colon);
+  if (transport == "docker-daemon") return open_in_docker(name.substr(colon + 1), options, sink);
+  if (transport == "containers-storage") return open_in_containers_storage(name.substr(colon + 1), options, sink);
+
   const auto [path, image] = split_path_and_name(name.substr(colon + 1));
   const Choice choice{.platform = options.platform, .name = image};
   if (transport == "oci") return open_layout(path, choice);
   if (transport == "oci-archive") return open_local_file(path, SavedFormat::oci, choice, sink);
   if (transport == "docker-archive") return open_local_file(path, SavedFormat::docker, choice, sink);
-  throw util::Error("there is no such file or folder");
+  if (transport == "sif") return open_local_file(path, std::nullopt, choice, sink);
+  if (transport == "dir") throw util::Error("skopeo's dir: form cannot be read", "copy it to oci: with skopeo");
+  return open_bare_name(name, options, sink);
 }
 
 }  // namespace

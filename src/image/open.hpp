@@ -14,7 +14,8 @@ struct OpenOptions {
   net::Settings network;
 };
 
-// `name` is a path, which is recognised by its content, or an image as skopeo names it.
+// `name` is a path, which is recognised by its content, or an image as skopeo names it. A bare name is looked for in
+// the local engines, then in its registry.
 Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink);
 
 }  // namespace gfxstack::image

@@ -30,8 +30,12 @@ Artifact read_saved_image(Members& members, SavedFormat format, const Choice& ch
 std::unique_ptr<Members> members_of_folder(const util::Path& folder);
 std::unique_ptr<Members> members_of_tar(const util::SourcePtr& tar, const std::string& identity);
 
+// The digest that a member of this name had before, or nothing. It is verified.
+using DigestGuess = std::function<std::string(const std::string& name)>;
+
 // Hands each layer to the sink as it goes by. `reopen`, if not empty, gives the stored stream once more.
-std::unique_ptr<Members> members_of_stream(Pipeline& tar, const Opener& reopen, LayerSink& sink);
+std::unique_ptr<Members> members_of_stream(Pipeline& tar, const Opener& reopen, LayerSink& sink,
+                                           const DigestGuess& guess = {});
 
 // Judges by the names of the first members, in the start of a tar stream.
 bool starts_saved_image(util::Bytes tar_head);

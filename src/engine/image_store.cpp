@@ -1,0 +1,56 @@
+#include "engine/image_store.hpp"
+
+#include "codec/digest.hpp"
+#include "engine/engine.hpp"
+#include "util/text.hpp"
+#include "util/value.hpp"
+
+namespace gfxstack::engine {
+
+std::optional<ImageStore> ImageStore::docker() {
+  return util::find_program("docker") ? std::optional(ImageStore("docker", "")) : std::nullopt;
+}
+
+std::optional<ImageStore> ImageStore::containers(const std::string& location) {
+  // skopeo is last, since it does not find localhost/NAME by NAME, but only it takes a location.
+  for (const std::string program : {"podman", "buildah", "skopeo"})
+    if ((location.empty() || program == "skopeo") && util::find_program(program)) return ImageStore(program, location);
+  return std::nullopt;
+}
+
+std::string ImageStore::transport() const { return program_ == "docker" ? "docker-daemon" : "containers-storage"; }
+
+std::string ImageStore::id_of(const std::string& name) const {
+  if (name.empty() || name.starts_with('-')) throw util::Error("'" + name + "' is not the name of an image");
+  std::vector<std::string> argv{program_, "image", "inspect", "--format", "{{.Id}}", name};
+  if (program_ == "buildah") argv = {program_, "inspect", "--type", "image", "--format", "{{.FromImageID}}", name};
+  if (program_ == "skopeo") argv = {program_, "inspect", "--raw", "containers-storage:" + location_ + name};
+  const util::Completed answer = util::run({.argv = argv});
+  if (answer.status != 0) throw util::Error(program_ + " says: " + complaint_of(answer));
+
+  std::string id(util::trim(answer.output));
+  if (program_ == "skopeo") id = std::string(util::parse_json(answer.output)["config"]["digest"].string());
+  if (!util::contains(id, ":")) id.insert(0, "sha256:");
+  if (!codec::is_digest(id)) throw util::Error(program_ + " gave no id for the image");
+  return id;
+}
+
+std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {
+  const std::string hex(codec::digest_hex(id));
+  const std::string output = "docker-archive:/dev/stdout";
+  std::vector<std::string> argv{program_, "save", id};
+  if (program_ == "podman") argv = {program_, "save", "--quiet", "--format", "docker-archive", hex};
+  if (program_ == "buildah") argv = {program_, "push", "--quiet", hex, output};
+  if (program_ == "skopeo")
+    argv = {program_, "copy", "--quiet", "--remove-signatures", "containers-storage:" + location_ + "@" + hex, output};
+  const auto child = std::make_shared<util::Child>(util::Invocation{.argv = argv});
+  return util::producer_of([child, program = program_](std::span<char> buffer) {
+    const std::size_t count = child->read(buffer);
+    if (count == 0 && child->wait() != 0)
+      throw util::Error(
+          program + " could not save the image: " + complaint_of({.status = child->wait(), .errors = child->errors()}));
+    return count;
+  });
+}
+
+}  // namespace gfxstack::engine

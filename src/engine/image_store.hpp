@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "util/stream.hpp"
+
+namespace gfxstack::engine {
+
+// The images that an engine keeps, reached through its command line, which knows its sockets, drivers and locks.
+class ImageStore {
+ public:
+  // Empty if no program for it is installed.
+  static std::optional<ImageStore> docker();
+  // Podman's and Buildah's. `location` is skopeo's [DRIVER@ROOT+RUNROOT], or empty for the user's own.
+  static std::optional<ImageStore> containers(const std::string& location = "");
+
+  // "docker-daemon" or "containers-storage".
+  std::string transport() const;
+
+  // The digest of the image's configuration. If the engine has no such image, or fails, an Error gives its words.
+  std::string id_of(const std::string& name) const;
+  // The image as a docker-archive. An engine's failure is thrown in place of the end.
+  std::unique_ptr<util::Producer> save(const std::string& id) const;
+
+ private:
+  ImageStore(std::string program, std::string location)
+      : program_(std::move(program)), location_(std::move(location)) {}
+
+  std::string program_;
+  std::string location_;
+};
+
+}  // namespace gfxstack::engine
