@@ -4,6 +4,7 @@ import images
 import pytest
 from engines import buildah, docker, engine, podman  # noqa: F401
 from program import Program
+from registries import registry, serve  # noqa: F401
 
 
 @pytest.fixture

@@ -2,10 +2,12 @@
 
 import json
 import os
+import struct
 import subprocess
 
 import hip
 import images
+import packages
 import pytest
 from program import EXECUTABLE, ROOT, tool
 from test_device_code import kpack_archive, kpack_library
@@ -49,7 +51,39 @@ def artifact_seeds(scratch):
     return [images.tar(files), (scratch / "oci-archive").read_bytes(), (scratch / "docker-archive").read_bytes()]
 
 
-SEEDS = {"artifact": artifact_seeds, "binary": binary_seeds, "metadata": metadata_seeds}
+def rpm_seeds(scratch):
+    package = packages.rpm(scratch, {"lib/a": b"a", "b": images.Symlink("lib")}, "w.ufdio")
+    databases = packages.rpm_databases(scratch, package)
+    return [package, *databases.values(), databases["Packages.db"][4096 + 16 :]]
+
+
+def sif_seeds(scratch):
+    files = {"a/b": b"b" * 9000, "c": images.Symlink("a"), ".singularity.d/labels.json": b'{"a": "b"}'}
+    # Uncompressed, so that a mutation reaches the structures.
+    root = packages.squashfs(images.write_tree(scratch / "root", files), "-noI", "-noD", "-noF", "-nopad", "-b", "4K")
+    header = struct.pack("<32s56sQQ24x", b"", b"SIF_MAGIC", 1, 128)
+    partition = struct.pack("<IB12xQQ168xII376x", 0x4004, 1, 128 + 585, root.stat().st_size, 1, 2)
+    script = b'export A="${A:-"b"}" C=\'d\'\nif a; then\nB=$A\nfi'
+    return [root.read_bytes(), header + partition + root.read_bytes(), script]
+
+
+def reference_seeds(_scratch):
+    return [b"a", b"[::1]:5000/a/b__c:1.0", b"hub.example/a@sha256:" + b"a" * 64]
+
+
+def challenge_seeds(_scratch):
+    return [b'Bearer realm="https://auth.example:8443/t?a=b",scope="a,\\"b", Basic realm=http://[::1]']
+
+
+SEEDS = {
+    "challenge": challenge_seeds,
+    "reference": reference_seeds,
+    "rpm": rpm_seeds,
+    "sif": sif_seeds,
+    "artifact": artifact_seeds,
+    "binary": binary_seeds,
+    "metadata": metadata_seeds,
+}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,30 @@
+#include <gtest/gtest.h>
+
+#include "image/sif.hpp"
+
+namespace gfxstack::image {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment after(std::string_view script, Environment environment = {}) {
+  apply_environment_script(script, environment);
+  return environment;
+}
+
+TEST(SifEnvironment, ReadsWhatApptainerWritesForAnOciImage) {
+  EXPECT_EQ(after("#!/bin/sh\nexport PATH=\"/a:/b\"\nexport A=\"${A:-\"x \\\"y\\\" \\$z}\"}\"\n"),
+            (Environment{{"PATH", "/a:/b"}, {"A", "x \"y\" $z}"}}));
+}
+
+TEST(SifEnvironment, ExpandsAsAShellWould) {
+  EXPECT_EQ(after("  export P=/new:$P Q='$P' # why\nR=${P:+set}${NONE:+unset}\nP=\"${P:-other}\"", {{"P", "/old"}}),
+            (Environment{{"P", "/new:/old"}, {"Q", "$P"}, {"R", "set"}}));
+}
+
+TEST(SifEnvironment, LeavesOutWhatOnlyRunningWouldTell) {
+  EXPECT_EQ(after("A=$(id)\nB=`id`\nC=1 command\nD=\"open\nif true; then\n  E=1\nfi\nF=1"), (Environment{{"F", "1"}}));
+}
+
+}  // namespace
+}  // namespace gfxstack::image
