@@ -63,6 +63,13 @@ def test_an_altered_rpm_header_is_refused(gfxstack, tmp_path, files):
     assert "header does not match its digest" in gfxstack.refusal("check", "-", stdin=data)
 
 
+def test_an_absurd_name_in_an_rpm_is_refused(gfxstack, tmp_path, files):
+    data = packages.rpm(tmp_path, files, "w.ufdio")
+    name_size = data.index(b"070701") + 94
+    damaged = data[:name_size] + b"f" * 8 + data[name_size + 8 :]
+    assert "payload is damaged" in gfxstack.refusal("check", "-", stdin=damaged)
+
+
 def test_every_hard_link_in_an_rpm_leads_to_the_content(gfxstack, tmp_path):
     library = hip.library("gfx942")
     (tmp_path / "a.rpm").write_bytes(packages.rpm(tmp_path, {"l/a": library}, commands="ln l/a l/b; ln l/a l/c"))

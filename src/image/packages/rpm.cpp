@@ -5,6 +5,10 @@
 //   the package's header                          it has the digest of the payload
 //   the payload, a compressed cpio archive
 
+#include <sys/stat.h>
+
+#include <charconv>
+
 #include "binary/rpm_header.hpp"
 #include "image/archive_reader.hpp"
 #include "image/package.hpp"
@@ -39,13 +43,39 @@ void require_sha256(const std::string& found, std::string_view expected_hex, std
     throw FormatError("its " + std::string(part) + " does not match its digest, so the package is damaged");
 }
 
+// libarchive allocates for a name or a link whatever its header says, so each header is looked at before it gets there.
+// Returns the length of the next member with its padding, or 0 if none follows.
+std::uint64_t checked_member_size(util::Input& cpio) {
+  constexpr std::size_t kHeaderSize = 110;  // "070701", then 13 numbers of 8 hexadecimal digits
+  const util::Bytes header = cpio.peek(kHeaderSize);
+  if (header.size() < kHeaderSize || !header.starts_with("07070")) return 0;
+  const auto number = [&](std::size_t index) {
+    const char* digits = header.data() + 6 + 8 * index;
+    std::uint64_t value = 0;
+    if (std::from_chars(digits, digits + 8, value, 16).ptr != digits + 8) throw FormatError("its payload is damaged");
+    return value;
+  };
+  const std::uint64_t size = number(6);
+  const std::uint64_t name_size = number(11);
+  if ((header[5] != '1' && header[5] != '2') || name_size > kLongestPath + 1 ||
+      (S_ISLNK(number(1)) && size > kLongestPath))
+    throw FormatError("its payload is damaged");
+  return (kHeaderSize + name_size + 3) / 4 * 4 + (size + 3) / 4 * 4;
+}
+
 void visit_payload(util::Input& cpio, const Visitor& visit) {
   // rpm's own kind of cpio, which keeps names and sizes only in the header.
   if (cpio.peek(6) == "07070X")
     throw util::Error("its payload has the form that rpm 6 uses, and older ones for a file over 4 GB",
                       "check what `rpm2archive` makes of it");
   if (cpio.peek(1).empty()) throw FormatError("the package is cut short");
-  ArchiveReader(cpio, ArchiveReader::Format::cpio).visit_all(visit);
+  util::Input checked(util::stream_of([&cpio, left = std::uint64_t{0}]() mutable {
+    if (left == 0) left = checked_member_size(cpio);
+    const util::Bytes chunk = cpio.take(left);
+    left -= chunk.size();
+    return chunk;
+  }));
+  ArchiveReader(checked, ArchiveReader::Format::cpio).visit_all(visit);
 }
 
 }  // namespace
