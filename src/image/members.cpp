@@ -160,7 +160,8 @@ class StreamMembers final : public Members {
     const bool is_plain = codec::sniff_compression(head) == codec::Compression::none;
     if (!starts_tar(head) && !empty_tar && is_plain) {
       if (size > kLargestDocument) return;
-      if ((document_bytes_ += size) > kMostDocumentBytes) throw FormatError("its manifests are larger than the limit");
+      document_bytes_ += size;
+      if (document_bytes_ > kMostDocumentBytes) throw FormatError("its manifests are larger than the limit");
       documents_[name] = input.read(size);
       return;
     }

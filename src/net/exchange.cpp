@@ -112,7 +112,7 @@ class Client::Exchange final : public Response {
 
   std::string redirect() const override {
     const std::unique_ptr<CURLU, void (*)(CURLU*)> target(curl_url(), curl_url_cleanup);
-    const std::string location = header("location");
+    std::string location = header("location");
     // Rewriting an absolute address could break its signature.
     if (location.starts_with("https://") || location.starts_with("http://")) return location;
     char* text = nullptr;
@@ -200,7 +200,8 @@ class Client::Exchange final : public Response {
 
   static std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
     Exchange& exchange = *static_cast<Exchange*>(self);
-    if ((exchange.header_bytes_ += count) > kMostHeaderBytes) return 0;
+    exchange.header_bytes_ += count;
+    if (exchange.header_bytes_ > kMostHeaderBytes) return 0;
     const std::string_view line = util::trim({bytes, count});
     if (line.empty()) {
       exchange.has_headers_ = exchange.status() >= 200;

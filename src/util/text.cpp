@@ -129,7 +129,7 @@ std::string human_bytes(std::uint64_t bytes) {
 }
 
 std::string one_line(std::string_view text, std::size_t limit) {
-  const std::string line = join(split(text, " \t\r\n"), " ");
+  std::string line = join(split(text, " \t\r\n"), " ");
   if (line.size() <= limit) return line;
   while (limit > 0 && (static_cast<unsigned char>(line[limit]) & 0xC0U) == 0x80) --limit;
   return line.substr(0, limit) + "...";
