@@ -103,18 +103,21 @@ std::string Package::upstream_version() const {
 std::deque<Package> attribute_files(const Tree& tree, const std::vector<const Node*>& files,
                                     const std::vector<image::Layer>& layers) {
   Attribution attribution(tree);
-  std::vector<const Package*> of_layer;
+  std::vector<Package*> of_layer;
   of_layer.reserve(layers.size());
   for (const image::Layer& layer : layers)
     of_layer.push_back(layer.package ? &attribution.add(*layer.package, nullptr) : nullptr);
   for (const Node* file : files)
     if (const Package* package = of_layer[file->stored->layer]) Attribution::own(*package, *file->stored);
   for (const Node* file : files) {
-    // A wheel's own metadata would make it a package twice.
-    const Package* layer_package = of_layer[file->stored->layer];
-    const bool repeats_wheel = layer_package != nullptr && layer_package->id.manager == "python" && file->depth == 2 &&
-                               file->name == "METADATA";
-    if (!repeats_wheel) attribution.read(*file);
+    // A wheel's own metadata describes the layer's package, not a second one.
+    Package* package = of_layer[file->stored->layer];
+    if (package != nullptr && package->id.manager == "python" && package->metadata == nullptr && file->depth == 2 &&
+        file->name == "METADATA" && !file->facts().packages.empty()) {
+      package->metadata = file;
+    } else {
+      attribution.read(*file);
+    }
   }
   return attribution.take();
 }
