@@ -39,6 +39,10 @@ Value binary_value(const BinaryRow& binary) {
                        {"package", or_null(binary.package)}};
 }
 
+Value package_value(const PackageRow& package) {
+  return Value::Object{{"manager", package.manager}, {"name", package.name}, {"version", or_null(package.version)}};
+}
+
 Value size_value(const Size& size) {
   Value by_target = Value::Object();
   for (const auto& [target, bytes] : size.by_target) by_target.add(target, bytes);
@@ -46,7 +50,8 @@ Value size_value(const Size& size) {
     return Value::Object{{"digest", or_null(layer.digest)},
                          {"step", or_null(layer.step)},
                          {"live_bytes", layer.live_bytes},
-                         {"dead_bytes", layer.dead_bytes}};
+                         {"dead_bytes", layer.dead_bytes},
+                         {"from_base", layer.from_base}};
   };
   const auto dead_value = [](const DeadBytes& dead) -> Value {
     return Value::Object{
@@ -77,10 +82,12 @@ Value to_value(const CheckReport& report) {
   document.add("schema", 1);
   document.add("artifact",
                Value::Object{{"name", report.name}, {"source", report.source}, {"digest", or_null(report.digest)}});
+  document.add("gpus_asked", report.gpus_were_asked);
   document.add("gpus", list_of(report.gpus, gpu_value));
   document.add("matrix", list_of(report.matrix, [&](const MatrixRow& row) { return row_value(row, report.gpus); }));
   document.add("findings", list_of(report.findings, [](const Finding& finding) { return to_value(finding); }));
   document.add("binaries", list_of(report.binaries, binary_value));
+  document.add("packages", list_of(report.packages, package_value));
   document.add("size", size_value(report.size));
   document.add("scan", Value::Object{{"layers_read", report.layers_read},
                                      {"layers_cached", report.layers_cached},

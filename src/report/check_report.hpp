@@ -43,11 +43,18 @@ struct BinaryRow {
   std::string package;
 };
 
+struct PackageRow {
+  std::string manager;
+  std::string name;
+  std::string version;
+};
+
 struct LayerSize {
   std::string digest;
   std::string step;
   std::uint64_t live_bytes = 0;
   std::uint64_t dead_bytes = 0;
+  bool from_base = false;  // of the image that `build` started from
 };
 
 // Bytes that one layer wrote and another hid. Layers count from 1.
@@ -88,9 +95,12 @@ struct CheckReport {
   std::uint64_t layers_read = 0;
   std::uint64_t layers_cached = 0;
   std::uint64_t files_read_twice = 0;
+  std::vector<PackageRow> packages;
 };
 
 std::string to_text(const CheckReport& report, const TextStyle& style);
+// One page that needs no script and no other file.
+std::string to_html(const CheckReport& report);
 util::Value to_value(const CheckReport& report);
 
 }  // namespace gfxstack::report

@@ -12,7 +12,6 @@ namespace {
 
 using Rows = std::vector<std::vector<Cell>>;
 
-constexpr std::string_view kBold = "1";
 constexpr std::size_t kRowsShown = 20;
 constexpr std::size_t kMostColumnsWithProducts = 4;
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
+#include <tuple>
 
 #include "util/text.hpp"
 
@@ -12,31 +15,22 @@ namespace {
 
 using util::printable;
 
+constexpr std::size_t kFindingsShown = 5;
 constexpr std::size_t kPathsShown = 3;
 constexpr std::size_t kLongestStep = 160;
 
-std::string finding_text(const Finding& finding, const TextStyle& style) {
-  constexpr std::array<std::string_view, 3> kColours{"1;31", "1;33", "1;36"};
-  const std::string heading = fmt::format("{}[{}]", name_of(finding.severity), finding.rule);
-  std::string text =
-      fmt::format("{}: {}\n", style.paint(heading, kColours.at(static_cast<std::size_t>(finding.severity))),
-                  printable(finding.message));
+bool is_to_fix(const Finding& finding) { return finding.counts() && finding.severity != Severity::note; }
 
-  std::vector<std::string> paths = finding.paths;
-  std::erase_if(paths, [&](const std::string& path) {
-    return finding.paths.size() <= 2 && util::contains(finding.message, path);
-  });
-  const std::size_t shown = style.verbose ? paths.size() : std::min(paths.size(), kPathsShown);
-  for (std::size_t i = 0; i < shown; ++i) text += fmt::format("  {}\n", printable(paths[i]));
-  if (shown < paths.size()) text += fmt::format("  and {} more\n", paths.size() - shown);
-
-  if (finding.layer) {
-    const std::string step = util::one_line(finding.step, style.verbose ? std::string::npos : kLongestStep);
-    text += fmt::format("  layer {}{}{}\n", *finding.layer, step.empty() ? "" : ": ", printable(step));
-  }
-  for (const std::string_view line : util::split(finding.help, "\n"))
-    text += fmt::format("  help: {}\n", printable(line));
-  return text;
+// Within a severity the rules take turns, so that twenty findings of one cannot hide another.
+std::set<const Finding*> first_to_fix(const std::vector<Finding>& findings) {
+  std::map<std::pair<Severity, std::string_view>, std::size_t> turns;
+  std::vector<std::tuple<Severity, std::size_t, const Finding*>> ranked;
+  for (const Finding& finding : findings)
+    if (is_to_fix(finding)) ranked.emplace_back(finding.severity, turns[{finding.severity, finding.rule}]++, &finding);
+  std::ranges::sort(ranked);
+  std::set<const Finding*> first;
+  for (std::size_t i = 0; i < std::min(ranked.size(), kFindingsShown); ++i) first.insert(std::get<2>(ranked[i]));
+  return first;
 }
 
 }  // namespace
@@ -61,24 +55,85 @@ util::Value to_value(const Finding& finding) {
   value.add("package", util::or_null(finding.package));
   value.add("layer", finding.layer);
   value.add("step", util::or_null(finding.step));
+  value.add("ignored", finding.ignored_because.has_value());
+  value.add("ignore_reason", finding.ignored_because);
+  value.add("in_baseline", finding.in_baseline);
+  value.add("inherited", finding.inherited);
   return value;
 }
 
-std::string to_text(const std::vector<Finding>& findings, const TextStyle& style) {
-  std::string text;
+void sort_worst_first(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& finding) { return std::pair(!finding.counts(), finding.severity); });
+}
+
+std::string standing_of(const Finding& finding) {
+  if (finding.ignored_because) return "ignored: " + *finding.ignored_because;
+  if (finding.in_baseline) return "in the baseline";
+  return finding.inherited ? "inherited from the base image, so not an error here" : "";
+}
+
+std::string tally_of(const std::vector<Finding>& findings) {
+  std::map<Severity, std::size_t> counted;
+  std::size_t ignored = 0;
+  std::size_t known = 0;
   for (const Finding& finding : findings)
-    if (finding.severity != Severity::note || style.verbose) text += finding_text(finding, style) + "\n";
-  const auto count = [&](Severity severity) {
-    return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
-  };
-  text += util::count_of(count(Severity::error), "error") + ", " + util::count_of(count(Severity::warning), "warning");
-  if (count(Severity::note) > 0)
-    text += ", " + util::count_of(count(Severity::note), "note") + (style.verbose ? "" : " (see --verbose)");
-  return text + "\n";
+    ++(finding.counts() ? counted[finding.severity] : finding.ignored_because ? ignored : known);
+  std::string text =
+      util::count_of(counted[Severity::error], "error") + ", " + util::count_of(counted[Severity::warning], "warning");
+  if (counted[Severity::note] > 0) text += ", " + util::count_of(counted[Severity::note], "note");
+  if (known > 0) text += fmt::format(", {} in the baseline", known);
+  if (ignored > 0) text += fmt::format(", {} ignored", ignored);
+  return text;
+}
+
+std::string to_text(const Finding& finding, const TextStyle& style) {
+  constexpr std::array<std::string_view, 3> kColours{"1;31", "1;33", "1;36"};
+  const std::string heading = fmt::format("{}[{}]", name_of(finding.severity), finding.rule);
+  std::string text =
+      fmt::format("{}: {}\n", style.paint(heading, kColours.at(static_cast<std::size_t>(finding.severity))),
+                  printable(finding.message));
+
+  std::vector<std::string> paths = finding.paths;
+  std::erase_if(paths, [&](const std::string& path) {
+    return finding.paths.size() <= 2 && util::contains(finding.message, path);
+  });
+  const std::size_t shown = style.verbose ? paths.size() : std::min(paths.size(), kPathsShown);
+  for (std::size_t i = 0; i < shown; ++i) text += fmt::format("  {}\n", printable(paths[i]));
+  if (shown < paths.size()) text += fmt::format("  and {} more\n", paths.size() - shown);
+
+  if (finding.layer) {
+    const std::string step = util::one_line(finding.step, style.verbose ? std::string::npos : kLongestStep);
+    text += fmt::format("  layer {}{}{}\n", *finding.layer, step.empty() ? "" : ": ", printable(step));
+  }
+  for (const std::string_view line : util::split(finding.help, "\n"))
+    text += fmt::format("  help: {}\n", printable(line));
+  if (const std::string standing = standing_of(finding); !standing.empty())
+    text += fmt::format("  {}\n", printable(standing));
+  return text;
+}
+
+std::string to_text(const std::vector<Finding>& findings, const TextStyle& style) {
+  const std::set<const Finding*> first = first_to_fix(findings);
+  std::string text;
+  std::map<std::string, std::size_t> left_out;
+  for (const Finding& finding : findings) {
+    if (style.verbose || first.contains(&finding)) {
+      text += to_text(finding, style) + "\n";
+    } else if (is_to_fix(finding)) {
+      ++left_out[finding.rule];
+    }
+  }
+  std::vector<std::string> rest;
+  rest.reserve(left_out.size());
+  for (const auto& [rule, count] : left_out) rest.push_back(fmt::format("{} {}", count, printable(rule)));
+  if (!rest.empty()) text += "not shown: " + util::join(rest, ", ") + "\n";
+  return text + tally_of(findings) + (style.verbose || first.size() == findings.size() ? "\n" : " (see --verbose)\n");
 }
 
 bool fails(const std::vector<Finding>& findings, Severity threshold) {
-  return std::ranges::any_of(findings, [&](const Finding& finding) { return finding.severity <= threshold; });
+  return std::ranges::any_of(findings,
+                             [&](const Finding& finding) { return finding.counts() && finding.severity <= threshold; });
 }
 
 }  // namespace gfxstack::report

@@ -25,6 +25,12 @@ struct Finding {
   std::string package;
   std::optional<std::size_t> layer;  // from 1
   std::string step;                  // that made the layer
+  std::optional<std::string> ignored_because;
+  bool in_baseline = false;
+  bool inherited = false;  // an error in the base image's layers, which `build` made a warning
+
+  // Whether it can fail a run.
+  bool counts() const { return !ignored_because && !in_baseline; }
 };
 
 struct TextStyle {
@@ -37,10 +43,21 @@ struct TextStyle {
 
 util::Value to_value(const Finding& finding);
 
-// The findings in their order, and a line that counts them. Notes are shown only if verbose.
+// Those that count before those that do not, and among each the worst first.
+void sort_worst_first(std::vector<Finding>& findings);
+
+// "ignored: REASON", "in the baseline" or the like; empty for most findings.
+std::string standing_of(const Finding& finding);
+
+// "2 errors, 1 warning, 3 ignored"
+std::string tally_of(const std::vector<Finding>& findings);
+
+std::string to_text(const Finding& finding, const TextStyle& style);
+
+// The first few findings to fix, and the tally. If verbose, all findings.
 std::string to_text(const std::vector<Finding>& findings, const TextStyle& style);
 
-// Whether any is as bad as `threshold`.
+// Whether any that counts is as bad as `threshold`.
 bool fails(const std::vector<Finding>& findings, Severity threshold = Severity::error);
 
 }  // namespace gfxstack::report

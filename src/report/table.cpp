@@ -1,6 +1,7 @@
 #include "report/table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "util/text.hpp"
 
@@ -33,6 +34,17 @@ std::string table_text(const std::vector<std::vector<Cell>>& rows, const TextSty
     text += '\n';
   }
   return text;
+}
+
+std::string wrapped(std::string_view prose, std::string_view margin) {
+  constexpr std::size_t kWidth = 100;
+  std::string text;
+  std::string line;
+  for (const std::string_view word : util::split(prose, " \n")) {
+    if (!line.empty() && width_of(line) + 1 + width_of(word) > kWidth) text += std::exchange(line, "") + '\n';
+    line.append(line.empty() ? margin : " ").append(util::printable(word));
+  }
+  return line.empty() ? text : text + line + '\n';
 }
 
 }  // namespace gfxstack::report

@@ -8,6 +8,8 @@
 
 namespace gfxstack::report {
 
+inline constexpr std::string_view kBold = "1";
+
 struct Cell {
   std::string text;
   std::string_view colour;
@@ -15,5 +17,8 @@ struct Cell {
 
 // Columns aligned to the left. Cells are made printable.
 std::string table_text(const std::vector<std::vector<Cell>>& rows, const TextStyle& style);
+
+// Prose in lines that fit a terminal, each after `margin`. It is made printable.
+std::string wrapped(std::string_view prose, std::string_view margin);
 
 }  // namespace gfxstack::report
