@@ -60,6 +60,11 @@ std::vector<Field> Field::items() const {
   return fields;
 }
 
+std::vector<Field> Field::tables() const {
+  expect(value_->is_array(), "a list of tables", "start each with [[" + dotted_key_ + "]]");
+  return items();
+}
+
 void Field::allow_only(Words known, Words planned) const {
   for (const Field& member : members()) {
     if (is_among(member.key_, planned))
@@ -101,7 +106,7 @@ std::size_t Field::choice(Words known, Words planned) const {
 }
 
 void Field::refuse(const std::string& message, const std::string& help) const {
-  throw util::Error(file_ + (line_ == 0 ? "" : ":" + std::to_string(line_)) + ": " + message, help);
+  throw util::Error(place() + ": " + message, help);
 }
 
 void Field::refuse_value(const std::string& complaint, const std::string& help) const {

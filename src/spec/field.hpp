@@ -19,10 +19,14 @@ class Field {
   bool is_set() const { return !value_->is_null(); }
   // The last part of its dotted key.
   const std::string& key() const { return key_; }
+  // "file:line"
+  std::string place() const { return file_ + (line_ == 0 ? "" : ":" + std::to_string(line_)); }
 
   Field operator[](std::string_view key) const;
   std::vector<Field> members() const;
   std::vector<Field> items() const;
+  // The items of a list that is written as [[key]].
+  std::vector<Field> tables() const;
 
   // `planned` keys belong to the format, but this version cannot act on them.
   void allow_only(Words known, Words planned = {}) const;

@@ -4,7 +4,9 @@
 
 #include "codec/digest.hpp"
 #include "spec/field.hpp"
+#include "spec/gpus.hpp"
 #include "spec/names.hpp"
+#include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -24,20 +26,6 @@ std::vector<std::string> read_packages(const Field& list) {
   for (const Field& item : list.items())
     packages.push_back(text_that(is_package, item, "each item is one package: NAME or NAME=VERSION"));
   return packages;
-}
-
-std::vector<gpu::Gpu> read_gpus(const Field& list, const gpu::Table& table) {
-  std::vector<std::string> names;
-  for (const Field& item : list.required(R"(["mi250x", "gfx1030"])").items()) {
-    names.push_back(item.line());
-    try {
-      table.resolve({names.back()});
-    } catch (const util::Error& error) {
-      item.refuse(error.what(), error.help());
-    }
-  }
-  if (names.empty()) list.refuse_value("is empty", "name at least one GPU");
-  return table.resolve(names);
 }
 
 Base read_base(const Field& base) {
@@ -120,26 +108,22 @@ std::vector<Component> read_components(const Field& tables) {
   return components;
 }
 
-std::string with_plain_encoding(std::string_view text, const util::Path& file) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    throw util::Error(file.string() + " is in UTF-16", "save it as UTF-8");
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return util::replace_all(text, "\r\n", "\n");
+void require_known_keys(const Field& root) {
+  // Before the keys, since another schema has others.
+  if (root["schema"].is_set() && root["schema"].integer() != kSchema)
+    root["schema"].refuse_value("must be 1 for this version of gfxstack");
+  root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "components", "site", "check"},
+                  {"variants", "python", "conda", "defaults", "image", "module"});
 }
 
 }  // namespace
 
 Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table,
            const std::vector<std::string>& gpus) {
-  const std::string plain_text = with_plain_encoding(text, file);
+  const std::string plain_text = util::with_plain_encoding(text, file.string());
   const util::Value document = util::parse_toml(plain_text, file.string());
   const Field root(document, file.string());
-  // Before the keys, since another schema has others.
-  if (root["schema"].is_set() && root["schema"].integer() != kSchema)
-    root["schema"].refuse_value("must be 1 for this version of gfxstack");
-  root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "components"},
-                  {"site", "variants", "python", "conda", "defaults", "image", "module", "check"});
+  require_known_keys(root);
   root["schema"].required("1");
 
   Spec spec{.folder = file.has_parent_path() ? file.parent_path() : ".", .digest = codec::digest_of(plain_text)};
@@ -155,6 +139,7 @@ Spec parse(std::string_view text, const util::Path& file, const gpu::Table& tabl
   root["system"].allow_only({"packages"}, {"repositories"});
   spec.system_packages = read_packages(root["system"]["packages"]);
   spec.components = read_components(root["components"]);
+  spec.check = read_check_settings(root, table);
   return spec;
 }
 
@@ -166,6 +151,14 @@ Spec load(const util::Path& file_or_folder, const gpu::Table& table, const std::
   if (!std::filesystem::exists(file, ignored))
     throw util::Error("there is no spec at " + file.string(), "`gfxstack init` writes one");
   return parse(util::read_file(file), file, table, gpus);
+}
+
+CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table) {
+  const util::Value document =
+      util::parse_toml(util::with_plain_encoding(util::read_file(file), file.string()), file.string());
+  const Field root(document, file.string());
+  require_known_keys(root);
+  return read_check_settings(root, table);
 }
 
 }  // namespace gfxstack::spec

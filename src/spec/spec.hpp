@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu/table.hpp"
+#include "spec/check_settings.hpp"
 #include "util/file.hpp"
 
 namespace gfxstack::spec {
@@ -46,6 +47,7 @@ struct Spec {
   std::optional<std::vector<std::string>> rocm_packages;
   std::vector<std::string> system_packages;
   std::vector<Component> components;
+  CheckSettings check;
 };
 
 // `gpus` are lists from the command line; if there are any, they replace the spec's. Errors start with "file:line: ".
@@ -54,5 +56,8 @@ Spec parse(std::string_view text, const util::Path& file, const gpu::Table& tabl
 
 // The same for a spec file or its folder.
 Spec load(const util::Path& file_or_folder, const gpu::Table& table, const std::vector<std::string>& gpus = {});
+
+// Only what `check` needs of a spec, or of a file that has nothing else.
+CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table);
 
 }  // namespace gfxstack::spec

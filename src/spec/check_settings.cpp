@@ -1,0 +1,68 @@
+#include "spec/check_settings.hpp"
+
+#include "spec/gpus.hpp"
+#include "spec/names.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::spec {
+namespace {
+
+std::string filled(const Field& field) {
+  std::string text(util::trim(field.line()));
+  if (field.is_set() && text.empty()) field.refuse_value("is empty");
+  return text;
+}
+
+// Each item is one word with none of the `forbidden` characters.
+std::vector<std::string> read_words(const Field& list, std::string_view forbidden, const std::string& help) {
+  std::vector<std::string> words;
+  for (const Field& item : list.items()) {
+    words.push_back(filled(item));
+    if (words.back().find_first_of(forbidden) != std::string::npos)
+      item.refuse_value("cannot hold '" + words.back() + "'", help);
+  }
+  return words;
+}
+
+std::chrono::sys_days read_date(const Field& field) {
+  const std::string text = field.line();
+  if (util::glob_match("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text)) {
+    const auto number = [&](std::size_t start, std::size_t digits) { return std::stoi(text.substr(start, digits)); };
+    const std::chrono::year_month_day date = std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2);
+    if (date.ok()) return date;
+  }
+  field.refuse_value("cannot be '" + text + "'", "write a date as YYYY-MM-DD");
+}
+
+report::Ignore read_ignore(const Field& entry, const gpu::Table& table) {
+  entry.allow_only({"rule", "path", "package", "gpus", "expires", "reason"});
+  report::Ignore ignore{.rule = filled(entry["rule"].required(R"("missing-gpu-code")")),
+                        .path = filled(entry["path"]),
+                        .package = filled(entry["package"]),
+                        .reason = util::one_line(entry["reason"].required(R"("never run on the nodes")").lines()),
+                        .origin = entry.place()};
+  if (ignore.reason.empty()) entry["reason"].refuse_value("is empty", "say why the finding does no harm");
+  if (entry["gpus"].is_set())
+    for (const gpu::Gpu& gpu : read_gpus(entry["gpus"], table)) ignore.gpus.push_back(gpu.target);
+  if (entry["expires"].is_set()) ignore.expires = read_date(entry["expires"]);
+  return ignore;
+}
+
+}  // namespace
+
+CheckSettings read_check_settings(const Field& root, const gpu::Table& table) {
+  const Field check = root["check"];
+  check.allow_only({"ignore", "require", "forbid", "provided"});
+  CheckSettings settings{
+      .site = util::lower(filled(root["site"])),
+      .provided = read_words(check["provided"], " ,\"'$\\`",
+                             "each item is one path or library name, with no space, comma, quote, backslash or $"),
+      .require = read_words(check["require"], " ,", "each item is one package's name"),
+      .forbid = read_words(check["forbid"], " ,", "each item is one package's name")};
+  if (root["site"].is_set() && !is_plain_name(settings.site))
+    root["site"].refuse_value("cannot be '" + settings.site + "'", "name an entry of data/sites.toml");
+  for (const Field& entry : check["ignore"].tables()) settings.ignores.push_back(read_ignore(entry, table));
+  return settings;
+}
+
+}  // namespace gfxstack::spec
