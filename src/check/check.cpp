@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/inherited.hpp"
 #include "check/rule.hpp"
 
 namespace gfxstack::check {
@@ -57,11 +58,14 @@ report::CheckReport judge(const Subject& subject) {
                              .layers_cached = counts.layers_cached,
                              .files_read_twice = counts.files_read_twice};
   std::ranges::transform(subject.gpus, std::back_inserter(report.gpus), verdict_of);
+  for (const inventory::Package& package : subject.inventory.packages())
+    report.packages.push_back({package.id.manager, package.id.name, package.id.version});
   for (const Rule* rule : all_rules()) {
     Findings findings(*rule, subject, report.findings);
     rule->check(subject, findings);
   }
-  std::ranges::stable_sort(report.findings, {}, &report::Finding::severity);
+  if (subject.request.excuses_base) excuse_inherited(subject.inventory, report.findings);
+  report::sort_worst_first(report.findings);
   return report;
 }
 
@@ -72,7 +76,10 @@ report::CheckReport run(const Request& request) {
   inventory::Progress unwatched;
   const auto inventory = inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
                                                    request.progress != nullptr ? *request.progress : unwatched);
-  return judge(Subject(*inventory, knowledge, request));
+  Request asked = request;
+  if (asked.gpus.empty() && !inventory->artifact().config.labels.contains(std::string(kGpusLabel)))
+    asked.gpus = request.unlabelled_gpus;
+  return judge(Subject(*inventory, knowledge, asked));
 }
 
 }  // namespace gfxstack::check

@@ -28,6 +28,8 @@ struct Request {
   std::vector<std::string> provided;               // paths or library names that the host supplies
   std::vector<std::string> require;                // packages
   std::vector<std::string> forbid;
+  std::vector<gpu::Gpu> unlabelled_gpus;  // stand in for the label of an artifact that has none
+  bool excuses_base = false;              // errors in the base image's layers are warnings, unless they cost a GPU
   inventory::Progress* progress = nullptr;
 };
 

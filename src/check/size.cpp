@@ -36,6 +36,7 @@ std::string main_folder(const std::vector<const Stored*>& files, std::uint64_t t
 
 void measure_layers(const Inventory& inventory, report::Size& size) {
   for (const image::Layer& layer : inventory.artifact().layers) size.layers.push_back({layer.digest, layer.created_by});
+  for (std::size_t i = 0; i < inventory.artifact().base_layers; ++i) size.layers[i].from_base = true;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Stored*>> hidden;
   for (const Stored& file : inventory.tree().stored()) {
     const std::uint64_t bytes = file.record->entry.size;

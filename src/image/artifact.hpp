@@ -69,6 +69,10 @@ struct Config {
   std::string user;
 };
 
+// How the step starts that `build` puts first after a base image, so that the history shows which layers are the
+// base's.
+inline constexpr std::string_view kEndOfBase = "LABEL gfxstack.base=";
+
 struct Artifact {
   std::string name;
   std::string source;  // the form in which it came: "oci-archive", "wheel", "folder", ...
@@ -77,6 +81,7 @@ struct Artifact {
   Config config;
   std::vector<Layer> layers;
   std::map<std::string, std::string> named_files;  // lone files: the path in the tree, and as it was given
+  std::size_t base_layers = 0;                     // those before the last kEndOfBase
 };
 
 // An image in a pipe shows its layers before it says what they are, so they must be read as they go by.

@@ -138,11 +138,16 @@ void apply_config(const Value& config, const Choice& choice, Artifact& artifact)
   }
 
   std::vector<std::string> steps;
-  for (const Value& step : config["history"].array())
-    if (!step["empty_layer"].flag()) steps.push_back(step_text(step["created_by"].string()));
+  std::size_t base_layers = 0;
+  for (const Value& step : config["history"].array()) {
+    std::string text = step_text(step["created_by"].string());
+    if (text.starts_with(kEndOfBase)) base_layers = steps.size();
+    if (!step["empty_layer"].flag()) steps.push_back(std::move(text));
+  }
   // A history of another length cannot be matched to the layers, and a wrong step would mislead.
-  if (steps.size() == artifact.layers.size())
-    for (std::size_t i = 0; i < steps.size(); ++i) artifact.layers[i].created_by = steps[i];
+  if (steps.size() != artifact.layers.size()) return;
+  for (std::size_t i = 0; i < steps.size(); ++i) artifact.layers[i].created_by = steps[i];
+  artifact.base_layers = base_layers;
 }
 
 Artifact read_oci_image(const std::string& document, const std::string& digest, BlobStore& store,
