@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/command.hpp"
+#include "cli/check_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
@@ -20,6 +20,7 @@ int run(const Arguments& arguments) {
       .passes = [&](const report::CheckReport& report) { return passes(report, arguments); },
       .progress = print_progress,
   };
+  request.accepted = accepted_by(arguments, request.spec.check);
   if (const auto output = arguments.one("--output")) request.output = engine::ImageFile::parse(*output);
   const stack::BuildOutcome outcome = stack::build(request);
   const int status = print_report(outcome.report, arguments);

@@ -7,7 +7,11 @@ Command init_command();
 Command render_command();
 Command build_command();
 Command check_command();
+Command diff_command();
+Command explain_command();
 
-std::vector<Command> all_commands() { return {init_command(), render_command(), build_command(), check_command()}; }
+std::vector<Command> all_commands() {
+  return {init_command(), render_command(), build_command(), check_command(), diff_command(), explain_command()};
+}
 
 }  // namespace gfxstack::cli

@@ -1,39 +1,74 @@
 #include "cli/report_output.hpp"
 
+#include "check/manual.hpp"
 #include "cli/output.hpp"
+#include "report/sarif.hpp"
 #include "util/file.hpp"
 
 namespace gfxstack::cli {
+namespace {
 
-std::vector<Option> report_options() {
+std::string formatted(const report::CheckReport& report, const Arguments& arguments, const report::TextStyle& style) {
+  const std::string format = arguments.one("--format").value_or("text");
+  if (format == "json") return util::to_json(report::to_value(report)) + "\n";
+  if (format == "sarif") {
+    const report::SarifRun run{.subject = report.name, .has_baseline = arguments.has("--baseline")};
+    return util::to_json(report::to_sarif(report.findings, check::manual(), run)) + "\n";
+  }
+  return format == "html" ? report::to_html(report) : report::to_text(report, style);
+}
+
+}  // namespace
+
+std::vector<Option> finding_options(std::vector<std::string> formats) {
   return {
       {.name = "--format",
        .value_name = "FORMAT",
        .help = "The report's form (default: text)",
-       .choices = {"text", "json"}},
-      {.name = "--verbose", .help = "Show notes, and every row and path"},
+       .choices = std::move(formats)},
+      {.name = "--verbose", .help = "Show every finding, row and path"},
       {.name = "--fail-on",
        .value_name = "SEVERITY",
        .help = "The mildest finding that fails (default: error)",
        .choices = {"error", "warning"}},
+      {.name = "--ignore",
+       .value_name = "RULE[:WHERE]",
+       .help = "Do not fail on this rule, or on it in a package or under a /path",
+       .repeats = true},
   };
 }
 
-bool passes(const report::CheckReport& report, const Arguments& arguments) {
-  const bool strict = arguments.one("--fail-on") == "warning";
-  return !report::fails(report.findings, strict ? report::Severity::warning : report::Severity::error);
+std::vector<Option> report_options() {
+  std::vector<Option> options = finding_options({"text", "json", "sarif", "html"});
+  options.push_back({.name = "--baseline",
+                     .value_name = "REPORT",
+                     .help = "Fail only on findings that this JSON report lacks, and on lost coverage"});
+  return options;
 }
 
-int print_report(const report::CheckReport& report, const Arguments& arguments,
-                 const std::optional<std::string>& file) {
-  const report::TextStyle style{.colour = !file && wants_colour(), .verbose = arguments.has("--verbose")};
-  const std::string text = arguments.one("--format") == "json" ? util::to_json(report::to_value(report)) + "\n"
-                                                               : report::to_text(report, style);
+report::Severity failing_severity(const Arguments& arguments) {
+  return arguments.one("--fail-on") == "warning" ? report::Severity::warning : report::Severity::error;
+}
+
+report::TextStyle text_style(const Arguments& arguments, const std::optional<std::string>& file) {
+  return {.colour = !file && wants_colour(), .verbose = arguments.has("--verbose")};
+}
+
+void write_result(std::string_view text, const std::optional<std::string>& file) {
   if (file) {
     util::write_file_atomically(*file, text);
   } else {
     print_result(text);
   }
+}
+
+bool passes(const report::CheckReport& report, const Arguments& arguments) {
+  return !report::fails(report.findings, failing_severity(arguments));
+}
+
+int print_report(const report::CheckReport& report, const Arguments& arguments,
+                 const std::optional<std::string>& file) {
+  write_result(formatted(report, arguments, text_style(arguments, file)), file);
   return passes(report, arguments) ? kExitPassed : kExitFindings;
 }
 

@@ -9,8 +9,16 @@
 
 namespace gfxstack::cli {
 
-// --format, --verbose and --fail-on, for every command that ends with a check.
+// --format, --verbose, --fail-on and --ignore, for every command that has findings.
+std::vector<Option> finding_options(std::vector<std::string> formats);
+// Those and --baseline, for every command that ends with a check.
 std::vector<Option> report_options();
+
+report::Severity failing_severity(const Arguments& arguments);
+
+// For text that goes to `file`, or else to standard output.
+report::TextStyle text_style(const Arguments& arguments, const std::optional<std::string>& file);
+void write_result(std::string_view text, const std::optional<std::string>& file);
 
 // Whether the report passes under --fail-on.
 bool passes(const report::CheckReport& report, const Arguments& arguments);

@@ -24,7 +24,15 @@ std::string full_name(const BuildRequest& request) {
 }
 
 report::CheckReport check_saved(const std::string& location, const BuildRequest& request) {
-  check::Request what{.artifacts = {location}, .gpus = request.spec.gpus, .data = request.data};
+  const spec::CheckSettings& settings = request.spec.check;
+  check::Request what{.artifacts = {location},
+                      .gpus = request.spec.gpus,
+                      .data = request.data,
+                      .site = settings.site,
+                      .provided = settings.provided,
+                      .require = settings.require,
+                      .forbid = settings.forbid,
+                      .excuses_base = true};
   if (!request.use_cache) what.open.cache = {};
   return check::run(what);
 }
@@ -77,6 +85,7 @@ BuildOutcome build(const BuildRequest& request) {
   log.announce("checking the image");
   BuildOutcome outcome{.report = check_saved(saved.save(id, name), request)};
   outcome.report.name = name;
+  check::review(request.accepted, outcome.report);
   if (!request.passes(outcome.report)) {
     outcome.summary = refuse(engine, id, request);
     return outcome;

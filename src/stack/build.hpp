@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "check/review.hpp"
 #include "engine/image_file.hpp"
 #include "gpu/data_files.hpp"
 #include "report/check_report.hpp"
@@ -19,6 +20,7 @@ struct BuildRequest {
   std::optional<std::string> tag;
   std::optional<engine::ImageFile> output;
   bool use_cache = true;
+  check::Accepted accepted;
   std::function<bool(const report::CheckReport&)> passes;
   Progress progress;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/check.hpp"
 #include "inventory/packages.hpp"
 #include "spec/names.hpp"
 #include "stack/component_script.hpp"
@@ -140,15 +141,21 @@ Stage runtime_stage(const spec::Spec& spec) {
   Words packages = lasting_packages(spec);
   if (spec.rocm_from == spec::RocmSource::distribution && !spec.rocm_packages)
     packages.emplace(packages.begin(), kHipRuntime);
-  return {"runtime", "installing the run-time packages", "FROM base AS runtime\n" + run_install(packages)};
+  const std::string end_of_base =
+      spec.base.image.empty() ? "" : fmt::format("{}\"{}\"\n", image::kEndOfBase, spec.base.image);
+  return {"runtime", "installing the run-time packages",
+          "FROM base AS runtime\n" + end_of_base + run_install(packages)};
 }
 
 Stage image_stage(const spec::Spec& spec) {
-  const Words labels{
+  Words labels{
       fmt::format("gfxstack.gpus=\"{}\"", util::join(gpu::target_ids(spec.gpus), ",")),
       fmt::format("gfxstack.spec=\"{}@{}\"", spec.name, spec.digest),
       fmt::format("gfxstack.version=\"{}\"", util::program_version()),
   };
+  if (!spec.check.site.empty()) labels.push_back(fmt::format("{}=\"{}\"", check::kSiteLabel, spec.check.site));
+  if (!spec.check.provided.empty())
+    labels.push_back(fmt::format("{}=\"{}\"", check::kProvidedLabel, util::join(spec.check.provided, ",")));
   return {"image", "assembling the image",
           "FROM runtime AS image\n" + copy_components(spec.components) + continued("LABEL", labels)};
 }

@@ -1,0 +1,103 @@
+#include "cli/check_options.hpp"
+
+#include <algorithm>
+
+#include "cli/network_options.hpp"
+#include "cli/progress.hpp"
+#include "cli/progress_line.hpp"
+#include "report/saved_report.hpp"
+#include "spec/spec.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+// RULE[,RULE...][:PATH|:PACKAGE]
+void add_ignores(const std::string& text, std::vector<report::Ignore>& ignores) {
+  const std::size_t colon = text.find(':');
+  const std::string where = colon == std::string::npos ? "" : text.substr(colon + 1);
+  const std::vector<std::string_view> rules = util::split(std::string_view(text).substr(0, colon), ", ");
+  if (rules.empty() || (colon != std::string::npos && where.empty()))
+    throw util::Error("--ignore cannot be '" + text + "'", "write RULE, RULE:PACKAGE or RULE:/PATH");
+  const bool is_path = util::contains(where, "/");
+  for (const std::string_view rule : rules)
+    ignores.push_back({.rule = std::string(rule),
+                       .path = is_path ? where : "",
+                       .package = is_path ? "" : where,
+                       .reason = "--ignore " + text,
+                       .origin = "--ignore " + text});
+}
+
+}  // namespace
+
+std::vector<Option> check_options() {
+  std::vector<Option> options{
+      {.name = "--gpu",
+       .value_name = "LIST",
+       .help = "The GPUs to serve (default: those in the image's label)",
+       .repeats = true},
+      {.name = "--env", .value_name = "NAME=VALUE", .help = "A variable that the container will get", .repeats = true},
+      {.name = "--site", .value_name = "NAME", .help = "The cluster whose hosts mount libraries into the container"},
+      {.name = "--deep", .help = "Inflate all GPU code, and look for kernels that are empty"},
+      {.name = "--platform", .value_name = "OS/ARCH", .help = "The image to take from an index (default: linux/amd64)"},
+      {.name = "--no-cache", .help = "Neither read nor write the cache"},
+      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+      {.name = "--config", .value_name = "FILE", .help = "A file with a [check] table (default: ./gfxstack.toml)"},
+  };
+  std::ranges::move(network_options(), std::back_inserter(options));
+  return options;
+}
+
+spec::CheckSettings load_config(const Arguments& arguments) {
+  const std::optional<std::string> given = arguments.one("--config");
+  const std::string file = given.value_or(std::string(spec::kFileName));
+  if (std::error_code ignored; !given && !std::filesystem::is_regular_file(file, ignored)) return {};
+  spec::CheckSettings settings = spec::load_check_settings(file, gpu::Table(arguments.data()));
+  if (!given && !settings.empty()) print_progress("using the check settings of ./" + file);
+  return settings;
+}
+
+check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings) {
+  check::Request request{.data = arguments.data(),
+                         .deep = arguments.has("--deep"),
+                         .site = arguments.one("--site").value_or(settings.site),
+                         .provided = settings.provided,
+                         .require = settings.require,
+                         .forbid = settings.forbid};
+  request.gpus = gpu::Table(request.data).resolve(arguments.all("--gpu"));
+  request.open.platform = arguments.one("--platform").value_or("");
+  for (const std::string& setting : arguments.all("--env")) {
+    const std::size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) throw util::Error("--env needs NAME=VALUE, not '" + setting + "'");
+    request.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  request.open.network = network_settings(arguments);
+  if (arguments.has("--no-cache")) request.open.cache = {};
+  return request;
+}
+
+check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings) {
+  check::Accepted accepted{.ignores = settings.ignores, .gpus_were_chosen = arguments.has("--gpu")};
+  for (const std::string& text : arguments.all("--ignore")) add_ignores(text, accepted.ignores);
+  if (const auto file = arguments.one("--baseline")) accepted.baseline = report::load_report(*file);
+  return accepted;
+}
+
+std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const gpu::DataFiles& data) {
+  std::vector<std::string> ids;
+  if (report && report->gpus_were_asked)
+    for (const report::GpuVerdict& gpu : report->gpus) ids.push_back(gpu.gpu.target.id());
+  try {
+    return gpu::Table(data).resolve(ids);
+  } catch (const util::Error& error) {
+    throw util::Error(error.within("the report of " + report->name).what(), "name the GPUs with --gpu");
+  }
+}
+
+report::CheckReport check_with_progress(check::Request request) {
+  ProgressLine line;
+  request.progress = &line.progress();
+  return check::run(request);
+}
+
+}  // namespace gfxstack::cli

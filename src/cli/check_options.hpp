@@ -1,0 +1,32 @@
+#pragma once
+
+// How the command line and a [check] table set up a check.
+
+#include <optional>
+#include <vector>
+
+#include "check/check.hpp"
+#include "check/review.hpp"
+#include "cli/command.hpp"
+#include "spec/check_settings.hpp"
+
+namespace gfxstack::cli {
+
+// Those that `check` and `diff` share.
+std::vector<Option> check_options();
+
+// From --config, or else from ./gfxstack.toml if there is one.
+spec::CheckSettings load_config(const Arguments& arguments);
+
+// It names no artifact yet.
+check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings);
+
+// The ignores of the settings and of --ignore, and --baseline.
+check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings);
+
+// The GPUs that the report was asked about, if there is a report.
+std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const gpu::DataFiles& data);
+
+report::CheckReport check_with_progress(check::Request request);
+
+}  // namespace gfxstack::cli
