@@ -6,8 +6,8 @@
 namespace gfxstack::check {
 namespace {
 
-// The first two cost every GPU, though they name none. The last is what the spec itself demands.
-constexpr std::array<std::string_view, 3> kNeverExcused{"unreadable-file", "cuda-torch", "package-policy"};
+// The first costs every GPU, though it names none. The second is what the spec itself demands.
+constexpr std::array<std::string_view, 2> kNeverExcused{"unreadable-file", "package-policy"};
 
 bool is_from_base(const inventory::Inventory& inventory, const std::string& path) {
   const inventory::Node* node = inventory.tree().find(path);

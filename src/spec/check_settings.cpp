@@ -13,15 +13,26 @@ std::string filled(const Field& field) {
   return text;
 }
 
-// Each item is one word with none of the `forbidden` characters.
-std::vector<std::string> read_words(const Field& list, std::string_view forbidden, const std::string& help) {
-  std::vector<std::string> words;
+std::vector<std::string> read_requirements(const Field& list) {
+  std::vector<std::string> requirements;
   for (const Field& item : list.items()) {
-    words.push_back(filled(item));
-    if (words.back().find_first_of(forbidden) != std::string::npos)
-      item.refuse_value("cannot hold '" + words.back() + "'", help);
+    const std::string& text = requirements.emplace_back(filled(item));
+    const std::string_view name = util::trim(std::string_view(text).substr(0, text.find_first_of("<>=!~")));
+    if (name.empty() || name.find_first_of(" ,") != std::string_view::npos)
+      item.refuse_value("cannot hold '" + text + "'", "each item is one package: NAME, or NAME>=VERSION and the like");
   }
-  return words;
+  return requirements;
+}
+
+std::vector<std::string> read_provided(const Field& list) {
+  std::vector<std::string> provided;
+  for (const Field& item : list.items()) {
+    const std::string& text = provided.emplace_back(filled(item));
+    if (text.find_first_of(" ,\"'$\\`") != std::string::npos)
+      item.refuse_value("cannot hold '" + text + "'",
+                        "each item is one path or library name, with no space, comma, quote, backslash or $");
+  }
+  return provided;
 }
 
 std::chrono::sys_days read_date(const Field& field) {
@@ -53,12 +64,10 @@ report::Ignore read_ignore(const Field& entry, const gpu::Table& table) {
 CheckSettings read_check_settings(const Field& root, const gpu::Table& table) {
   const Field check = root["check"];
   check.allow_only({"ignore", "require", "forbid", "provided"});
-  CheckSettings settings{
-      .site = util::lower(filled(root["site"])),
-      .provided = read_words(check["provided"], " ,\"'$\\`",
-                             "each item is one path or library name, with no space, comma, quote, backslash or $"),
-      .require = read_words(check["require"], " ,", "each item is one package's name"),
-      .forbid = read_words(check["forbid"], " ,", "each item is one package's name")};
+  CheckSettings settings{.site = util::lower(filled(root["site"])),
+                         .provided = read_provided(check["provided"]),
+                         .require = read_requirements(check["require"]),
+                         .forbid = read_requirements(check["forbid"])};
   if (root["site"].is_set() && !is_plain_name(settings.site))
     root["site"].refuse_value("cannot be '" + settings.site + "'", "name an entry of data/sites.toml");
   for (const Field& entry : check["ignore"].tables()) settings.ignores.push_back(read_ignore(entry, table));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "catalogue/loading.hpp"
 #include "check/check.hpp"
 #include "inventory/packages.hpp"
 #include "spec/names.hpp"
@@ -185,6 +186,8 @@ std::string Plan::containerfile() const {
 }
 
 Plan make_plan(const spec::Spec& spec, const gpu::DataFiles& data, const AptSettings& apt) {
+  // A misspelt site should not have to wait for the build.
+  if (!spec.check.site.empty()) catalogue::provided_by_site(spec.check.site, data);
   Plan plan;
   if (!spec.base.debian_suite.empty()) plan.debian_base.emplace(spec.base.debian_suite, apt);
   plan.stages.push_back(base_stage(spec, plan.debian_base));

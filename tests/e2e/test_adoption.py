@@ -2,9 +2,10 @@
 
 import json
 
+import hip
 import images
 import pytest
-from reports import only, verdicts
+from reports import only, problems, verdicts
 from samples import hostile_image, image, programs, python_package, save_report
 from specs import build, write_spec
 
@@ -18,6 +19,10 @@ def open_findings(report):
         for finding in report["findings"]
         if finding["severity"] != "note" and not finding["ignored"] and not finding["in_baseline"]
     ]
+
+
+def needing_libm():
+    return hip.link(hip.compile_hip("gfx90a", "gfx942", "gfx1030"), flags=("-shared", "-Wl,--no-as-needed", "-lm"))
 
 
 def against(gfxstack, old_files, new_files, *arguments, status):
@@ -165,6 +170,7 @@ def test_the_spec_in_the_working_folder_is_used_unless_another_is_named(gfxstack
         ("check.ignore = [{rule = 'a', reason = 'b', expires = '2027-02-30'}]", "write a date as YYYY-MM-DD"),
         ("check.provided = ['/opt/$HOME']", "check.provided cannot hold '/opt/$HOME'"),
         ("check.require = 'torch'", "check.require must be a list"),
+        ("check.forbid = ['a, b']", "check.forbid cannot hold 'a, b'"),
         ("site = 'a\"b'", "site cannot be"),
     ],
 )
@@ -188,6 +194,18 @@ def test_render_writes_the_site_and_what_it_provides_as_labels(gfxstack, tmp_pat
     text = gfxstack("render").stdout
     assert 'gfxstack.site="lumi"' in text
     assert 'gfxstack.provided="/opt/cray/*,libcxi.so.1"' in text
+    (tmp_path / "gfxstack.toml").write_text(header + "site = 'lumy'")
+    assert "lumy" in gfxstack.refusal("render")
+
+
+def test_the_config_says_what_is_required_forbidden_and_provided(gfxstack, tmp_path):
+    name = image(gfxstack, "image", python_package("ops", "1.5", a="gfx942"), {"opt/app": needing_libm()})
+    (tmp_path / "c.toml").write_text("[check]\nrequire = ['ops >=1, <2']\nprovided = ['libm.so.6']")
+    assert problems(gfxstack.check(name, status=1)) == ["library-not-found"]
+    assert problems(gfxstack.check(name, "--config", "c.toml")) == []
+    (tmp_path / "c.toml").write_text("[check]\nrequire = ['peft']\nforbid = ['op*']\nprovided = ['libm.so.6']")
+    report = gfxstack.check(name, "--config", "c.toml", status=1)
+    assert open_findings(report) == [("package-policy", "peft"), ("package-policy", "ops")]
 
 
 def test_the_history_says_which_layers_are_the_bases(gfxstack, tmp_path):
@@ -204,15 +222,16 @@ def test_the_history_says_which_layers_are_the_bases(gfxstack, tmp_path):
 @pytest.mark.parametrize(
     "engine", ["buildah", *(pytest.param(name, marks=pytest.mark.slow) for name in ("podman", "docker"))], indirect=True
 )
-def test_build_refuses_a_gap_in_the_base_unless_it_is_ignored(gfxstack, tmp_path, engine):
+def test_build_excuses_the_bases_errors_unless_they_cost_a_gpu(gfxstack, tmp_path, engine):
     base = engine.new_name()
-    layout = images.layout(tmp_path / "base", programs(a="gfx90a gfx1030"), programs(old="gfx906"))
+    layout = images.layout(tmp_path / "base", {"opt/app": needing_libm()}, programs(old="gfx906"))
     archive = images.convert(layout, f"docker-archive:{tmp_path}/base.tar:localhost/{base}")
     engine(*(["pull", archive] if engine.name == "buildah" else ["load", "-i", tmp_path / "base.tar"]))
     engine.names.append(f"localhost/{base}")
     write_spec(tmp_path, base=f'image = "localhost/{base}"')
     report = json.loads(build(gfxstack, engine, "--format", "json", status=1).stdout)
     assert only(report, GAP)["severity"] == "error"
+    assert [only(report, "library-not-found")[key] for key in ("severity", "inherited")] == ["warning", True]
     assert [layer["from_base"] for layer in report["size"]["layers"]][:2] == [True, True]
 
     with (tmp_path / "gfxstack.toml").open("a") as spec:
