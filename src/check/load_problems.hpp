@@ -19,7 +19,10 @@ struct LoadProblem {
 
   // A fault in a plug-in or a side tool is only a note.
   void add(const Run& where, const inventory::Node& file, Severity level = Severity::error) {
-    if (where.optional) level = Severity::note;
+    add_as(where.optional ? Severity::note : level, where, file);
+  }
+
+  void add_as(Severity level, const Run& where, const inventory::Node& file) {
     if (run == nullptr || level < severity) {
       run = &where;
       severity = level;

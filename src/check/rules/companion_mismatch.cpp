@@ -21,9 +21,9 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
   for (const Run& run : subject.stack.runs()) {
     if (!is_cuda_extension(run, loading)) continue;
     // torchcodec has one library per FFmpeg, each optional, but they are all for CUDA or none is.
-    Run needed = {.root = run.root,
-                  .optional = run.optional && !(run.root->owner() != nullptr && is_companion(*run.root->owner()))};
-    by_package[run.root->owner()].add(needed, *run.root);
+    const Package* owner = run.root->owner();
+    const bool matters = !run.optional || (owner != nullptr && is_companion(*owner));
+    by_package[owner].add_as(matters ? Severity::error : Severity::note, run, *run.root);
   }
   for (const auto& [package, problem] : by_package) {
     std::vector<std::string> libraries = system::linking_of(problem.files[0])->needed;
