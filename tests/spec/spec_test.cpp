@@ -74,7 +74,7 @@ TEST(Spec, NamesAnUnknownGpuWithItsLine) {
 
 TEST(Spec, IsNeverSilentAboutWhatItCannotDo) {
   for (const char* rest : {"[python]", "rocm.version = '7.2'", "rocm.from = 'amd-wheels'", "components.a.ref = 'v1'",
-                           "components.a = { path = 'a', build = 'wheel' }", "[[check.ignore]]"})
+                           "components.a = { path = 'a', build = 'wheel' }", "[module]"})
     EXPECT_THAT(refusal(rest), HasSubstr("is not supported")) << rest;
   EXPECT_THAT(component_refusal("build = 'make'\nscript = 'x'"), HasSubstr("script has no effect"));
   EXPECT_THAT(component_refusal("script = 'x'\nargs = []"), HasSubstr("args has no effect"));
