@@ -12,8 +12,13 @@ add_compile_options(
   -Wno-missing-field-initializers  # designated initializers leave defaults out on purpose
   $<$<BOOL:${GFXSTACK_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # False alarms inside std::string (GCC bug 105329) and on any function that takes and returns a reference.
-  add_compile_options(-Wno-restrict $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
+  add_compile_options(-Wno-restrict)  # false alarms inside std::string (GCC bug 105329)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # The first fires on any function that takes and returns a reference. The others come from the optimiser and change
+    # with each release, so they must not stop a user's build.
+    add_compile_options(-Wno-dangling-reference -Wno-error=array-bounds -Wno-error=free-nonheap-object
+                        -Wno-error=maybe-uninitialized -Wno-error=stringop-overflow -Wno-error=stringop-overread)
+  endif()
 else()
   # Clang blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still warns of our own.
   add_compile_options(-Wno-deprecated-declarations)

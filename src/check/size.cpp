@@ -78,6 +78,16 @@ std::vector<report::Waste> find_duplicates(const Inventory& inventory) {
   return duplicates;
 }
 
+// A clone that was built and installed elsewhere. One with Python at its top may be an editable install or the
+// application.
+bool is_built_clone(const Node& folder) {
+  const auto has = [&](std::string_view name) { return folder.child(name) != nullptr; };
+  const bool built = (has("build") && is_build_tree(*folder.child("build"))) || has("config.status");
+  const bool among_sources =
+      folder.parent->name == "src" && (has("CMakeLists.txt") || has("Makefile") || has("configure"));
+  return has(".git") && (built || among_sources) && !has("setup.py") && !has("pyproject.toml");
+}
+
 std::string_view leftover_kind(const Node& folder) {
   if (folder.parent == nullptr) return "";
   const std::string_view name = folder.name;
@@ -92,6 +102,7 @@ std::string_view leftover_kind(const Node& folder) {
   if (tool_cache || system_cache || conda_cache || name == ".ccache" || (name == "lists" && parent == "apt"))
     return "cache";
   if (is_build_tree(folder)) return "build tree";
+  if (is_built_clone(folder)) return "source tree";
   if (name == ".git") return "git history";
   return name == "tmp" && (folder.depth == 1 || (folder.depth == 2 && parent == "var")) ? "temporary files" : "";
 }

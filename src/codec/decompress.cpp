@@ -27,8 +27,8 @@ struct Step {
 
 // The C libraries never write to their input, but do not all say so.
 template <class Byte>
-Byte* c_bytes(const char* bytes) {
-  return reinterpret_cast<Byte*>(const_cast<char*>(bytes));
+Byte* c_bytes(std::span<const char> bytes) {
+  return reinterpret_cast<Byte*>(const_cast<char*>(bytes.data()));
 }
 
 // One frame (or member, or stream) after another, each through a fresh start of a library's decoder.
@@ -90,9 +90,9 @@ class Gzip final : public Decoder {
   }
 
   Step step(Bytes source, std::span<char> target) override {
-    state_.next_in = c_bytes<std::uint8_t>(source.data());
+    state_.next_in = c_bytes<std::uint8_t>(source);
     state_.avail_in = static_cast<std::uint32_t>(source.size());
-    state_.next_out = c_bytes<std::uint8_t>(target.data());
+    state_.next_out = c_bytes<std::uint8_t>(target);
     state_.avail_out = static_cast<std::uint32_t>(target.size());
     const int status = isal_inflate(&state_);
     if (status < 0) fail(status == ISAL_INCORRECT_CHECKSUM ? "fails its checksum" : "is damaged");
@@ -115,9 +115,9 @@ class Zlib final : public Decoder {
   }
 
   Step step(Bytes source, std::span<char> target) override {
-    state_.next_in = c_bytes<Bytef>(source.data());
+    state_.next_in = c_bytes<Bytef>(source);
     state_.avail_in = static_cast<uInt>(source.size());
-    state_.next_out = c_bytes<Bytef>(target.data());
+    state_.next_out = c_bytes<Bytef>(target);
     state_.avail_out = static_cast<uInt>(target.size());
     const int status = inflate(&state_, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) fail("is damaged");
@@ -160,9 +160,9 @@ class Xz final : public Decoder {
   }
 
   Step step(Bytes source, std::span<char> target) override {
-    state_.next_in = c_bytes<std::uint8_t>(source.data());
+    state_.next_in = c_bytes<std::uint8_t>(source);
     state_.avail_in = source.size();
-    state_.next_out = c_bytes<std::uint8_t>(target.data());
+    state_.next_out = c_bytes<std::uint8_t>(target);
     state_.avail_out = target.size();
     const lzma_ret status = lzma_code(&state_, LZMA_RUN);
     if (status == LZMA_MEMLIMIT_ERROR) fail("needs a window larger than the limit");
@@ -185,7 +185,7 @@ class Bzip2 final : public Decoder {
   }
 
   Step step(Bytes source, std::span<char> target) override {
-    state_.next_in = c_bytes<char>(source.data());
+    state_.next_in = c_bytes<char>(source);
     state_.avail_in = static_cast<unsigned>(source.size());
     state_.next_out = target.data();
     state_.avail_out = static_cast<unsigned>(target.size());

@@ -57,7 +57,7 @@ void hash_lookalikes(const image::Layer& layer, LayerFacts& files) {
 }  // namespace
 
 void ScanContext::count_files(std::uint64_t count) {
-  if ((files += count) > kMostFiles)
+  if (files.fetch_add(count) + count > kMostFiles)
     throw util::Error(fmt::format("it has more than the limit of {} files", kMostFiles));
 }
 

@@ -54,8 +54,14 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-// Handles, unlike ids, cannot come to mean a stranger.
-std::vector<File> descendants_of(int ancestor) {
+// By id. A handle, unlike an id, cannot come to mean a stranger.
+using Processes = std::map<std::uint64_t, File>;
+
+bool send(const File& handle, int signal) {
+  return syscall(SYS_pidfd_send_signal, handle.descriptor(), signal, nullptr, 0) == 0;
+}
+
+Processes descendants_of(std::vector<std::uint64_t> parents) {
   std::multimap<std::uint64_t, std::uint64_t> children;
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end; entry.increment(error)) {
@@ -70,17 +76,30 @@ std::vector<File> descendants_of(int ancestor) {
     const std::vector<std::string_view> fields = split(status.substr(status.rfind(')') + 1), " ");
     if (fields.size() > 1) children.emplace(parse_unsigned(fields[1]).value_or(0), *id);
   }
-  std::vector<File> handles;
-  for (std::vector<std::uint64_t> parents{static_cast<std::uint64_t>(ancestor)}; !parents.empty();) {
+  Processes handles;
+  while (!parents.empty()) {
     const auto child = children.extract(parents.back());
     if (child.empty()) {
       parents.pop_back();
       continue;
     }
     parents.push_back(child.mapped());
-    handles.emplace_back(static_cast<int>(syscall(SYS_pidfd_open, child.mapped(), 0)), "a process");
+    handles.try_emplace(child.mapped(), static_cast<int>(syscall(SYS_pidfd_open, child.mapped(), 0)), "a process");
   }
   return handles;
+}
+
+// They may have forked since they were listed, so they are frozen and listed again until no more turn up.
+void kill_with_descendants(Processes processes) {
+  for (std::size_t known = 0; known < processes.size();) {
+    known = processes.size();
+    std::vector<std::uint64_t> alive;
+    for (const auto& [id, handle] : processes)
+      if (send(handle, SIGSTOP)) alive.push_back(id);
+    std::this_thread::sleep_for(kPollInterval);
+    processes.merge(descendants_of(alive));
+  }
+  for (const auto& [id, handle] : processes) send(handle, SIGKILL);
 }
 
 }  // namespace
@@ -114,14 +133,14 @@ Child::Child(const Invocation& invocation) : errors_(memory_file("")) {
 Child::~Child() {
   if (status_) return;
   // Podman exits at once and leaves its container, which is in another group, running.
-  const std::vector<File> descendants = descendants_of(id_);
+  Processes descendants = descendants_of({static_cast<std::uint64_t>(id_)});
   kill(-id_, SIGTERM);
   output_ = File();
   for (milliseconds waited{0}; waited < kTimeToStop && !has_exited(); waited += kPollInterval)
     std::this_thread::sleep_for(kPollInterval);
   // The leader is not reaped yet, so the group's id cannot have passed to a stranger.
+  kill_with_descendants(std::move(descendants));
   kill(-id_, SIGKILL);
-  for (const File& handle : descendants) syscall(SYS_pidfd_send_signal, handle.descriptor(), SIGKILL, nullptr, 0);
   waitpid(id_, nullptr, 0);
 }
 

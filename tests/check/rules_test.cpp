@@ -19,5 +19,12 @@ TEST(Rules, EachBadExampleDrawsItsRuleAndEachGoodOneIsQuiet) {
   }
 }
 
+TEST(Rules, KnownBadCombinationsNameRulesThatExist) {
+  for (const catalogue::KnownBad& entry : catalogue::known_bad(gpu::DataFiles())) {
+    EXPECT_NE(entry.source, "") << entry.name;
+    EXPECT_EQ(std::ranges::count(all_rules(), entry.found_by, &Rule::id), entry.found_by.empty() ? 0 : 1) << entry.name;
+  }
+}
+
 }  // namespace
 }  // namespace gfxstack::check

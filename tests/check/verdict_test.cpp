@@ -102,7 +102,7 @@ TEST(Verdict, WhatAWorkloadDoesNotLoadDoesNotCount) {
       dpkg librocrand1-tests 5.3.3-4 /usr/libexec/rocm/test_rand
       /src/build/CMakeCache.txt
       /src/build/copy code=gfx906
-      /usr/lib/libops.a code=gfx906
+      /usr/lib/libops.a kernel=gfx906
       /usr/lib/go/testdata/cut damaged
       /opt/app/kernels/gfx90a/a.co kernel=gfx90a
       /opt/app/kernels/gfx942/b.co kernel=gfx942

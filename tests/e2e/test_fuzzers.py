@@ -4,11 +4,13 @@ import json
 import os
 import struct
 import subprocess
+from pathlib import Path
 
 import hip
 import images
 import packages
 import pytest
+import stacks
 from program import EXECUTABLE, ROOT, tool
 from test_device_code import kpack_archive, kpack_library
 
@@ -25,6 +27,7 @@ def binary_seeds(scratch):
         hip.compile_hip("gfx942", flags=["-fgpu-rdc", "--offload-new-driver"]).read_bytes(),
         (scratch / "lib.a").read_bytes(),
         kpack_library(2),
+        stacks.elf("a.so", [("b.so", "B_1")], uses=["_ZN3c101aEv"], versions=["A_1"], flags=stacks.runpath("$ORIGIN")),
         kpack_archive("gfx942", [0, 1]),
     ]
 
@@ -33,6 +36,12 @@ def metadata_seeds(_scratch):
     return [
         b"status\nPackage: a\nStatus: install ok installed\nVersion: 1:2-3\n\nPackage: b\n",
         b"a:amd64.list\n/.\n/usr\n",
+        b"ld.so.cache\n" + Path("/etc/ld.so.cache").read_bytes()[:48] + bytes(100),
+        b"passwd\napp:x:1000:1000::/home/app:/bin/sh\n",
+        b"version.py\n__version__ = '2.9'\nhip: Optional[str] = None\n",
+        b"__editable___a_finder.py\nMAPPING = {'a': '/src/a'}\n",
+        b"a.aks2\n" + stacks.aks2("gfx942"),
+        *(name[1:].encode() + b"\n" + data for name, data in stacks.tensile("", "gfx942").items()),
         b"METADATA\nName: a\nVersion: 1\nRequires-Dist: b (>=1) ; extra == 'c'\n\ntext",
         b'RECORD\n"a,b",sha256=x,1\nc.py,,\n',
         b"a-1-h0.json\n" + json.dumps({"name": "a", "version": "1", "files": ["lib/a"]}).encode(),
@@ -45,10 +54,16 @@ def artifact_seeds(scratch):
         "l": images.Symlink("lib"),
         "h": images.HardLink("l"),
     }
+    stack = stacks.base() | stacks.torch(requires=["triton==3.5; python_version<'4'"]) | stacks.triton()
     image = images.layout(scratch / "image", files, {"l/.wh..wh..opq": b""}, env={"A": "b"})
     for transport in ("oci-archive", "docker-archive"):
         images.convert(image, f"{transport}:{scratch / transport}")
-    return [images.tar(files), (scratch / "oci-archive").read_bytes(), (scratch / "docker-archive").read_bytes()]
+    return [
+        images.tar(files),
+        images.tar(stack),
+        (scratch / "oci-archive").read_bytes(),
+        (scratch / "docker-archive").read_bytes(),
+    ]
 
 
 def rpm_seeds(scratch):

@@ -166,6 +166,24 @@ def test_dead_bytes_are_exact_and_name_both_steps(gfxstack, tmp_path):
     gfxstack("check", image.path, "--fail-on", "warning", status=1)
 
 
+def test_leftovers_are_told_from_what_is_in_use(gfxstack, tmp_path):
+    files = {
+        "opt/rccl/.git/pack": bytes(100),
+        "opt/rccl/build/CMakeCache.txt": bytes(20),
+        "opt/app/.git/pack": bytes(50),
+        "opt/app/setup.py": bytes(1000),
+        "root/.cache/pip/wheel": bytes(10),
+        "opt/conda/conda-meta/history": b"",
+        "opt/conda/pkgs/numpy/linked": bytes(1000),
+        "opt/conda/lib/linked": HardLink("opt/conda/pkgs/numpy/linked"),
+    }
+    assert gfxstack.check(images.layout(tmp_path / "image", files).path)["size"]["leftovers"] == [
+        {"kind": "source tree", "paths": ["/opt/rccl"], "bytes": 120},
+        {"kind": "git history", "paths": ["/opt/app/.git"], "bytes": 50},
+        {"kind": "cache", "paths": ["/root/.cache/pip"], "bytes": 10},
+    ]
+
+
 def test_duplicates_are_found_by_content_in_layers_and_folders(gfxstack, tmp_path):
     big = os.urandom(11_000_000)
     files = {"a": big, "b": big, "c": big[:-1] + bytes([big[-1] ^ 1])}

@@ -117,10 +117,12 @@ extern const Rule undefined_symbol{
     .why = "torch's C++ interface changes with every release, and the import fails with \"undefined symbol\".",
     .remedy = "build it against the image's own torch, with --no-build-isolation",
     .bad =
-        "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so needs=libc10.so "
+        "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so soname=libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so "
+        "needs=libc10.so "
         "wants=_ZN3c103oldEv",
     .good =
-        "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so needs=libc10.so "
+        "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so soname=libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so "
+        "needs=libc10.so "
         "wants=_ZN3c103newEv",
     .check = check,
 };

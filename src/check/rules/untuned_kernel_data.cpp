@@ -33,8 +33,14 @@ extern const Rule untuned_kernel_data{
     .summary = "a library serves the GPU only with general kernels",
     .why = "It works, but can be several times slower than with kernels chosen for the GPU.",
     .remedy = "if speed matters, look for a release that was tuned for the GPU",
-    .bad = "gpu gfx1201\n/opt/rocm/lib/libMIOpen.so.1 elf\n/opt/rocm/share/miopen/db/gfx942130.db",
-    .good = "gpu gfx942\n/opt/rocm/lib/libMIOpen.so.1 elf\n/opt/rocm/share/miopen/db/gfx942130.db",
+    .bad =
+        "gpu gfx1201\n/lib/librocblas.so.5 code=gfx1201\n"
+        "/lib/library/TensileLibrary_lazy_gfx1201.dat shards=HH_fallback\n"
+        "/lib/library/HH_fallback.dat\n/lib/library/HH_fallback_gfx1201.hsaco",
+    .good =
+        "gpu gfx1201\n/lib/librocblas.so.5 code=gfx1201\n"
+        "/lib/library/TensileLibrary_lazy_gfx1201.dat shards=HH_gfx1201\n"
+        "/lib/library/HH_gfx1201.dat\n/lib/library/HH_gfx1201.co",
     .check = check,
 };
 
