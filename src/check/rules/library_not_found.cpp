@@ -38,7 +38,8 @@ class Judge {
 
   // Nothing if it is no fault.
   std::optional<Severity> severity(const Run& run, const system::Unresolved& missing) {
-    if (is_provided(run, missing)) return std::nullopt;
+    const bool is_the_loader = util::base_name(missing.name).starts_with("ld-linux");
+    if (is_provided(run, missing) || (is_the_loader && !subject_.system.loader.has_libc())) return std::nullopt;
     const Node& requester = *run.process.objects[missing.requester].file;
     const Whereabouts& found = whereabouts(missing.name);
     if (!is_complete(run)) {
