@@ -59,7 +59,7 @@ def speed() -> None:
 
 def peers() -> None:
     image = inputs.rocm7()
-    (ours,) = side_by_side(check(image, "--no-cache"), rounds=3)
+    (ours,) = side_by_side(check(image, "--no-cache"))
     archive = SCRATCH / "image.tar"
     for name, command, target in [
         ("unpacking and `llvm-objdump`", unpack_and_objdump(image), 12),
@@ -92,7 +92,7 @@ def scaling() -> None:
         ("ten times the bytes", inputs.copies_of_rocrand(2), inputs.copies_of_rocrand(20)),
         ("a million files, against 100,000", inputs.many_files(100_000), inputs.many_files(1_000_000)),
     ]:
-        few, many = side_by_side(check(small, "--no-cache"), check(large, "--no-cache"), rounds=3)
+        few, many = side_by_side(check(small, "--no-cache"), check(large, "--no-cache"))
         ratio = many.seconds / few.seconds
         measured = f"{ratio:.1f} times the time ({many.seconds:.1f} s), {many.megabytes:.0f} MB"
         row(name, measured, "linear, under 1 GB", ratio < 12 and many.megabytes < 1000)

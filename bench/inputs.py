@@ -16,7 +16,7 @@ FOLDER = debian.CACHE / "bench"
 LAYERED = ["librocblas5", "libhipblaslt1", "librocsolver0", "librocsparse1", "librccl1", "libmiopen-tests-data"]
 
 
-def write_image(name: str, tar_commands: Callable[[Path], list[str]]) -> Path:
+def write_image(name: str, tar_commands: Callable[[Path], list[str]], gzip: str = "igzip -1") -> Path:
     """An OCI layout with one gzipped layer for each command that prints a tar stream. They get a scratch folder."""
     layout = FOLDER / name
     if layout.exists():
@@ -44,7 +44,7 @@ def write_image(name: str, tar_commands: Callable[[Path], list[str]]) -> Path:
     for command in tar_commands(scratch):
         subprocess.run(f"{command} > layer", shell=True, cwd=scratch, check=True)
         plain_digests.append(digest(scratch / "layer"))
-        subprocess.run(["pigz", "--no-name", scratch / "layer"], check=True)
+        subprocess.run(f"{gzip} -c < layer > layer.gz", shell=True, cwd=scratch, check=True)
         layers.append(store("layer.v1.tar+gzip", scratch / "layer.gz"))
     history = [{"created_by": f"step {number + 1}"} for number in range(len(layers))]
     rootfs = {"type": "layers", "diff_ids": plain_digests}
@@ -80,7 +80,7 @@ def rocm7() -> Path:
         older = deb_layer("sid", "libhipblaslt1", "7.1.1+dfsg-4")
         return [base, older, *(quoted(*tar, f"--files-from={path}") for path in lists)]
 
-    return write_image("rocm7", layers)
+    return write_image("rocm7", layers, gzip="pigz")  # at the level that engines use
 
 
 def huge_library() -> Path:

@@ -32,7 +32,7 @@ def once(command: str) -> Cost:
         return Cost(seconds, int(memory.read()) * 1024 / 1e6)
 
 
-def side_by_side(*commands: str, rounds: int = 5, before: Callable[[], None] = lambda: None) -> list[Cost]:
+def side_by_side(*commands: str, rounds: int = 3, before: Callable[[], None] = lambda: None) -> list[Cost]:
     """The median time and highest memory of each, taking turns, after a round that warms the page cache."""
     runs = []
     for _ in range(rounds + 1):

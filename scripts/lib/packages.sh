@@ -7,6 +7,10 @@ BUILD_PACKAGES=(
   libsquashfuse-dev libssl-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 )
 
+# After Debian 12, Buildah does not start without netavark, which its package only recommends.
+BUILDAH_PACKAGES=(buildah runc)
+grep -qx VERSION_CODENAME=bookworm /etc/os-release || BUILDAH_PACKAGES+=(netavark)
+
 # Downloads and lint results live here, outside the checkout.
 DEV_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/gfxstack-dev
 
