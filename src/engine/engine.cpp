@@ -1,6 +1,9 @@
 #include "engine/engine.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -44,7 +47,15 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   if (!is_docker()) argv.emplace_back("--layers");
   if (!job.use_cache) argv.emplace_back("--no-cache");
   if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
-  if (sandbox == Sandbox::chroot) argv.emplace_back("--isolation=chroot");
+  if (sandbox == Sandbox::chroot) {
+    argv.emplace_back("--isolation=chroot");
+    // As root these engines raise their limits, which a restricted machine does not allow.
+    for (const auto& [name, resource] : {std::pair("nofile", RLIMIT_NOFILE), std::pair("nproc", RLIMIT_NPROC)}) {
+      rlimit ours{};
+      getrlimit(resource, &ours);
+      argv.push_back(fmt::format("--ulimit={0}={1}:{1}", name, std::min<rlim_t>(ours.rlim_max, 1U << 20U)));
+    }
+  }
   argv.push_back(job.context);
   return util::run_by_line({.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true},
                            on_line);
