@@ -47,8 +47,8 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   if (!is_docker()) argv.emplace_back("--layers");
   if (!job.use_cache) argv.emplace_back("--no-cache");
   if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
-  if (sandbox == Sandbox::chroot) {
-    argv.emplace_back("--isolation=chroot");
+  if (sandbox >= Sandbox::chroot) argv.emplace_back("--isolation=chroot");
+  if (sandbox == Sandbox::chroot_with_our_limits) {
     // As root these engines raise their limits, which a restricted machine does not allow.
     for (const auto& [name, resource] : {std::pair("nofile", RLIMIT_NOFILE), std::pair("nproc", RLIMIT_NPROC)}) {
       rlimit ours{};

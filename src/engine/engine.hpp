@@ -12,7 +12,7 @@
 namespace gfxstack::engine {
 
 // How a build's RUN steps are kept apart from the machine, from the most to the least.
-enum class Sandbox { standard, host_network, chroot };
+enum class Sandbox { standard, host_network, chroot, chroot_with_our_limits };
 
 struct BuildJob {
   util::Path containerfile;
@@ -37,7 +37,7 @@ class Engine {
   const std::string& name() const { return name_; }
   // Whether it stores images with the vfs driver, and so copies the whole image for every step.
   bool lacks_layers() const { return lacks_layers_; }
-  bool offers(Sandbox sandbox) const { return sandbox != Sandbox::chroot || !is_docker(); }
+  bool offers(Sandbox sandbox) const { return sandbox < Sandbox::chroot || !is_docker(); }
 
   // Returns the exit status. The image gets no name.
   int build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const;

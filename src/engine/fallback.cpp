@@ -37,7 +37,7 @@ struct Fallback {
 
 std::optional<Fallback> fallback_after(const Step& failed, Sandbox sandbox, const Engine& engine, const BuildJob& job,
                                        const std::string& base_stage) {
-  if (!failed.instruction.starts_with("RUN ") || sandbox == Sandbox::chroot) return std::nullopt;
+  if (!failed.instruction.starts_with("RUN ") || sandbox >= Sandbox::chroot) return std::nullopt;
   const auto works = [&](Sandbox other) {
     return engine.offers(other) && can_run_steps(engine, job, base_stage, other);
   };
@@ -47,8 +47,10 @@ std::optional<Fallback> fallback_after(const Step& failed, Sandbox sandbox, cons
   }
   if (sandbox == Sandbox::standard && works(Sandbox::host_network))
     return Fallback{Sandbox::host_network, engine.name() + "'s own network cannot start; using the host's network"};
-  if (works(Sandbox::chroot)) {
-    return Fallback{Sandbox::chroot,
+  // Limits on the command line clash with those in containers.conf, so they come last.
+  for (const Sandbox chroot : {Sandbox::chroot, Sandbox::chroot_with_our_limits}) {
+    if (!works(chroot)) continue;
+    return Fallback{chroot,
                     engine.name() + "'s default isolation cannot start; using chroot isolation and the host's network"};
   }
   return std::nullopt;

@@ -37,7 +37,7 @@ class Engine:
         return subprocess.run([self.name, *arguments], env=environment, capture_output=True, text=True, check=False)
 
     def new_name(self):
-        """An image name that nothing has yet, and that is removed when the session ends."""
+        """An image name that nothing has yet, and that is removed when the run ends."""
         self.names.append(f"gfxstack-test-{uuid.uuid4().hex[:12]}:latest")
         return self.names[-1]
 
@@ -60,7 +60,7 @@ class Engine:
             self("rm", container)
 
     def forget_names(self):
-        # The layers stay, as the next session's build cache.
+        # The layers stay, as the next run's build cache.
         for name in self.names:
             self.attempt(*{"buildah": ["rmi"], "podman": ["untag"], "docker": ["rmi", "--no-prune"]}[self.name], name)
 
