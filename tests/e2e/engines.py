@@ -99,15 +99,30 @@ def podman():
     yield from daemonless("podman")
 
 
+def buildx_program():
+    """Debian 12 does not have it, so it comes from conda-forge."""
+    prefix = DEV_CACHE / "buildx"
+    if not (program := prefix / "bin/docker-buildx").exists():
+        try:
+            tool("micromamba", "create", "-q", "--yes", "--prefix", prefix, "--channel", "conda-forge", "docker-buildx")
+        except AssertionError as failure:
+            pytest.skip(f"buildx cannot be had: {failure}")
+    return program
+
+
 @pytest.fixture(scope="session")
 def docker():
-    """A daemon of our own, on a private socket. It has no bridge, so a build needs the host's network."""
+    """A daemon of our own, on a private socket, with BuildKit. It has no bridge, so builds need the host's network."""
     require("docker")
     daemon_program = shutil.which("dockerd") or shutil.which("dockerd", path="/usr/sbin")
     if not daemon_program or os.geteuid() != 0:
         pytest.skip("a private Docker daemon needs dockerd and root")
     with tempfile.TemporaryDirectory(prefix="dockerd-") as folder, open(f"{folder}/log", "w+") as log:
-        engine = Engine("docker", {"DOCKER_HOST": f"unix://{folder}/socket"})
+        settings = {"DOCKER_HOST": f"unix://{folder}/socket", "DOCKER_CONFIG": f"{folder}/client"}
+        engine = Engine("docker", {**settings, "DOCKER_BUILDKIT": "1"})
+        if engine.attempt("buildx", "version").returncode != 0:
+            Path(folder, "client/cli-plugins").mkdir(parents=True)
+            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(buildx_program())
         Path(folder, "daemon.json").write_text("{}")
         options = {
             "host": engine.environment["DOCKER_HOST"],
@@ -133,6 +148,15 @@ def docker():
             daemon.wait()
             # The daemon leaves this mounted once a container has used the host's network.
             subprocess.run(["umount", f"{folder}/run/netns/default"], capture_output=True, check=False)
+
+
+@pytest.fixture(scope="session")
+def docker_without_buildkit(docker, tmp_path_factory):
+    """The same daemon and images, for a client that uses the old builder and lacks our buildx."""
+    folder = tmp_path_factory.mktemp("docker-client")
+    engine = Engine("docker", {**docker.environment, "DOCKER_CONFIG": str(folder), "DOCKER_BUILDKIT": "0"})
+    engine.names = docker.names
+    return engine
 
 
 @pytest.fixture(params=["buildah", "podman", "docker"])
