@@ -9,13 +9,8 @@ shift 2
 [ ! -d /opt/rocm ] || export PATH=$PATH:/opt/rocm/bin CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:-/opt/rocm}
 mkdir -p "$PREFIX"/{bin,include,lib,share} "${list%/*}" /out/packages
 root=$(realpath "$PREFIX")
-snapshot() { find "$root" -mindepth 1 -printf "%C@ %y %p\n" | sort; }
-snapshot >/out/before
-bash -e -o pipefail -c "$(printf "%s\n" "$@")"
-snapshot | comm -13 /out/before - | cut -d" " -f2- | sort -k2 >/out/changed
-sed -n "s/^[^d] //p" /out/changed >/out/installed
+keep-changes "$PREFIX" bash -e -o pipefail -c "$(printf "%s\n" "$@")"
 [ -s /out/installed ] || fail "$name installed nothing under \$PREFIX ($PREFIX)"
-cut -c4- /out/changed | tar -C / -c --no-recursion --verbatim-files-from -T - | tar -C /out/files -x
 { echo /.; cat /out/installed; } >"$list"
 if grep -qE "^$root/lib(64)?/[^/]+\.so" /out/installed; then
   mkdir -p /out/files/etc/ld.so.conf.d
@@ -26,5 +21,9 @@ fi
     grep -qF "/$library" /out/installed && continue
     [[ $path == /* && $path != /src/* ]] || fail "$name needs $library, which it does not install under \$PREFIX"
     path=$(realpath "$path")
-    dpkg -S "*${path#/usr}" 2>/dev/null | sed "/^diversion/d; s/[:,].*//" || true
+    if command -v dpkg >/dev/null; then
+      dpkg -S "*${path#/usr}" 2>/dev/null | sed "/^diversion/d; s/[:,].*//" || true
+    elif rpm -qf "$path" >/dev/null; then
+      rpm -qf --queryformat "%{NAME}\n" "$path"
+    fi
   done | sort -u >"/out/packages/$name.packages"

@@ -1,5 +1,7 @@
 #include "catalogue/debian_suites.hpp"
 
+#include "util/lists.hpp"
+
 namespace gfxstack::catalogue {
 
 std::vector<DebianSuite> debian_suites(const gpu::DataFiles& data) {
@@ -9,6 +11,13 @@ std::vector<DebianSuite> debian_suites(const gpu::DataFiles& data) {
     if (suites.empty()) throw util::Error("there is no suite");
     return suites;
   });
+}
+
+const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites) {
+  const auto knows_all = [&](const DebianSuite& suite) {
+    return std::ranges::all_of(gpus, [&](const gpu::Gpu& gpu) { return util::has(suite.processors, gpu.target.processor); });
+  };
+  return *std::find_if(suites.begin(), suites.end() - 1, knows_all);
 }
 
 }  // namespace gfxstack::catalogue

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/data_files.hpp"
+#include "gpu/table.hpp"
 
 namespace gfxstack::catalogue {
 
@@ -14,5 +14,8 @@ struct DebianSuite {
 
 // The rows of data/debian-suites.toml, the preferred one first; never none.
 std::vector<DebianSuite> debian_suites(const gpu::DataFiles& data);
+
+// The first that knows every GPU, or else the last.
+const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites);
 
 }  // namespace gfxstack::catalogue

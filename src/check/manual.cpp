@@ -6,10 +6,18 @@
 
 namespace gfxstack::check {
 
+const report::ManualEntry kFailedTest{
+    .id = "failed-test",
+    .summary = "a command of the spec's image.test failed in the finished image",
+    .why = "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
+    .remedy = "mend the image or the test; a test must not need a GPU",
+};
+
 report::Manual manual() {
   report::Manual entries;
   for (const Rule* rule : all_rules())
     entries.push_back({rule->id, rule->summary, rule->why, rule->remedy, rule->bad, rule->good});
+  entries.push_back(kFailedTest);
   entries.push_back(report::kLostCoverage);
   entries.push_back(report::kUnusedIgnore);
   return entries;

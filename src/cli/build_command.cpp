@@ -1,19 +1,22 @@
-#include <algorithm>
-
 #include "cli/check_options.hpp"
+#include "cli/network_options.hpp"
+#include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
 #include "engine/engine.hpp"
 #include "stack/build.hpp"
+#include "util/lists.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
   stack::BuildRequest request{
-      .spec = load_spec(arguments),
+      .spec = std::move(spec),
       .data = arguments.data(),
+      .open = {.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(), .network = network_settings(arguments)},
+      .lock_use = lock_use(arguments),
       .engine = arguments.one("--engine"),
       .tag = arguments.one("--tag"),
       .use_cache = !arguments.has("--no-cache"),
@@ -22,7 +25,32 @@ int run(const Arguments& arguments) {
   };
   request.accepted = accepted_by(arguments, request.spec.check);
   if (const auto output = arguments.one("--output")) request.output = engine::ImageFile::parse(*output);
-  const stack::BuildOutcome outcome = stack::build(request);
+  return request;
+}
+
+int build_each_gpu(const Arguments& arguments) {
+  const std::string format = arguments.one("--format").value_or("text");
+  if (format != "text" && format != "json") throw util::Error("--each-gpu reports as text or json, not as " + format);
+  std::vector<stack::BuildRequest> requests;
+  for (const std::string& target : gpu::target_ids(load_spec(arguments).gpus))
+    requests.push_back(stack::for_one_gpu(request_for(arguments, load_spec(arguments, {target}))));
+
+  int status = kExitPassed;
+  util::Value reports = util::Value::Array();
+  for (const stack::BuildRequest& request : requests) {
+    const stack::BuildOutcome outcome = stack::build(request);
+    if (!passes(outcome.report, arguments)) status = kExitFindings;
+    if (format == "text") print_report(outcome.report, arguments);
+    if (format == "json") reports.push(report::to_value(outcome.report));
+    print_progress(outcome.summary);
+  }
+  if (format == "json") print_result(util::to_json(util::Value::Object{{"schema", 1}, {"images", reports}}));
+  return status;
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.has("--each-gpu")) return build_each_gpu(arguments);
+  const stack::BuildOutcome outcome = stack::build(request_for(arguments, load_spec(arguments)));
   const int status = print_report(outcome.report, arguments);
   print_progress(outcome.summary);
   return status;
@@ -31,9 +59,9 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command build_command() {
-  std::vector<Option> options{
-      spec_option(),
-      spec_gpu_option(),
+  std::vector<Option> options = spec_options();
+  const std::vector<Option> own{
+      {.name = "--each-gpu", .help = "One image per GPU, tagged with its target"},
       {.name = "--tag", .value_name = "NAME", .help = "The image's name (default: the spec's)"},
       {.name = "--output",
        .value_name = "IMAGE",
@@ -44,7 +72,7 @@ Command build_command() {
        .choices = engine::Engine::names()},
       {.name = "--no-cache", .help = "Make the base and every step anew"},
   };
-  std::ranges::move(report_options(), std::back_inserter(options));
+  for (const std::vector<Option>& more : {own, report_options(), network_options()}) util::append(options, more);
   return {
       .name = "build",
       .summary = "Build a spec's image, and refuse it unless its binaries serve the GPUs",

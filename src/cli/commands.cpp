@@ -4,6 +4,7 @@ namespace gfxstack::cli {
 
 // Each is defined in NAME_command.cpp.
 Command init_command();
+Command lock_command();
 Command render_command();
 Command build_command();
 Command check_command();
@@ -11,7 +12,7 @@ Command diff_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), render_command(), build_command(), check_command(), diff_command(), explain_command()};
+  return {init_command(), lock_command(), render_command(), build_command(), check_command(), diff_command(), explain_command()};
 }
 
 }  // namespace gfxstack::cli

@@ -13,10 +13,10 @@ constexpr const char* kDefaultGpus = "gfx90a,gfx1030";
 int run(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
   const stack::Starter starter = stack::write_starter(
-      folder, arguments.has("--gpu") ? arguments.all("--gpu") : std::vector<std::string>{kDefaultGpus},
+      folder, arguments.one("--stack").value_or(stack::starter_stacks().front()), arguments.has("--gpu") ? arguments.all("--gpu") : std::vector<std::string>{kDefaultGpus},
       arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
-  if (!starter.warning.empty()) print_progress("warning: " + starter.warning);
+  for (const std::string& note : starter.notes) print_progress(note);
   print_progress("next: gfxstack build" + (folder == "." ? "" : " " + util::shell_quote(folder)));
   return kExitPassed;
 }
@@ -26,13 +26,14 @@ int run(const Arguments& arguments) {
 Command init_command() {
   return {
       .name = "init",
-      .summary = "Write a spec and a small HIP program to start from",
-      .options = {{.name = "DIR", .help = "Where to write them (default: .)"},
+      .summary = "Write a commented spec to start from",
+      .options = {{.name = "DIR", .help = "Where to write it (default: .)"},
                   {.name = "--gpu",
                    .value_name = "LIST",
                    .help = std::string("The GPUs to build for (default: ") + kDefaultGpus + ")",
-                   .repeats = true}},
-      .examples = "  gfxstack init my-stack --gpu mi300x,7900xtx",
+                   .repeats = true},
+{.name = "--stack", .value_name = "NAME", .help = "The template (default: hip, a small HIP program)", .choices = stack::starter_stacks()}},
+      .examples = "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
       .run = run,
   };
 }

@@ -4,12 +4,23 @@ namespace gfxstack::cli {
 
 Option spec_option() { return {.name = "SPEC", .help = "A spec, or the folder of gfxstack.toml (default: .)"}; }
 
-Option spec_gpu_option() {
-  return {.name = "--gpu", .value_name = "LIST", .help = "These GPUs in place of the spec's", .repeats = true};
+Option variant_option() { return {.name = "--variant", .value_name = "NAME", .help = "One of the spec's [variants]"}; }
+
+std::vector<Option> spec_options() {
+  return {spec_option(),
+          variant_option(),
+          {.name = "--gpu", .value_name = "LIST", .help = "These GPUs in place of the spec's", .repeats = true},
+          {.name = "--locked", .help = "Fail if the lock is missing or stale"}};
 }
 
-spec::Spec load_spec(const Arguments& arguments) {
-  return spec::load(arguments.one("SPEC").value_or("."), gpu::Table(arguments.data()), arguments.all("--gpu"));
+spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>& gpus) {
+  return spec::load(arguments.one("SPEC").value_or("."), gpu::Table(arguments.data()),
+                    {gpus.empty() ? arguments.all("--gpu") : gpus, arguments.one("--variant").value_or("")});
+}
+
+stack::LockUse lock_use(const Arguments& arguments) {
+  return {.must_be_fresh = arguments.has("--locked"),
+          .has_other_gpus = arguments.has("--gpu") || arguments.has("--each-gpu")};
 }
 
 }  // namespace gfxstack::cli

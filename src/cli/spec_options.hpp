@@ -3,12 +3,17 @@
 // What the commands that read a spec share.
 
 #include "cli/command.hpp"
-#include "spec/spec.hpp"
+#include "stack/lock_file.hpp"
 
 namespace gfxstack::cli {
 
 Option spec_option();
-Option spec_gpu_option();
-spec::Spec load_spec(const Arguments& arguments);
+Option variant_option();
+// SPEC, --variant, --gpu and --locked.
+std::vector<Option> spec_options();
+
+// With these GPUs, if there are any, in place of those of --gpu.
+spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>& gpus = {});
+stack::LockUse lock_use(const Arguments& arguments);
 
 }  // namespace gfxstack::cli

@@ -46,6 +46,8 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   std::vector<std::string> argv{name_, "build", "--force-rm", "--file", job.containerfile, "--iidfile", job.id_file};
   if (!is_docker()) argv.emplace_back("--layers");
   if (!job.use_cache) argv.emplace_back("--no-cache");
+  if (!job.target.empty()) argv.push_back("--target=" + job.target);
+  for (const auto& [id, file] : job.secrets) argv.push_back(fmt::format("--secret=id={},src={}", id, file.string()));
   if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
   if (sandbox >= Sandbox::chroot) argv.emplace_back("--isolation=chroot");
   if (sandbox == Sandbox::chroot_with_our_limits) {
@@ -57,8 +59,9 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
     }
   }
   argv.push_back(job.context);
-  return util::run_by_line({.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true},
-                           on_line);
+  util::Invocation invocation{.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true};
+  if (job.has_mounts) invocation.environment["DOCKER_BUILDKIT"] = "1";
+  return util::run_by_line(invocation, on_line);
 }
 
 void Engine::tag(const std::string& id, const std::string& name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ struct BuildJob {
   util::Path context;
   util::Path id_file;  // receives the image's id
   bool use_cache = true;
+  std::string target;                         // a stage; empty for the last
+  bool has_mounts = false;                    // which Docker's old builder does not know
+  std::map<std::string, util::Path> secrets;  // by id
 };
 
 using LineHandler = std::function<void(std::string_view)>;

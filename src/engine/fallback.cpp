@@ -9,7 +9,7 @@ namespace gfxstack::engine {
 namespace {
 
 // As apt, curl, git and pip put it.
-constexpr std::array<std::string_view, 6> kNoNetwork{"Temporary failure resolving", "Temporary failure in name",
+constexpr std::array<std::string_view, 8> kNoNetwork{"Failed to connect to", "Failed to establish a new connection","Temporary failure resolving", "Temporary failure in name",
                                                      "Could not resolve",           "Could not connect to",
                                                      "Unable to connect to",        "Network is unreachable"};
 
@@ -24,6 +24,7 @@ bool can_run_steps(const Engine& engine, BuildJob job, const std::string& base_s
   const util::ScratchFolder scratch;
   job.containerfile = scratch.path() / "Containerfile";
   job.use_cache = true;
+  job.target.clear();
   util::write_file(job.containerfile, base_stage + "RUN echo started-$((6 * 7)); false\n");
   bool started = false;
   engine.build(job, sandbox, [&](std::string_view line) { started = started || util::contains(line, "started-42"); });
@@ -59,8 +60,7 @@ std::optional<Fallback> fallback_after(const Step& failed, Sandbox sandbox, cons
 }  // namespace
 
 BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const std::string& base_stage,
-                                const BuildObserver& observer) {
-  Sandbox sandbox = Sandbox::standard;
+                                const BuildObserver& observer, Sandbox& sandbox) {
   while (true) {
     BuildOutput output;
     const int status = engine.build(job, sandbox, [&](std::string_view line) {

@@ -22,8 +22,9 @@ struct BuildResult {
   Step failed_step;
 };
 
-// `base_stage` is the start of the Containerfile: an image with a shell, in which to try what can run.
+// `base_stage` is the start of the Containerfile: an image with a shell, in which to try what can run. `sandbox` is
+// the one to start with, and becomes the one that worked.
 BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const std::string& base_stage,
-                                const BuildObserver& observer);
+                                const BuildObserver& observer, Sandbox& sandbox);
 
 }  // namespace gfxstack::engine

@@ -16,6 +16,9 @@ class ImageStore {
   // Podman's and Buildah's. `location` is skopeo's [DRIVER@ROOT+RUNROOT], or empty for the user's own.
   static std::optional<ImageStore> containers(const std::string& location = "");
 
+  // That of one engine, by its name.
+  static ImageStore of_engine(const std::string& name) { return {name, ""}; }
+
   // "docker-daemon" or "containers-storage".
   std::string transport() const;
 

@@ -77,6 +77,7 @@ struct Artifact {
   std::string name;
   std::string source;  // the form in which it came: "oci-archive", "wheel", "folder", ...
   std::string digest;  // of an image's manifest or, where it has none, of its configuration
+  std::string id;      // of an image in a registry or an engine: the digest of its configuration
   bool is_image = false;
   Config config;
   std::vector<Layer> layers;

@@ -86,6 +86,7 @@ Artifact open_engine_image(const engine::ImageStore& store, const std::string& i
   }
   artifact->source = store.transport();
   artifact->digest = id;
+  artifact->id = id;
   return std::move(*artifact);
 }
 

@@ -171,7 +171,9 @@ Artifact read_oci_image(const std::string& document, const std::string& digest, 
       throw Error(fmt::format("it has a layer of type {}, which is not a readable file system", type));
     artifact.layers.push_back(store.layer(descriptor_of(layer, false)));
   }
-  apply_config(fetch_document(store, descriptor_of(manifest["config"], false)), choice, artifact);
+  const Descriptor config = descriptor_of(manifest["config"], false);
+  apply_config(fetch_document(store, config), choice, artifact);
+  artifact.id = config.digest;
   return artifact;
 }
 

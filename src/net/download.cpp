@@ -111,6 +111,7 @@ void Download::accept(std::unique_ptr<Response> response, const Url& url) {
   if (!end_) end_ = size;
   unwanted_ = position_ - *first;
   response_ = std::move(response);
+  answering_url_ = url;
 }
 
 std::size_t Download::receive(std::span<char> buffer) {

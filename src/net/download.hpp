@@ -58,6 +58,8 @@ class Download final : public util::Producer {
   std::string read_all(std::uint64_t limit);
   // Of the response that gave the last bytes.
   std::string header(const std::string& name) const { return response_ ? response_->header(name) : ""; }
+  // Where those bytes came from, after redirects.
+  const Url& answering_url() const { return answering_url_; }
 
  private:
   std::unique_ptr<Response> follow_redirects(const std::string& authorization, Url& url);
@@ -71,6 +73,7 @@ class Download final : public util::Producer {
   Request request_;
   std::optional<std::uint64_t> end_;
   std::unique_ptr<Response> response_;
+  Url answering_url_;
   std::uint64_t position_;      // in the resource, of the next byte to hand over
   std::uint64_t unwanted_ = 0;  // bytes that the response has before that one
   unsigned failures_ = 0;       // since the last progress

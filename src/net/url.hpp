@@ -22,5 +22,7 @@ struct Url {
 
 // For a query or a form.
 std::string percent_encode(std::string_view text);
+// A % that starts no code stays.
+std::string percent_decode(std::string_view text);
 
 }  // namespace gfxstack::net

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -84,6 +85,35 @@ std::int64_t Field::integer() const {
   return value_->integer();
 }
 
+bool Field::flag(bool if_unset) const {
+  expect(value_->is_bool(), "true or false", "write it without quotes");
+  return is_set() ? value_->flag() : if_unset;
+}
+
+// As numbers, 3.1 and 3.10 are the same. The one that follows the key on its line is meant.
+std::string Field::number_as_written() const {
+  std::string_view rest = text_;
+  for (unsigned line = 1; line < line_ && util::contains(rest, "\n"); ++line) rest.remove_prefix(rest.find('\n') + 1);
+  const std::vector<std::string_view> words = util::split(rest.substr(0, rest.find_first_of("#\n")), " \t={},\"'");
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string word(words[i]);
+    if (words[i - 1].ends_with(key_) && std::strtod(word.c_str(), nullptr) == value_->real()) return word;
+  }
+  refuse_value("must be text", "put it in quotes");
+}
+
+std::string Field::version(std::string_view example) const {
+  if (!is_set()) return "";
+  std::string text = value_->is_integer() ? std::to_string(integer())
+                     : value_->is_real()  ? number_as_written()
+                                          : std::string(util::trim(line()));
+  const std::vector<std::string_view> parts = util::split(text, ".");
+  const auto is_number = [](std::string_view part) { return part.size() < 6 && util::parse_unsigned(part); };
+  if (parts.size() < 2 || util::join(parts, ".") != text || !std::ranges::all_of(parts, is_number))
+    refuse_value("cannot be '" + text + "'", fmt::format("write a version such as \"{}\"", example));
+  return text;
+}
+
 std::string Field::lines() const {
   expect(value_->is_string(), "text", "put it in quotes");
   std::string text = util::replace_all(value_->string(), "\r\n", "\n");
@@ -96,6 +126,22 @@ std::string Field::line() const {
   std::string text = lines();
   if (text.find_first_of("\n\t") != std::string::npos) refuse_value("holds a line break or a tab");
   return text;
+}
+
+std::string Field::line_that(bool (*is_valid)(std::string_view), const std::string& help) const {
+  std::string text = line();
+  if (!is_valid(text)) refuse_value("cannot be '" + text + "'", help);
+  return text;
+}
+
+std::vector<std::string> Field::items_that(bool (*is_valid)(std::string_view), const std::string& help) const {
+  std::vector<std::string> texts;
+  for (const Field& item : items()) texts.push_back(item.line_that(is_valid, help));
+  return texts;
+}
+
+std::vector<std::string> Field::item_lines() const {
+  return items_that([](std::string_view) { return true; }, "");
 }
 
 std::size_t Field::choice(Words known, Words planned) const {

@@ -14,9 +14,12 @@ class Field {
  public:
   using Words = std::initializer_list<std::string_view>;
 
-  Field(const util::Value& document, std::string file) : value_(&document), file_(std::move(file)) {}
+  // `text` is what the document was parsed from, for version(). Both must outlive the field.
+  Field(const util::Value& document, std::string file, std::string_view text = {})
+      : value_(&document), file_(std::move(file)), text_(text) {}
 
   bool is_set() const { return !value_->is_null(); }
+  bool is_table() const { return value_->is_object(); }
   // The last part of its dotted key.
   const std::string& key() const { return key_; }
   // "file:line"
@@ -33,11 +36,20 @@ class Field {
   // Itself, if it is set. `example` is a value to show if not.
   Field required(std::string_view example) const;
 
+  bool flag(bool if_unset = false) const;
   std::int64_t integer() const;
+  // Dotted numbers, in quotes or not: 3.10 stays "3.10". Empty if it is not set.
+  std::string version(std::string_view example) const;
   // Text with no control character.
   std::string line() const;
   // Text whose only control characters are tabs and line feeds.
   std::string lines() const;
+  // Its line(), which `is_valid` must accept.
+  std::string line_that(bool (*is_valid)(std::string_view), const std::string& help) const;
+  // The same for each item of a list.
+  std::vector<std::string> items_that(bool (*is_valid)(std::string_view), const std::string& help) const;
+  // The line() of each item.
+  std::vector<std::string> item_lines() const;
   // The index of its text in `known`.
   std::size_t choice(Words known, Words planned = {}) const;
 
@@ -47,10 +59,12 @@ class Field {
 
  private:
   Field child(const util::Value& value, std::string_view key) const;
+  std::string number_as_written() const;
   void expect(bool is_right_kind, std::string_view kind, const std::string& help = {}) const;
 
   const util::Value* value_;
   std::string file_;
+  std::string_view text_;
   std::string key_;
   std::string dotted_key_;
   unsigned line_ = 0;  // the table's, if it is not set

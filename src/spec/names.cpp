@@ -57,6 +57,20 @@ bool is_package(std::string_view text) {
   return has_only_alphanumerics_and("+-.:=~/_", text) && is_alphanumeric(text.front());
 }
 
+bool is_project_name(std::string_view text) {
+  return has_only_alphanumerics_and("._-", text) && text.front() != '-' && text.front() != '.';
+}
+
+bool is_project_pattern(std::string_view text) { return is_project_name(util::replace_all(text, "*", "x")); }
+
+bool is_sha256(std::string_view text) { return codec::is_digest("sha256:" + std::string(text)); }
+
+bool is_commit(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool is_git_ref(std::string_view text) { return has_only_alphanumerics_and("/._+-", text) && text[0] != '-'; }
+
 bool is_variable_name(std::string_view text) { return has_only_alphanumerics_and("_", text) && !is_digit(text[0]); }
 
 bool is_plain_path(std::string_view text) { return has_only_alphanumerics_and("/._+-", text) && text[0] != '-'; }

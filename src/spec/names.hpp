@@ -18,6 +18,20 @@ bool is_image_reference(std::string_view text);
 // NAME[:ARCHITECTURE][=VERSION|/SUITE]
 bool is_package(std::string_view text);
 
+// The name of a Python or conda package.
+bool is_project_name(std::string_view text);
+
+// The same, with `*` allowed.
+bool is_project_pattern(std::string_view text);
+
+bool is_sha256(std::string_view text);
+
+// Of git: 40 or 64 hexadecimal digits.
+bool is_commit(std::string_view text);
+
+// A branch, a tag or a commit.
+bool is_git_ref(std::string_view text);
+
 bool is_variable_name(std::string_view text);
 
 // A path that no shell, COPY instruction or search path takes for anything else.

@@ -1,161 +1,142 @@
 #include "spec/spec.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "codec/digest.hpp"
-#include "spec/field.hpp"
 #include "spec/gpus.hpp"
 #include "spec/names.hpp"
+#include "spec/variants.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
 namespace {
 
 constexpr std::int64_t kSchema = 1;
+constexpr std::array<std::string_view, 4> kRocmSources{"distribution", "base", "amd-packages", "amd-wheels"};
 
-std::string text_that(bool (*is_valid)(std::string_view), const Field& field, const std::string& help) {
-  std::string text = field.line();
-  if (!is_valid(text)) field.refuse_value("cannot be '" + text + "'", help);
-  return text;
-}
-
-std::vector<std::string> read_packages(const Field& list) {
-  std::vector<std::string> packages;
-  for (const Field& item : list.items())
-    packages.push_back(text_that(is_package, item, "each item is one package: NAME or NAME=VERSION"));
-  return packages;
-}
-
-Base read_base(const Field& base) {
-  base.required(R"({ debian = "trixie" })").allow_only({"debian", "image"});
-  if (base["debian"].is_set() == base["image"].is_set()) base.refuse_value("needs exactly one of debian and image");
-  if (base["image"].is_set())
-    return {.image = text_that(is_image_reference, base["image"], "write REGISTRY/NAME:TAG or REGISTRY/NAME@DIGEST")};
-  const auto is_suite = [](std::string_view text) { return is_plain_name(text) && text[0] >= 'a'; };
-  return {.debian_suite = text_that(is_suite, base["debian"], "name a suite, such as bookworm or trixie")};
+util::Value parse_document(const std::string& text, const util::Path& file) {
+  try {
+    return util::parse_toml(text, file.string());
+  } catch (const util::FormatError& error) {
+    if (!util::contains(error.what(), "parsing floating-point")) throw;
+    throw util::Error(error.what(), "a version with two dots needs quotes: version = \"7.2.4\"");
+  }
 }
 
 void read_rocm(const Field& rocm, Spec& spec) {
-  rocm.allow_only({"from", "packages"}, {"version"});
-  spec.rocm_from = spec.base.image.empty() ? RocmSource::distribution : RocmSource::base;
-  if (rocm["from"].is_set())
-    spec.rocm_from =
-        static_cast<RocmSource>(rocm["from"].choice({"distribution", "base"}, {"amd-packages", "amd-wheels"}));
+  rocm.allow_only({"from", "version", "packages", "mirror"});
+  if (rocm["from"].is_set()) spec.rocm_from = read_rocm_source(rocm["from"]);
+  spec.rocm_version = rocm["version"].version("7.2.4");
+  spec.rocm_mirror = read_address(rocm["mirror"], spec.logins);
   if (rocm["packages"].is_set()) spec.rocm_packages = read_packages(rocm["packages"]);
+  if (spec.rocm_packages && spec.rocm_from == RocmSource::amd_wheels)
+    rocm["packages"].refuse_value("has no effect with amd-wheels", "name wheels in python.packages");
 }
 
-util::Path normal_folder(const std::string& text) {
-  const util::Path path = util::Path(text).lexically_normal();
-  return path.has_filename() ? path : path.parent_path();
-}
-
-std::string read_prefix(const Field& field) {
-  const auto is_prefix = [](std::string_view text) {
-    const std::string path = normal_folder(std::string(text)).string() + "/";
-    // The stage keeps sources and output in the last two.
-    return is_plain_path(text) && text[0] == '/' && !path.starts_with("//") && !path.starts_with("/src/") &&
-           !path.starts_with("/out/");
-  };
-  return normal_folder(text_that(is_prefix, field, "use an absolute path with no spaces, such as /opt/app"));
-}
-
-void read_build(const Field& table, Component& component) {
-  const Field script = table["script"];
-  if (table["build"].is_set() || !script.is_set()) {
-    component.build = static_cast<BuildKind>(
-        table["build"].required(R"("make")").choice({"script", "cmake", "make"}, {"autotools", "wheel"}));
+std::vector<util::Path> read_system_files(const Field& list, const std::vector<std::string>& patterns) {
+  std::vector<util::Path> files;
+  for (const Field& item : list.items()) {
+    const std::string name = files.emplace_back(read_local_path(item)).filename();
+    if (!is_plain_path(name) || !util::matches_any(patterns, name))
+      item.refuse_value("cannot hold '" + name + "'", "name a file like " + util::join_words(patterns, "or"));
   }
-  if (component.build == BuildKind::script) {
-    component.script = script.required(R"("hipcc app.hip -o $PREFIX/bin/app")").lines();
-    if (util::trim(component.script).empty()) script.refuse_value("is empty");
-    if (table["args"].is_set()) table["args"].refuse_value("has no effect on a script", "put them in the script");
-  } else if (script.is_set()) {
-    script.refuse_value("has no effect unless build = \"script\"", "to run commands before the build, use prepare");
-  }
-  component.prepare = table["prepare"].lines();
-  for (const Field& argument : table["args"].items()) component.args.push_back(argument.line());
+  return files;
 }
 
-Component read_component(const Field& table) {
-  if (!is_plain_name(util::lower(table.key())))
-    table.refuse("a component cannot be named '" + table.key() + "'", "use letters and digits, joined by . _ or -");
-  table.allow_only({"path", "build", "script", "prepare", "args", "env", "build_packages", "prefix"},
-                   {"git", "ref", "url", "sha256", "patches", "needs", "build_requires", "build_files", "secrets",
-                    "subdirectory", "submodules", "debug", "gpus", "replaces", "keep_source", "metadata"});
-  Component component{.name = table.key(), .path = normal_folder(table["path"].required(R"("src")").line())};
-  if (component.path.empty()) table["path"].refuse_value("is empty", "the spec's own folder is \".\"");
-  read_build(table, component);
-  for (const Field& variable : table["env"].members()) {
-    if (!is_variable_name(variable.key())) variable.refuse("a variable cannot be named '" + variable.key() + "'");
-    component.env.emplace_back(variable.key(), variable.line());
-  }
-  component.build_packages = read_packages(table["build_packages"]);
-  if (table["prefix"].is_set()) component.prefix = read_prefix(table["prefix"]);
-  return component;
-}
-
-std::vector<Component> read_components(const Field& tables) {
-  std::vector<Component> components;
-  for (const Field& table : tables.members()) {
-    // Each names a stage, and stages have no case.
-    for (const Component& earlier : components)
-      if (util::lower(earlier.name) == util::lower(table.key()))
-        table.refuse_value("differs from " + earlier.name + " only in case");
-    components.push_back(read_component(table));
-  }
-  return components;
+void read_system(const Field& system, Spec& spec) {
+  system.allow_only({"packages", "repositories", "keys"});
+  spec.system_packages = read_packages(system["packages"]);
+  spec.repositories = read_system_files(system["repositories"], {"*.sources", "*.list", "*.pref", "*.repo"});
+  spec.repository_keys = read_system_files(system["keys"], {"*.asc", "*.gpg", "*.key", "*.pub", "RPM-GPG-KEY*"});
 }
 
 void require_known_keys(const Field& root) {
   // Before the keys, since another schema has others.
   if (root["schema"].is_set() && root["schema"].integer() != kSchema)
     root["schema"].refuse_value("must be 1 for this version of gfxstack");
-  root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "components", "site", "check"},
-                  {"variants", "python", "conda", "defaults", "image", "module"});
+  root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "python", "conda", "components", "image", "site",
+                   "check", "variants"},
+                  {"defaults", "module"});
+}
+
+void read_keys(const Field& root, const gpu::Table& table, const Selection& selection, Spec& spec) {
+  require_known_keys(root);
+  const auto is_name = [](std::string_view name) {
+    return is_image_name(name) && !util::contains(util::base_name(name), ":");
+  };
+  spec.name = root["name"].required(R"("my-stack")").line_that(
+      is_name, "it names the image: use lower-case letters and digits, joined by . _ - or /; a tag goes in --tag");
+  if (selection.gpus.empty() || root["gpus"].is_set()) spec.gpus = read_gpus(root["gpus"], table);
+  if (!selection.gpus.empty()) spec.gpus = table.resolve(selection.gpus);
+  if (spec.gpus.empty()) throw util::Error("the list of GPUs is empty", "name at least one GPU");
+  root["base"].allow_only({"debian", "image", "distribution"});
+  spec.base = read_base(root["base"]);
+  spec.distribution = util::lower(root["base"]["distribution"].line());
+  read_rocm(root["rocm"], spec);
+  read_system(root["system"], spec);
+  spec.python = read_python(root, spec.folder, spec.logins);
+  if (!spec.python && spec.rocm_from == RocmSource::amd_wheels) spec.python.emplace();
+  spec.conda = read_conda(root["conda"], spec.logins);
+  spec.components = read_components(root["components"]);
+  spec.image = read_image_settings(root["image"]);
+  spec.check = read_check_settings(root, table);
 }
 
 }  // namespace
 
-Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table,
-           const std::vector<std::string>& gpus) {
+std::string_view name_of(RocmSource source) { return kRocmSources.at(static_cast<std::size_t>(source)); }
+
+RocmSource read_rocm_source(const Field& field) {
+  return static_cast<RocmSource>(field.choice({kRocmSources[0], kRocmSources[1], kRocmSources[2], kRocmSources[3]}));
+}
+
+Base read_base(const Field& table) {
+  if (table["debian"].is_set() && table["image"].is_set()) table.refuse_value("needs exactly one of debian and image");
+  if (table["image"].is_set())
+    return {.image = table["image"].line_that(is_image_reference, "write REGISTRY/NAME:TAG or REGISTRY/NAME@DIGEST")};
+  if (!table["debian"].is_set()) return {};
+  const auto is_suite = [](std::string_view text) { return is_plain_name(text) && text[0] >= 'a'; };
+  return {.debian_suite = table["debian"].line_that(is_suite, "name a suite, such as bookworm or trixie")};
+}
+
+Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table, const Selection& selection) {
   const std::string plain_text = util::with_plain_encoding(text, file.string());
-  const util::Value document = util::parse_toml(plain_text, file.string());
-  const Field root(document, file.string());
+  const util::Value document = parse_document(plain_text, file);
+  const Field root(document, file.string(), plain_text);
   require_known_keys(root);
   root["schema"].required("1");
 
-  Spec spec{.folder = file.has_parent_path() ? file.parent_path() : ".", .digest = codec::digest_of(plain_text)};
-  spec.name = text_that(
-      [](std::string_view name) { return is_image_name(name) && !util::contains(util::base_name(name), ":"); },
-      root["name"].required(R"("my-stack")"),
-      "it names the image: use lower-case letters and digits, joined by . _ - or /; a tag goes in --tag");
-  if (gpus.empty() || root["gpus"].is_set()) spec.gpus = read_gpus(root["gpus"], table);
-  if (!gpus.empty()) spec.gpus = table.resolve(gpus);
-  if (spec.gpus.empty()) throw util::Error("the list of GPUs is empty", "name at least one GPU");
-  spec.base = read_base(root["base"]);
-  read_rocm(root["rocm"], spec);
-  root["system"].allow_only({"packages"}, {"repositories"});
-  spec.system_packages = read_packages(root["system"]["packages"]);
-  spec.components = read_components(root["components"]);
-  spec.check = read_check_settings(root, table);
+  Spec spec{.file = file,
+            .folder = file.has_parent_path() ? file.parent_path() : ".",
+            .digest = codec::digest_of(plain_text),
+            .variant = selection.variant,
+            .variants = variant_names(root)};
+  // A slip in a variant shows now, and not on the day that it is built.
+  for (const Field& variant : root["variants"].members()) require_known_keys(variant);
+  if (!spec.variant.empty() && !util::has(spec.variants, spec.variant)) {
+    throw util::Error(file.string() + " has no variant '" + spec.variant + "'",
+                      spec.variants.empty() ? "it has none" : "it has " + util::join_words(spec.variants, "and"));
+  }
+  const util::Value chosen = spec.variant.empty() ? document : with_variant(document, spec.variant);
+  read_keys(Field(chosen, file.string(), plain_text), table, selection, spec);
   return spec;
 }
 
-Spec load(const util::Path& file_or_folder, const gpu::Table& table, const std::vector<std::string>& gpus) {
+Spec load(const util::Path& file_or_folder, const gpu::Table& table, const Selection& selection) {
   std::error_code ignored;
   const util::Path file = std::filesystem::is_directory(file_or_folder, ignored)
                               ? (file_or_folder == "." ? util::Path(kFileName) : file_or_folder / kFileName)
                               : file_or_folder;
   if (!std::filesystem::exists(file, ignored))
     throw util::Error("there is no spec at " + file.string(), "`gfxstack init` writes one");
-  return parse(util::read_file(file), file, table, gpus);
+  return parse(util::read_file(file), file, table, selection);
 }
 
 CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table) {
-  const util::Value document =
-      util::parse_toml(util::with_plain_encoding(util::read_file(file), file.string()), file.string());
+  const util::Value document = parse_document(util::with_plain_encoding(util::read_file(file), file.string()), file);
   const Field root(document, file.string());
   require_known_keys(root);
   return read_check_settings(root, table);

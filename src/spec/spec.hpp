@@ -1,61 +1,77 @@
 #pragma once
 
-// gfxstack.toml as a value. docs/spec.md explains the keys. Only a script can hold a line break.
+// gfxstack.toml as a value. docs/spec.md explains the keys. Only shell text can hold a line break.
 
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "gpu/table.hpp"
 #include "spec/check_settings.hpp"
+#include "spec/component.hpp"
+#include "spec/image_settings.hpp"
+#include "spec/python.hpp"
 #include "util/file.hpp"
 
 namespace gfxstack::spec {
 
 inline constexpr std::string_view kFileName = "gfxstack.toml";
 
-enum class RocmSource { distribution, base };
-enum class BuildKind { script, cmake, make };
+enum class RocmSource { distribution, base, amd_packages, amd_wheels };
 
-// Exactly one is set.
+std::string_view name_of(RocmSource source);
+RocmSource read_rocm_source(const Field& field);
+
+// At most one is set.
 struct Base {
   std::string debian_suite;
   std::string image;
+
+  bool empty() const { return debian_suite.empty() && image.empty(); }
+  bool operator==(const Base&) const = default;
 };
 
-struct Component {
-  std::string name;
-  util::Path path;  // as written: relative to the spec's folder, or absolute
-  BuildKind build = BuildKind::script;
-  std::string prepare;
-  std::string script;
-  std::vector<std::string> args;
-  std::vector<std::pair<std::string, std::string>> env;
-  std::vector<std::string> build_packages;
-  std::string prefix = "/usr/local";
-};
+// Reads its keys `debian` and `image`.
+Base read_base(const Field& table);
 
+// What is empty or unset here is chosen from the GPUs.
 struct Spec {
+  util::Path file;
   util::Path folder;
-  std::string digest;  // of the text, whatever its line endings
+  std::string digest;                 // of the text, whatever its line endings
+  std::string variant;                // the one that was laid over it
+  std::vector<std::string> variants;  // all that it has
   std::string name;
   std::vector<gpu::Gpu> gpus;
   Base base;
-  RocmSource rocm_from = RocmSource::distribution;
+  std::string distribution;
+  std::optional<RocmSource> rocm_from;
+  std::string rocm_version;
+  std::string rocm_mirror;
   std::optional<std::vector<std::string>> rocm_packages;
   std::vector<std::string> system_packages;
+  std::vector<util::Path> repositories;
+  std::vector<util::Path> repository_keys;
+  std::optional<Python> python;
+  std::optional<Conda> conda;
   std::vector<Component> components;
+  ImageSettings image;
   CheckSettings check;
+  Logins logins;
 };
 
-// `gpus` are lists from the command line; if there are any, they replace the spec's. Errors start with "file:line: ".
-Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table,
-           const std::vector<std::string>& gpus = {});
+// What the command line picks from a spec.
+struct Selection {
+  std::vector<std::string> gpus;  // lists; if there are any, they replace the spec's
+  std::string variant;
+};
+
+// Errors start with "file:line: ".
+Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table, const Selection& selection = {});
 
 // The same for a spec file or its folder.
-Spec load(const util::Path& file_or_folder, const gpu::Table& table, const std::vector<std::string>& gpus = {});
+Spec load(const util::Path& file_or_folder, const gpu::Table& table, const Selection& selection = {});
 
 // Only what `check` needs of a spec, or of a file that has nothing else.
 CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table);

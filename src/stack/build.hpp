@@ -10,12 +10,15 @@
 #include "report/check_report.hpp"
 #include "spec/spec.hpp"
 #include "stack/build_log.hpp"
+#include "stack/lock_file.hpp"
 
 namespace gfxstack::stack {
 
 struct BuildRequest {
   spec::Spec spec;
   gpu::DataFiles data;
+  image::OpenOptions open;  // for a base's registry
+  LockUse lock_use;
   std::optional<std::string> engine;
   std::optional<std::string> tag;
   std::optional<engine::ImageFile> output;
@@ -29,6 +32,10 @@ struct BuildOutcome {
   report::CheckReport report;
   std::string summary;  // what became of the image
 };
+
+// The request of a spec with one GPU, with that GPU in the image's tag and in the output's name. An impossible one is
+// an Error now, and not after the images before it.
+BuildRequest for_one_gpu(BuildRequest request);
 
 // Builds the image and checks it. Only one that passes gets its name and output. A step that fails is an Error.
 BuildOutcome build(const BuildRequest& request);

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "engine/fallback.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
 #include "util/text.hpp"
@@ -20,6 +19,7 @@ struct Hint {
 constexpr std::string_view kNewerCompiler =
     "this compiler does not know one of the GPUs; choose a base with a newer ROCm";
 constexpr std::string_view kDebianKeys = "install the package debian-archive-keyring, or a newer one";
+constexpr std::string_view kOtherManager = "for a base with dnf or zypper, set base.distribution or run `gfxstack lock`";
 constexpr std::array kHints{
     Hint{"invalid target ID", kNewerCompiler},
     Hint{"cannot find ROCm device library", kNewerCompiler},
@@ -27,8 +27,10 @@ constexpr std::array kHints{
     Hint{"does not have a Release file", "the mirror lacks this suite; check the name of the base"},
     Hint{"short-name", "write base.image with its registry: REGISTRY/NAME:TAG"},
     Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
-    Hint{"apt-get: not found", "packages can be installed only on a base that has apt"},
-    Hint{"apt-get: command not found", "packages can be installed only on a base that has apt"},
+    Hint{"apt-get: not found", kOtherManager},
+    Hint{"apt-get: command not found", kOtherManager},
+    Hint{"buildx component is missing", "this spec needs BuildKit: install Docker's buildx, or use Buildah or Podman"},
+    Hint{"DO NOT MATCH THE HASHES", "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
     Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
 };
 
@@ -73,27 +75,40 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
   if (cannot_link) std::filesystem::copy_file(archive, in_context);
 }
 
-std::string build_image(const Plan& plan, const engine::Engine& engine, const engine::BuildJob& job,
-                        const BuildLog& log) {
-  const auto activity_of = [&](std::string_view name) {
-    const auto stage = std::ranges::find(plan.stages, name, &Stage::name);
-    return stage == plan.stages.end() ? "the build with " + engine.name() : stage->activity;
-  };
-  std::string announced;
+std::string StageBuilder::activity_of(std::string_view stage) const {
+  const auto found = std::ranges::find(plan_.stages, stage, &Stage::name);
+  return found == plan_.stages.end() ? "the build with " + engine_.name() : found->activity;
+}
+
+engine::BuildResult StageBuilder::run(const std::string& stage) {
   const engine::BuildObserver observer{
-      .on_line = [&](std::string_view line) { log.write(line); },
+      .on_line = [&](std::string_view line) { log_.write(line); },
       .on_step =
           [&](const engine::Step& step) {
             // Buildah starts these early, and they only wait for another stage.
             if (step.instruction.starts_with("FROM ") || step.instruction.starts_with("COPY --from")) return;
-            if (std::exchange(announced, step.stage) != step.stage) log.announce(activity_of(step.stage));
+            if (announced_.insert(step.stage).second) log_.announce(activity_of(step.stage));
           },
-      .on_note = [&](std::string_view note) { log.note(note); },
+      .on_note = [&](std::string_view note) { log_.note(note); },
   };
-  const engine::BuildResult result = engine::build_with_fallback(engine, job, plan.stages.front().text, observer);
-  if (!result.image_id)
-    log.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+  job_.target = stage;
+  engine::BuildResult result = engine::build_with_fallback(engine_, job_, plan_.stages.front().text, observer, sandbox_);
+  // A later target goes on from what this one has just made.
+  job_.use_cache = true;
+  return result;
+}
+
+std::string StageBuilder::build(const std::string& stage) {
+  const engine::BuildResult result = run(stage);
+  if (!result.image_id) log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
   return *result.image_id;
+}
+
+std::optional<engine::Step> StageBuilder::failure_in(const std::string& stage) {
+  const engine::BuildResult result = run(stage);
+  if (result.image_id) return std::nullopt;
+  if (result.failed_step.stage == stage) return result.failed_step;
+  log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
 }
 
 }  // namespace gfxstack::stack

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
-#include "engine/engine.hpp"
+#include "engine/fallback.hpp"
 #include "stack/build_log.hpp"
 #include "stack/plan.hpp"
 
@@ -13,8 +14,27 @@ namespace gfxstack::stack {
 void provide_base(const Plan& plan, const util::Path& context, const std::optional<util::Path>& cache,
                   const BuildLog& log);
 
-// Has the engine build a complete context. Returns the id of the image, which has no name yet.
-std::string build_image(const Plan& plan, const engine::Engine& engine, const engine::BuildJob& job,
-                        const BuildLog& log);
+// Has the engine build stages of a complete context.
+class StageBuilder {
+ public:
+  StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log)
+      : plan_(plan), engine_(engine), job_(std::move(job)), log_(log) {}
+
+  // The id of the stage's image, which has no name yet. A step that fails is an Error.
+  std::string build(const std::string& stage);
+  // The stage's own step that failed, if one did. Any other failure is an Error.
+  std::optional<engine::Step> failure_in(const std::string& stage);
+
+ private:
+  engine::BuildResult run(const std::string& stage);
+  std::string activity_of(std::string_view stage) const;
+
+  const Plan& plan_;
+  const engine::Engine& engine_;
+  engine::BuildJob job_;
+  const BuildLog& log_;
+  engine::Sandbox sandbox_ = engine::Sandbox::standard;
+  std::set<std::string> announced_;
+};
 
 }  // namespace gfxstack::stack

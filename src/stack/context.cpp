@@ -13,6 +13,12 @@ namespace fs = std::filesystem;
 // Lists what was written at the top of a context, and so may be replaced.
 constexpr std::string_view kManifest = ".gfxstack-context";
 
+// make goes by the time.
+void copy_with_time(const util::Path& from, const util::Path& to) {
+  fs::copy_file(from, to);
+  fs::last_write_time(to, fs::last_write_time(from));
+}
+
 void copy_tree(const util::Path& from, const util::Path& to, const std::vector<util::Path>& left_out) {
   util::make_folders(to);
   for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
@@ -26,8 +32,7 @@ void copy_tree(const util::Path& from, const util::Path& to, const std::vector<u
     } else if (entry.is_symlink()) {
       fs::copy_symlink(entry.path(), target);
     } else if (entry.is_regular_file()) {
-      fs::copy_file(entry.path(), target);
-      fs::last_write_time(target, entry.last_write_time());  // make goes by it
+      copy_with_time(entry.path(), target);
     }
   }
 }
@@ -41,27 +46,36 @@ std::vector<std::string> names_in(const util::Path& folder) {
 
 }  // namespace
 
-void require_sources(const Plan& plan) {
-  for (const SourceFolder& source : plan.sources) {
-    if (std::error_code ignored; !fs::is_directory(source.on_disk, ignored)) {
-      throw util::Error("the component " + source.component + " has no folder at " + source.on_disk.string(),
-                        "its path must name a folder, and starts from the spec's");
-    }
-  }
+void require_source(const Source& source) {
+  if (source.on_disk.empty())
+    throw util::Error(source.user + " needs " + source.in_context.filename().string() + ", which is not installed");
+  std::error_code ignored;
+  if (fs::is_directory(source.on_disk, ignored) || (!source.must_be_folder && fs::is_regular_file(source.on_disk, ignored)))
+    return;
+  throw util::Error(source.user + " has no " + (source.must_be_folder ? "folder" : "file") + " at " + source.on_disk.string(),
+                    "a path starts from the spec's folder");
 }
+
+void require_sources(const Plan& plan) { std::ranges::for_each(plan.sources, require_source); }
 
 void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out) {
   require_sources(plan);
   util::make_folders(folder);
   util::write_file(folder / "Containerfile", plan.containerfile());
+  for (const auto& [name, text] : plan.written) util::write_file(folder / name, text);
   std::vector<util::Path> resolved{fs::canonical(folder)};
   for (const util::Path& path : left_out) resolved.push_back(fs::weakly_canonical(fs::absolute(path)));
-  for (const SourceFolder& source : plan.sources) {
+  for (const Source& source : plan.sources) {
+    const util::Path target = folder / source.in_context;
     try {
-      copy_tree(fs::canonical(source.on_disk), folder / source.in_context, resolved);
+      if (fs::is_directory(source.on_disk)) {
+        copy_tree(fs::canonical(source.on_disk), target, resolved);
+      } else if (!fs::exists(fs::symlink_status(target))) {
+        util::make_folders(target.parent_path());
+        copy_with_time(source.on_disk, target);
+      }
     } catch (const fs::filesystem_error& error) {
-      throw util::Error("cannot copy " + error.path1().string() + " for the component " + source.component + ": " +
-                        error.code().message());
+      throw util::Error("cannot copy " + error.path1().string() + " for " + source.user + ": " + error.code().message());
     }
   }
 }

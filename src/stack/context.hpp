@@ -7,10 +7,11 @@
 
 namespace gfxstack::stack {
 
-// Throws unless each component's path is a folder.
+// Throws unless all that the plan copies is there.
+void require_source(const Source& source);
 void require_sources(const Plan& plan);
 
-// Makes `folder`, with the Containerfile and the components' sources but without a Debian base. Whatever of
+// Makes `folder`, with the Containerfile and the files that it copies but without a Debian base. Whatever of
 // `left_out` lies among the sources is not copied.
 void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out);
 

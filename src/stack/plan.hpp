@@ -1,19 +1,25 @@
 #pragma once
 
-// A spec as a Containerfile and the files that it reads. The stages:
+// A spec as a Containerfile and the files that it reads. The stages, of which a spec has those that it needs:
 //
-//   base -+- toolchain -- builder -- build-NAME, one per component
-//         `- runtime -- image, which copies what each of those installed
+//   base -- repositories -+- runtime -+- image -- test
+//                         |           `- python-tools -- python-torch, python-packages, python-sources
+//                         `- toolchain -- builder -- build-NAME, one per component
+//
+// A stage that is not the image's ancestor leaves what the image takes from it in /out/files.
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "gpu/data_files.hpp"
-#include "spec/spec.hpp"
+#include "spec/lock.hpp"
 #include "stack/debian_base.hpp"
 
 namespace gfxstack::stack {
+
+inline constexpr const char* kImageStage = "image";
+inline constexpr const char* kTestStage = "test";
 
 struct Stage {
   std::string name;
@@ -21,22 +27,33 @@ struct Stage {
   std::string text;      // from its FROM on
 };
 
-struct SourceFolder {
-  std::string component;
-  util::Path on_disk;
+// A file or folder that the Containerfile copies.
+struct Source {
+  std::string user;  // "the component saxpy"
+  util::Path on_disk;  // empty for a program that is not installed
   util::Path in_context;
+  bool must_be_folder = false;
+};
+
+// What is known of a spec beyond its text.
+struct Pinned {
+  spec::Pins pins;        // without a lock, only the choice
+  std::string lock_text;  // empty without one
 };
 
 struct Plan {
   std::string header;
-  std::vector<Stage> stages;  // the base first, the image last
-  std::vector<SourceFolder> sources;
+  std::vector<Stage> stages;  // the base first
+  std::vector<Source> sources;
+  std::vector<std::pair<util::Path, std::string>> written;  // further files of the context, with their text
   std::optional<DebianBase> debian_base;
+  std::string repositories;  // the text of the spec's repository files
 
+  bool has_stage(std::string_view name) const;
   std::string containerfile() const;
 };
 
-// Reads nothing but `data`.
-Plan make_plan(const spec::Spec& spec, const gpu::DataFiles& data, const AptSettings& apt);
+// Reads nothing but `data` and the spec's repository files.
+Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const AptSettings& apt);
 
 }  // namespace gfxstack::stack

@@ -19,15 +19,14 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-// NAME, if the text starts with ${NAME}.
+}  // namespace
+
 std::string_view leading_reference(std::string_view text) {
   const std::size_t end = text.find('}');
   if (!text.starts_with("${") || end == std::string_view::npos) return {};
   const std::string_view name = text.substr(2, end - 2);
   return spec::is_variable_name(name) ? name : std::string_view();
 }
-
-}  // namespace
 
 std::string shell_command(const std::vector<std::string>& argv) {
   std::vector<std::string> words(argv.size());

@@ -6,6 +6,7 @@
 
 #include "catalogue/debian_suites.hpp"
 #include "gpu/table.hpp"
+#include "resolve/choice.hpp"
 #include "spec/names.hpp"
 #include "spec/spec.hpp"
 #include "util/text.hpp"
@@ -21,41 +22,53 @@ std::string image_name_for(const util::Path& folder) {
   return spec::is_plain_name(name) ? name : "my-stack";
 }
 
-bool knows_all(const catalogue::DebianSuite& suite, const std::vector<gpu::Gpu>& gpus) {
-  return std::ranges::all_of(
-      gpus, [&](const gpu::Gpu& gpu) { return std::ranges::count(suite.processors, gpu.target.processor) > 0; });
+// As comments, so that the choice goes on following the GPUs.
+std::string comment_on(const resolve::Chosen& chosen) {
+  std::string text = "# Chosen from the GPUs:\n";
+  for (const std::string& reason : chosen.reasons) text += "#   " + reason + "\n";
+  return text + fmt::format("# To choose otherwise:\n# base.image = \"{}\"\n# rocm = {{ from = \"{}\", version = \"{}\" }}",
+                            chosen.choice.base.image, spec::name_of(chosen.choice.rocm_from), chosen.choice.rocm_version);
 }
 
 }  // namespace
 
-Starter write_starter(const util::Path& folder, const std::vector<std::string>& gpu_lists, const gpu::DataFiles& data) {
-  const std::vector<gpu::Gpu> gpus = gpu::Table(data).resolve(gpu_lists);
+Starter write_starter(const util::Path& folder, const std::string& stack, const std::vector<std::string>& gpu_lists,
+                      const gpu::DataFiles& data) {
+  const gpu::Table table(data);
+  const std::vector<gpu::Gpu> gpus = table.resolve(gpu_lists);
   if (gpus.empty()) throw util::Error("the list of GPUs is empty", "name at least one GPU");
   std::vector<std::string> quoted = gpu::target_ids(gpus);
   for (std::string& id : quoted) id = fmt::format("\"{}\"", id);
 
   const util::Path spec_file = (folder / spec::kFileName).lexically_normal();
   const util::Path program = (folder / "hello" / "hello.hip").lexically_normal();
-  Starter starter{.files = {spec_file, program}};
+  const bool has_program = stack == starter_stacks().front();
+  Starter starter{.files = has_program ? std::vector{spec_file, program} : std::vector{spec_file}};
   for (const util::Path& file : starter.files) {
     if (std::filesystem::exists(std::filesystem::symlink_status(file)))
       throw util::Error(file.string() + " already exists", "init never overwrites; name another folder");
   }
 
-  const std::vector<catalogue::DebianSuite> suites = catalogue::debian_suites(data);
-  auto suite = std::ranges::find_if(suites, [&](const auto& each) { return knows_all(each, gpus); });
-  if (suite == suites.end()) {
-    --suite;
-    starter.warning = "no Debian release is known to serve these GPUs, so the base is " + suite->name +
-                      ", whose packages change daily; for a steady one, set base.image to an image with ROCm";
-  }
-
-  std::string text = data.text("starter/gfxstack.toml");
+  std::string text = data.text("starter/" + stack + ".toml");
   text = util::replace_all(text, "@NAME@", image_name_for(folder));
   text = util::replace_all(text, "@GPUS@", util::join(quoted, ", "));
-  text = util::replace_all(text, "@SUITE@", suite->name);
-  util::make_folders(program.parent_path());
-  util::write_file_atomically(program, data.text("starter/hello.hip"));
+  if (has_program) {
+    const std::vector<catalogue::DebianSuite> suites = catalogue::debian_suites(data);
+    const catalogue::DebianSuite& suite = catalogue::first_suite_for(gpus, suites);
+    if (suite.processors.empty()) {
+      starter.notes.push_back("warning: no Debian release is known to serve these GPUs, so the base is " + suite.name +
+                              ", whose packages change daily; for a steady one, leave out [base] and [rocm]");
+    }
+    text = util::replace_all(text, "@SUITE@", suite.name);
+    util::make_folders(program.parent_path());
+    util::write_file_atomically(program, data.text("starter/hello.hip"));
+  } else {
+    const resolve::Chosen chosen = resolve::choose(spec::parse(util::replace_all(text, "@CHOICE@", ""), spec_file, table), data);
+    starter.notes = chosen.reasons;
+    for (const std::string& warning : chosen.warnings) starter.notes.push_back("warning: " + warning);
+    text = util::replace_all(text, "@CHOICE@", comment_on(chosen));
+    util::make_folders(folder);
+  }
   util::write_file_atomically(spec_file, text);
   return starter;
 }

@@ -8,12 +8,17 @@
 
 namespace gfxstack::stack {
 
+// The templates of data/starter. The first is a small HIP program.
+inline std::vector<std::string> starter_stacks() { return {"hip", "pytorch", "unsloth"}; }
+
 struct Starter {
   std::vector<util::Path> files;
-  std::string warning;  // if no Debian suite is known to serve the GPUs
+  std::vector<std::string> notes;  // what was chosen and why, and warnings
 };
 
-// Writes a spec and a HIP program for it to build. If either file exists, writes nothing and throws.
-Starter write_starter(const util::Path& folder, const std::vector<std::string>& gpu_lists, const gpu::DataFiles& data);
+// Writes a spec, and whatever it builds. If one of the files exists, or the request is impossible, writes nothing and
+// throws.
+Starter write_starter(const util::Path& folder, const std::string& stack, const std::vector<std::string>& gpu_lists,
+                      const gpu::DataFiles& data);
 
 }  // namespace gfxstack::stack

@@ -2,9 +2,14 @@
 
 import images
 import pytest
-from engines import buildah, docker, engine, podman  # noqa: F401
+from bases import base_image, derived_base  # noqa: F401
+from engines import buildah, docker, docker_without_buildkit, engine, podman  # noqa: F401
+from git_repositories import git_server  # noqa: F401
+from indexes import index  # noqa: F401
 from program import Program
+from python_stacks import stack  # noqa: F401
 from registries import registry, serve  # noqa: F401
+from repositories import amd_mirror, package_repository  # noqa: F401
 
 
 @pytest.fixture

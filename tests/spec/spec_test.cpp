@@ -7,8 +7,10 @@
 namespace gfxstack::spec {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Not;
 using ::testing::Pair;
 using ::testing::StartsWith;
 
@@ -17,7 +19,7 @@ constexpr std::string_view kStart = "schema = 1\nname = 'app'\ngpus = ['MI250X']
 
 Spec parsed(const std::string& text, const std::vector<std::string>& gpus = {}) {
   static const gpu::Table kTable;
-  return parse(text, "s.toml", kTable, gpus);
+  return parse(text, "s.toml", kTable, {.gpus = gpus});
 }
 
 std::string refusal_of_whole(const std::string& text) {
@@ -51,17 +53,48 @@ TEST(Spec, ReadsComponentsInTheOrderWritten) {
   EXPECT_EQ(spec.components[1].prefix, "/usr/local");
 }
 
-TEST(Spec, TakesRocmFromABaseImageUnlessTold) {
-  EXPECT_EQ(parsed(std::string(kStart)).rocm_from, RocmSource::distribution);
-  const std::string start = "schema = 1\nname = 'app'\nbase.image = 'localhost:5000/rocm/dev:7.2'\n";
-  EXPECT_EQ(parsed(start, {"gfx906"}).rocm_from, RocmSource::base);
-  EXPECT_EQ(parsed(start + "rocm.from = 'distribution'", {"gfx906"}).rocm_from, RocmSource::distribution);
+TEST(Spec, KeepsAnUnquotedVersionAsWritten) {
+  const Spec spec = parsed(std::string(kStart) + "rocm.version = 7.10 # not 7.1\npython = { version = 3.10 }");
+  EXPECT_EQ(spec.rocm_version, "7.10");
+  EXPECT_EQ(spec.python->version, "3.10");
+  EXPECT_THAT(refusal("rocm.version = 7"), HasSubstr("write a version such as"));
+  EXPECT_THAT(refusal("python.version = '3.12.1'"), HasSubstr("name a series"));
+}
+
+TEST(Spec, LaysAVariantOverItself) {
+  const std::string text = std::string(kStart) + R"(
+    image = { env = { A = "1", B = "1" }, cmd = ["a", "b"] }
+    variants.v = { base.image = "other", image = { env.B = "2", cmd = ["c"] } })";
+  const Spec spec = parse(text, "s.toml", gpu::Table(), {.variant = "v"});
+  EXPECT_EQ(spec.base, (Base{.image = "other"}));
+  EXPECT_THAT(spec.image.env, ElementsAre(Pair("A", "1"), Pair("B", "2")));
+  EXPECT_THAT(*spec.image.cmd, ElementsAre("c"));
+  EXPECT_THAT(refusal("variants.v.pyton = 1"), StartsWith("s.toml:5: unknown key 'variants.v.pyton'"));
+}
+
+TEST(Spec, TakesLoginsOutOfAddresses) {
+  const Spec spec = parsed(std::string(kStart) + R"(
+    python = { index = "https://me:p@ss@host.test:8443/simple/", packages = ["a @ git+https://${T}@git.test/a@v1"] })");
+  EXPECT_EQ(spec.python->index, "https://host.test:8443/simple");
+  EXPECT_THAT(spec.python->packages, ElementsAre("a @ git+https://git.test/a@v1"));
+  ASSERT_EQ(spec.logins.size(), 2);
+  EXPECT_EQ(spec.logins[0].user_info, "me:p@ss");
+  EXPECT_EQ(spec.logins[1].origin, "https://git.test");
+  for (const char* address : {"https://host.test/a?token=secret", "https://me:secret/x@host.test/a"})
+    EXPECT_THAT(refusal(std::string("python.index = '") + address + "'"),
+                AllOf(StartsWith("s.toml:5: python.index"), Not(HasSubstr("=secret")), Not(HasSubstr(":secret"))));
+}
+
+TEST(Spec, RefusesRequirementsThatCouldBecomeOptions) {
+  for (const char* line : {"--pre", "-r other.txt", "a --hash=x", "a\\nb", "a==${X}", "a # b", "./folder", "",
+                           "a @ git+ssh://git@host.test/a", "a @ https://host.test/$(id).whl"})
+    EXPECT_THAT(refusal(std::string("python.packages = [\"") + line + "\"]"), StartsWith("s.toml:5: ")) << line;
 }
 
 TEST(Spec, NamesAMisspeltKeyOrChoiceWithItsLine) {
   EXPECT_EQ(refusal("\nsytem.packages = []"), "s.toml:6: unknown key 'sytem' / did you mean 'system'?");
   EXPECT_EQ(component_refusal("scirpt = 'x'"), "s.toml:7: unknown key 'components.a.scirpt' / did you mean 'script'?");
-  EXPECT_EQ(refusal("rocm.zzzzzzz = 1"), "s.toml:5: unknown key 'rocm.zzzzzzz' / expected from or packages");
+  EXPECT_EQ(refusal("rocm.zzzzzzz = 1"), "s.toml:5: unknown key 'rocm.zzzzzzz' / expected from, version, packages or mirror");
   EXPECT_EQ(component_refusal("build = 'cmak'"),
             "s.toml:7: components.a.build cannot be 'cmak' / did you mean 'cmake'?");
 }
@@ -73,7 +106,7 @@ TEST(Spec, NamesAnUnknownGpuWithItsLine) {
 }
 
 TEST(Spec, IsNeverSilentAboutWhatItCannotDo) {
-  for (const char* rest : {"[python]", "rocm.version = '7.2'", "rocm.from = 'amd-wheels'", "components.a.ref = 'v1'",
+  for (const char* rest : {"image.slim = 'all'", "components.a.ref = 'v1'",
                            "components.a = { path = 'a', build = 'wheel' }", "[module]"})
     EXPECT_THAT(refusal(rest), HasSubstr("is not supported")) << rest;
   EXPECT_THAT(component_refusal("build = 'make'\nscript = 'x'"), HasSubstr("script has no effect"));
@@ -98,6 +131,9 @@ TEST(Spec, RefusesValuesThatCouldBecomeInstructions) {
   for (const char* keys : {R"(env.A = "b\nRUN c")", R"(args = ["b\rc"])", "env.'A B' = 'c'", "prefix = '/a $b'",
                            "prefix = 'opt'", "prefix = '/'", "prefix = '/opt/../src'", R"(prepare = "\u0000")"})
     EXPECT_THAT(component_refusal(std::string("build = 'make'\n") + keys), StartsWith("s.toml:8: ")) << keys;
+  for (const char* key : {R"(env.A = "b\nRUN c")", R"(labels.a = "b\nRUN c")", "labels.'a b' = 'c'", "user = 'a;b'",
+                          "workdir = '/$a'", "files.'/$a' = 'b'", "remove = ['/*']", "labels.'gfxstack.gpus' = 'a'"})
+    EXPECT_THAT(refusal(std::string("image.") + key), StartsWith("s.toml:5: ")) << key;
 }
 
 TEST(Names, FollowTheGrammarOfImageReferences) {

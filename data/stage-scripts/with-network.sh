@@ -1,0 +1,11 @@
+#!/bin/sh
+# usage: with-network COMMAND...
+# Runs it with the certificates and mirrors of the machine that builds, if they were given as secrets.
+bundle=/run/secrets/certificates
+if [ -s $bundle ]; then
+  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle
+  export GIT_SSL_CAINFO=$bundle CONDA_SSL_VERIFY=$bundle
+fi
+# shellcheck source=/dev/null
+[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors
+exec "$@"

@@ -1,0 +1,61 @@
+#include "cli/network_options.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/spec_options.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+std::vector<spec::Spec> variants_to_lock(const Arguments& arguments) {
+  std::vector<spec::Spec> specs{load_spec(arguments)};
+  if (arguments.has("--variant")) return specs;
+  const gpu::Table table(arguments.data());
+  const spec::Spec whole = specs[0];
+  for (const std::string& name : whole.variants) specs.push_back(spec::load(whole.file, table, {.variant = name}));
+  return specs;
+}
+
+int run(const Arguments& arguments) {
+  const resolve::Upgrade upgrade{arguments.has("--upgrade-all"), arguments.all("--upgrade")};
+  const bool only_check = arguments.has("--locked");
+  if (only_check && upgrade.any()) throw util::Error("--locked changes nothing, and so cannot go with an upgrade");
+  std::vector<engine::ImageStore> stores;
+  for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()})
+    if (store) stores.push_back(*store);
+  const image::OpenOptions open{.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(),
+                                .network = network_settings(arguments)};
+  const stack::LockChanges changes = stack::update_lock(
+      variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress}, upgrade, only_check);
+  for (const std::string& line : changes.lines) print_result(util::printable(line) + "\n");
+  const std::string file = util::printable(changes.file.string());
+  print_result(changes.was_written ? "wrote " + file + "\n" : file + " is up to date\n");
+  return kExitPassed;
+}
+
+}  // namespace
+
+Command lock_command() {
+  std::vector<Option> options{
+      spec_option(),
+      variant_option(),
+      {.name = "--upgrade",
+       .value_name = "NAME",
+       .help = "Move this package, or the base, to the newest that fits",
+       .repeats = true},
+      {.name = "--upgrade-all", .help = "Move everything"},
+      {.name = "--locked", .help = "Change nothing, and fail if the lock is missing or stale"},
+      {.name = "--no-cache", .help = "Read the base anew"},
+  };
+  util::append(options, network_options());
+  return {
+      .name = "lock",
+      .summary = "Pin a spec's base and packages, for all its variants, in gfxstack.lock",
+      .options = std::move(options),
+      .examples = "  gfxstack lock\n  gfxstack lock my-stack --upgrade transformers",
+      .run = run,
+  };
+}
+
+}  // namespace gfxstack::cli

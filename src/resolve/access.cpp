@@ -1,0 +1,206 @@
+#include "resolve/access.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "codec/base64.hpp"
+#include "codec/digest.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::resolve {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kIndexVariables{"UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"};
+constexpr std::array kSteeringVariables{
+    "UV_DEFAULT_INDEX", "UV_INDEX_URL",   "UV_INDEX",      "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "UV_INDEX_STRATEGY",
+    "UV_CONSTRAINT",    "UV_OVERRIDE",    "UV_EXCLUDE",    "UV_EXCLUDE_NEWER",   "UV_PRERELEASE", "UV_RESOLUTION",
+    "UV_NO_CONFIG",     "UV_CONFIG_FILE", "UV_PYTHON",     "UV_TORCH_BACKEND",   "UV_NO_BUILD",   "UV_NO_BINARY",
+    "CONDA_CHANNELS",   "MAMBA_CHANNELS", "GIT_WORK_TREE", "GIT_DIR"};
+// BuildKit's limit.
+constexpr std::uintmax_t kLargestSecret = 500 * util::kKiB;
+constexpr std::size_t kShortestBlanked = 6;
+
+std::string expanded(std::string_view text, const std::string& origin) {
+  std::string result;
+  for (std::size_t start = 0; (start = text.find("${")) != std::string::npos && util::contains(text.substr(start), "}");) {
+    const std::string name(text.substr(start + 2, text.find('}', start) - start - 2));
+    const std::optional<std::string> value = util::environment_variable(name.c_str());
+    if (!value) throw util::Error("the login for " + origin + " needs the variable " + name + ", which is not set");
+    result += net::percent_decode(text.substr(0, start)) + *value;
+    text.remove_prefix(start + name.size() + 3);
+  }
+  return result + net::percent_decode(text);
+}
+
+std::string netrc_word(const std::string& text) {
+  if (text.find_first_of(" \t\"#\\") == std::string::npos) return text;
+  return '"' + util::replace_all(util::replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+}
+
+std::vector<std::string> netrc_words(std::string_view text) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '#' && !is_quoted && words.back().empty()) {
+      i = std::min(text.find('\n', i), text.size());
+    } else if (c == '"' && (is_quoted || words.back().empty())) {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || static_cast<unsigned char>(c) > ' ') {
+      words.back() += is_quoted && c == '\\' && i + 1 < text.size() ? text[++i] : c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
+std::optional<util::Path> certificate_bundle() {
+  for (const std::string& file : {util::environment_variable("SSL_CERT_FILE").value_or(""),
+                                  std::string("/etc/ssl/certs/ca-certificates.crt"),
+                                  std::string("/etc/pki/tls/certs/ca-bundle.crt")}) {
+    if (std::error_code ignored; fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) < kLargestSecret)
+      return fs::canonical(file);
+  }
+  return std::nullopt;
+}
+
+// A spec that writes http:// has chosen it.
+net::Settings with_plain_http(net::Settings settings) {
+  settings.plain_http = true;
+  return settings;
+}
+
+}  // namespace
+
+Access::Access(spec::Logins logins, net::Settings settings) : client_(with_plain_http(std::move(settings))) {
+  for (const char* name : kIndexVariables) {
+    const std::optional<std::string> address = util::environment_variable(name);
+    try {
+      if (address && index_mirror_.empty()) index_mirror_ = spec::without_login(*address, logins);
+    } catch (const util::Error& error) {
+      throw error.within(name);
+    }
+  }
+  for (const auto& [origin, user_info] : logins) {
+    const std::size_t colon = user_info.find(':');
+    // A token alone is a user whose password does not matter.
+    credentials_.push_back({net::Url::parse(origin).host, expanded(user_info.substr(0, colon), origin),
+                            colon == std::string::npos ? "x-oauth-basic" : expanded(user_info.substr(colon + 1), origin)});
+    if (const Credential& added = credentials_.back(); util::contains(added.user + added.password, "\n"))
+      throw util::Error("the login for " + origin + " holds a line break");
+    util::add_once(origins_, origin);
+  }
+  read_netrc();
+}
+
+void Access::read_netrc() {
+  const util::Path file =
+      util::environment_variable("NETRC").value_or(util::environment_variable("HOME").value_or("") + "/.netrc");
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return;
+  const std::vector<std::string> words = netrc_words(util::read_file(file));
+  bool is_in_machine = false;
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i] == "machine") {
+      credentials_.push_back({util::lower(words[++i])});
+      is_in_machine = true;
+    } else if (words[i] == "default") {
+      is_in_machine = false;
+    } else if (is_in_machine && (words[i] == "login" || words[i] == "password")) {
+      (words[i] == "login" ? credentials_.back().user : credentials_.back().password) = words[i + 1];
+      ++i;
+    }
+  }
+  std::erase_if(credentials_, [](const Credential& each) { return each.user.empty() || each.password.empty(); });
+}
+
+std::string Access::authorization_for(const std::string& host) const {
+  const auto found = std::ranges::find(credentials_, host, &Credential::host);
+  return found == credentials_.end() ? "" : "Basic " + codec::to_base64(found->user + ":" + found->password);
+}
+
+util::Path Access::write_netrc(const std::string& name, const std::vector<Credential>& credentials) const {
+  std::string text;
+  std::vector<std::string> hosts;
+  for (const auto& [host, user, password] : credentials) {
+    // Some readers take a host's first entry, and some its last.
+    if (util::has(hosts, host)) continue;
+    hosts.push_back(host);
+    text += fmt::format("machine {} login {} password {}\n", host, netrc_word(user), netrc_word(password));
+  }
+  util::write_file(scratch_.path() / name, text);
+  return scratch_.path() / name;
+}
+
+net::Download Access::download(const std::string& address, std::vector<std::string> headers) {
+  const net::Url url = net::Url::parse(address);
+  return {client_, {.url = url, .headers = std::move(headers), .authorization = authorization_for(url.host)}};
+}
+
+std::string Access::sha256_of(const std::string& address) {
+  codec::Digester digester;
+  std::vector<char> buffer(256 * util::kKiB);
+  try {
+    if (address.starts_with("file://")) {
+      const util::File file = util::File::open(net::percent_decode(address.substr(7)));
+      while (const std::size_t count = file.read(buffer)) digester.update({buffer.data(), count});
+    } else {
+      net::Download resource = download(address);
+      while (const std::size_t count = resource.fill(buffer)) digester.update({buffer.data(), count});
+    }
+  } catch (const util::Error& error) {
+    throw error.within(address);
+  }
+  return std::string(codec::digest_hex(digester.finish()));
+}
+
+util::Completed Access::run(std::vector<std::string> argv, std::map<std::string, std::string> environment) const {
+  std::vector<std::string> unset{"env"};
+  for (const char* name : kSteeringVariables) util::append(unset, {"-u", name});
+  argv.insert(argv.begin(), unset.begin(), unset.end());
+  environment["NETRC"] = write_netrc("all-logins", credentials_);
+  environment["GIT_TERMINAL_PROMPT"] = "0";
+  // git reads ~/.netrc and no other.
+  std::uint64_t count = util::parse_unsigned(util::environment_variable("GIT_CONFIG_COUNT").value_or("")).value_or(0);
+  for (const std::string& origin : origins_) {
+    environment[fmt::format("GIT_CONFIG_KEY_{}", count)] = "http." + origin + "/.extraHeader";
+    environment[fmt::format("GIT_CONFIG_VALUE_{}", count)] =
+        "Authorization: " + authorization_for(net::Url::parse(origin).host);
+    environment["GIT_CONFIG_COUNT"] = std::to_string(++count);
+  }
+  util::Completed completed = util::run({.argv = std::move(argv), .environment = std::move(environment)});
+  for (const Credential& credential : credentials_)
+    if (credential.password.size() >= kShortestBlanked)
+      completed.errors = util::replace_all(completed.errors, credential.password, "****");
+  return completed;
+}
+
+std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) const {
+  std::map<std::string, util::Path> secrets;
+  if (const std::optional<util::Path> bundle = certificate_bundle()) secrets["certificates"] = *bundle;
+
+  std::string mirrors;
+  if (!index_mirror_.empty())
+    mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
+  if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
+    mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
+  if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
+
+  std::vector<Credential> needed = credentials_;
+  std::erase_if(needed, [&](const Credential& each) {
+    return !util::contains(recipe, "://" + each.host) && !util::contains(mirrors, "://" + each.host);
+  });
+  // apt sends a login over plain HTTP only if the entry says so.
+  for (std::size_t i = 0, count = needed.size(); i < count; ++i)
+    if (util::contains(recipe, "http://" + needed[i].host))
+      needed.push_back({"http://" + needed[i].host, needed[i].user, needed[i].password});
+  if (!needed.empty()) secrets["netrc"] = write_netrc("needed-logins", needed);
+  return secrets;
+}
+
+}  // namespace gfxstack::resolve

@@ -1,0 +1,54 @@
+#pragma once
+
+// How this machine reaches indexes and repositories: its logins, mirrors and certificates. They are handed to tools
+// in private files and variables, and to a build as secrets, so that none is written into a lock or an image.
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "net/download.hpp"
+#include "spec/address.hpp"
+#include "util/process.hpp"
+
+namespace gfxstack::resolve {
+
+class Access {
+ public:
+  // A login whose variable is not set is an Error.
+  Access(spec::Logins logins, net::Settings settings);
+
+  // The general index that the environment names for pip or uv, or nothing.
+  const std::string& index_mirror() const { return index_mirror_; }
+
+  net::Download download(const std::string& address, std::vector<std::string> headers = {});
+  // Of the whole resource, in hexadecimal.
+  std::string sha256_of(const std::string& address);
+
+  // Runs uv, git or micromamba with the logins, and without the variables that would change what they resolve.
+  // Passwords are blanked in what it prints.
+  util::Completed run(std::vector<std::string> argv, std::map<std::string, std::string> environment = {}) const;
+
+  // Files by the ids under which a Containerfile mounts them. Only the logins of hosts that `recipe` names are there.
+  std::map<std::string, util::Path> secrets_for(std::string_view recipe) const;
+
+ private:
+  struct Credential {
+    std::string host;
+    std::string user;
+    std::string password;
+  };
+
+  void read_netrc();
+  std::string authorization_for(const std::string& host) const;
+  util::Path write_netrc(const std::string& name, const std::vector<Credential>& credentials) const;
+
+  std::string index_mirror_;
+  std::vector<std::string> origins_;  // of the spec's logins
+  std::vector<Credential> credentials_;
+  util::ScratchFolder scratch_;
+  net::Client client_;
+};
+
+}  // namespace gfxstack::resolve

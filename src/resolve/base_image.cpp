@@ -1,0 +1,63 @@
+#include "resolve/base_image.hpp"
+
+#include "image/registry.hpp"
+
+namespace gfxstack::resolve {
+namespace {
+
+std::string id_in(const engine::ImageStore& store, const std::string& name) {
+  try {
+    return store.id_of(name);
+  } catch (const util::Error&) {
+    util::throw_if_interrupted();
+    return "";
+  }
+}
+
+}  // namespace
+
+std::string pinned_name(const std::string& name, const std::string& digest) {
+  const image::Reference reference = image::Reference::parse(name);
+  return reference.registry + "/" + reference.repository + (reference.tag.empty() ? "" : ":" + reference.tag) + "@" + digest;
+}
+
+std::string BaseImages::local_id(const std::string& name) const {
+  for (const engine::ImageStore& store : stores_)
+    if (std::string id = id_in(store, name); !id.empty()) return id;
+  return "";
+}
+
+BasePin BaseImages::pin(const std::string& name) const {
+  const image::Reference reference = image::Reference::parse(name);
+  if (!reference.digest.empty()) return {.digest = reference.digest};
+  const std::string id = local_id(name);
+  // That is how engines name what was built here.
+  if (name.starts_with("localhost/")) {
+    if (id.empty()) throw BaseUnavailable("no engine on this machine has the base " + name);
+    return {.id = id};
+  }
+  try {
+    const image::Artifact remote = image::open_registry_image(reference, options_);
+    if (id.empty() || id == remote.id || id == remote.digest) return {.digest = remote.digest};
+  } catch (const util::Error& error) {
+    if (id.empty()) throw BaseUnavailable("cannot pin the base " + name + ": " + error.what(), error.help());
+  }
+  return {.id = id};
+}
+
+BaseFacts BaseImages::read(const std::string& name, const BasePin& pin, const std::string& prefix,
+                           const gpu::DataFiles& data) const {
+  std::string location;
+  if (!pin.digest.empty()) location = "docker://" + pinned_name(name, pin.digest);
+  for (const engine::ImageStore& store : stores_)
+    if (location.empty() && id_in(store, name) == pin.id) location = store.transport() + ":" + name;
+  const gpu::Table table(data);
+  inventory::Progress unwatched;
+  try {
+    return facts_of(*inventory::take_inventory({location}, options_, {table}, unwatched), prefix);
+  } catch (const util::Error& error) {
+    throw BaseUnavailable(std::string("cannot read the base ") + error.what(), error.help());
+  }
+}
+
+}  // namespace gfxstack::resolve

@@ -1,0 +1,59 @@
+#pragma once
+
+// Resolves a spec's Python packages so that torch is a ROCm build, there is one Triton, and nothing is for CUDA only.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "resolve/choice.hpp"
+#include "resolve/uv.hpp"
+
+namespace gfxstack::resolve {
+
+using Notify = std::function<void(std::string_view)>;
+
+class PythonResolver {
+ public:
+  // `provided` is what the base or conda has. `earlier` versions are kept where they still fit.
+  PythonResolver(const spec::Spec& spec, const Chosen& chosen, const gpu::DataFiles& data, Access& access,
+                 std::vector<Provided> provided, std::vector<spec::LockedPackage> earlier, Notify notify);
+
+  // What the image gets.
+  std::vector<spec::LockedPackage> resolve_image();
+  // Afterwards: what else these need, at the image's versions.
+  std::vector<spec::LockedPackage> resolve_beside_image(const std::vector<std::string>& requirements);
+
+ private:
+  using Packages = std::vector<Resolved>;
+
+  UvRequest first_request() const;
+  bool is_provided(const std::string& name) const;
+  std::string wanted_release() const;
+  void use_torch_index();
+  std::vector<std::string> with_device_extras(std::vector<std::string> requirements, const Packages& packages) const;
+  bool drop_unwanted(const Packages& packages);
+  bool settle_family(const Packages& packages);
+  Packages resolve_with_companions();
+  void verify(const Packages& packages) const;
+  std::vector<spec::LockedPackage> finish(Packages packages);
+
+  const spec::Spec& spec_;
+  const spec::Python& asked_;
+  const Chosen& chosen_;
+  const spec::PythonChoice& choice_;
+  const gpu::DataFiles& data_;
+  catalogue::PythonStacks stacks_;
+  Access& access_;
+  std::vector<Provided> provided_;
+  std::vector<spec::LockedPackage> earlier_;
+  Notify notify_;
+
+  FamilyIndex family_;
+  bool uses_torch_index_ = false;
+  bool triton_is_settled_ = false;
+  UvRequest request_;
+  std::vector<spec::LockedPackage> image_;
+};
+
+}  // namespace gfxstack::resolve

@@ -1,0 +1,30 @@
+#pragma once
+
+// Requirements as pip and uv read them, from a spec's list or from a file.
+
+#include <string>
+#include <vector>
+
+#include "spec/address.hpp"
+#include "spec/field.hpp"
+#include "util/file.hpp"
+
+namespace gfxstack::spec {
+
+struct Requirements {
+  std::vector<std::string> lines;  // PEP 508, or the bare address of an archive or a repository
+  std::vector<util::Path> wheels;  // from the spec's folder
+  std::vector<std::string> constraints;
+  std::string index;
+  std::vector<std::string> extra_indexes;
+  std::vector<std::string> find_links;
+};
+
+inline constexpr std::size_t kMostRequirementFiles = 100;
+
+// Both add to `into`.
+void read_requirement_list(const Field& list, Logins& logins, Requirements& into);
+// `file` starts from `folder`. Errors start with "file:line: ".
+void read_requirements_file(const util::Path& folder, const util::Path& file, Logins& logins, Requirements& into);
+
+}  // namespace gfxstack::spec

@@ -1,0 +1,54 @@
+#include "stack/draft.hpp"
+
+#include <fmt/core.h>
+
+#include "catalogue/distributions.hpp"
+#include "catalogue/torch_indexes.hpp"
+#include "spec/names.hpp"
+#include "util/lists.hpp"
+
+namespace gfxstack::stack {
+
+Draft::Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files)
+    : spec(asked),
+      pins(pinned.pins),
+      choice(pins.choice),
+      is_locked(!pinned.lock_text.empty()),
+      data(data_files),
+      manager(choice.manager, !spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages),
+      removals(spec.image.remove) {
+  if (!choice.python) return;
+  const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(data);
+  if (const catalogue::TorchIndex* index = util::find_named(indexes, choice.python->torch_row))
+    util::append(removals, index->remove);
+}
+
+void Draft::add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body) {
+  plan.stages.push_back({name, std::move(activity), fmt::format("FROM {} AS {}\n{}", from, name, body)});
+}
+
+// Where it can, the context mirrors the spec's folder, so that the Containerfile builds there too. The folder itself
+// cannot be copied whole, since the base's archive lies in it.
+std::string Draft::add_source(std::string user, const util::Path& path, const std::string& name, bool must_be_folder) {
+  const bool can_stay = path.is_relative() && spec::is_plain_path(path.string()) && path != "." &&
+                        *path.begin() != ".." && *path.begin() != kMovedSources && path != "Containerfile";
+  const util::Path place = can_stay ? path : util::Path(kMovedSources) / name;
+  plan.sources.push_back({std::move(user), spec.folder / path, place, must_be_folder});
+  return place;
+}
+
+// A stage of its own, so that a new pattern rebuilds nothing.
+std::string Draft::copy_into_image(const std::string& stage) {
+  const std::string from = removals.empty() ? stage : "trim-" + stage;
+  if (!plan.has_stage(from))
+    add_stage(from, stage, "leaving out what is to be removed", "RUN " + removal_command(removals, "/out/files") + "\n");
+  return fmt::format("COPY --from={} /out/files/ /\n", from);
+}
+
+Words Draft::packages_for(const Words& needs) const {
+  // Before a lock, the version of a base's Python may not be known.
+  const std::string python = choice.python && !choice.python->version.empty() ? choice.python->version : "3";
+  return catalogue::system_packages(needs, manager.name(), python, data);
+}
+
+}  // namespace gfxstack::stack

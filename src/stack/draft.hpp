@@ -1,0 +1,35 @@
+#pragma once
+
+// A plan while its stages are being written, and what all their writers need.
+
+#include "stack/package_manager.hpp"
+#include "stack/plan.hpp"
+
+namespace gfxstack::stack {
+
+// Where the context keeps what cannot have the place that it has beside the spec.
+inline constexpr std::string_view kMovedSources = "gfxstack-sources";
+
+struct Draft {
+  Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files);
+
+  void add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body);
+  // Puts a file or folder of this machine into the context, and returns its place there. `name` is used if the place
+  // cannot mirror `path`, which starts from the spec's folder.
+  std::string add_source(std::string user, const util::Path& path, const std::string& name, bool must_be_folder = false);
+  // The instruction that takes a stage's /out/files into the image, less what image.remove matches.
+  std::string copy_into_image(const std::string& stage);
+  // The manager's names for needs of data/system-packages.toml.
+  Words packages_for(const Words& needs) const;
+
+  const spec::Spec& spec;
+  const spec::Pins& pins;
+  const spec::Choice& choice;
+  const bool is_locked;
+  const gpu::DataFiles& data;
+  const PackageManager manager;
+  Words removals;
+  Plan plan;
+};
+
+}  // namespace gfxstack::stack

@@ -1,0 +1,88 @@
+#include "stack/image_stage.hpp"
+
+#include <fmt/core.h>
+
+#include "check/check.hpp"
+#include "spec/names.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+constexpr std::string_view kLockInImage = "/usr/share/gfxstack/gfxstack.lock";
+
+// A name that the base does not have would only fail when a container starts.
+std::string make_user(const spec::ImageSettings& image) {
+  const std::string name = image.user.substr(0, image.user.find(':'));
+  Words commands;
+  if (!name.empty() && !util::parse_unsigned(name))
+    commands.push_back(fmt::format("{{ id {0} >/dev/null 2>&1 || useradd --create-home --no-log-init {0}; }}", name));
+  if (!name.empty() && !image.workdir.empty())
+    commands.push_back(fmt::format("{{ [ -e {0} ] || {{ mkdir -p {0} && chown {1} {0}; }}; }}", image.workdir, image.user));
+  return commands.empty() ? "" : "RUN " + util::join(commands, " \\\n && ") + "\n";
+}
+
+std::string copy_files(Draft& draft) {
+  std::string text;
+  std::size_t number = 0;
+  for (const auto& [destination, source] : draft.spec.image.files) {
+    const std::string name = spec::is_plain_path(source.filename().string()) ? source.filename().string() : "file";
+    const std::string place = draft.add_source("image.files", source, fmt::format("files/{}/{}", ++number, name == "." || name == ".." ? "folder" : name));
+    text += spec::is_plain_path(destination) ? fmt::format("COPY {} {}\n", place, destination)
+                                             : json_instruction("COPY", {place, destination});
+  }
+  return text;
+}
+
+std::string copy_lock(Draft& draft, const std::string& lock_text) {
+  if (lock_text.empty()) return "";
+  const std::string own_name = spec::lock_file_of(draft.spec).filename();
+  const std::string name = spec::is_plain_path(own_name) ? own_name : "gfxstack.lock";
+  draft.plan.written.emplace_back(name, lock_text);
+  return fmt::format("COPY {} {}\n", name, kLockInImage);
+}
+
+std::string labels(const spec::Spec& spec) {
+  Words pairs;
+  for (const auto& [name, value] : spec.image.labels) pairs.push_back(label_pair(name, value));
+  pairs.push_back(label_pair(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ",")));
+  pairs.push_back(label_pair("gfxstack.spec", spec.name + "@" + spec.digest));
+  pairs.push_back(label_pair("gfxstack.version", util::program_version()));
+  if (!spec.variant.empty()) pairs.push_back(label_pair("gfxstack.variant", spec.variant));
+  if (!spec.check.site.empty()) pairs.push_back(label_pair(check::kSiteLabel, spec.check.site));
+  if (!spec.check.provided.empty()) pairs.push_back(label_pair(check::kProvidedLabel, util::join(spec.check.provided, ",")));
+  return continued("LABEL", pairs);
+}
+
+}  // namespace
+
+void add_image_stage(Draft& draft, const std::string& contents, const std::string& lock_text) {
+  const spec::ImageSettings& image = draft.spec.image;
+  std::string text = contents;
+  for (const auto& [name, value] : image.env) text += env_instruction(name, value);
+  text += make_user(image);
+  if (!image.workdir.empty()) text += "WORKDIR " + image.workdir + "\n";
+  text += copy_files(draft);
+  if (!image.run.empty()) {
+    // One layer, so that what a later command deletes takes no room.
+    Words commands;
+    for (const std::string& command : image.run) commands.push_back(image.run.size() == 1 ? command : "(\n" + command + "\n)");
+    if (!image.remove.empty()) commands.push_back(removal_command(image.remove, ""));
+    text += run_bash(util::join(commands, "\n"));
+  }
+  text += copy_lock(draft, lock_text) + labels(draft.spec);
+  if (!image.user.empty()) text += "USER " + image.user + "\n";
+  if (image.entrypoint) text += json_instruction("ENTRYPOINT", *image.entrypoint);
+  // The base's command would become the new entry point's arguments.
+  if (image.cmd || image.entrypoint) text += json_instruction("CMD", image.cmd.value_or(Words()));
+  draft.add_stage(kImageStage, "runtime", "assembling the image", text);
+  if (image.test.empty()) return;
+
+  std::string tests;
+  for (const std::string& command : image.test) tests += run_bash(command);
+  draft.add_stage(kTestStage, kImageStage, "running the image's tests", tests);
+  draft.add_stage("result", kImageStage, "ending without the tests' layers", "");
+}
+
+}  // namespace gfxstack::stack

@@ -1,0 +1,244 @@
+#include "stack/python_stages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "catalogue/python_stacks.hpp"
+#include "resolve/conda.hpp"
+#include "resolve/torch_choice.hpp"
+#include "stack/rocm_packages.hpp"
+#include "stack/shell.hpp"
+#include "system/requirement.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+using spec::Interpreter;
+using spec::LockedPackage;
+using system::Requirement;
+using From = LockedPackage::From;
+using Packages = std::vector<LockedPackage>;
+
+constexpr std::string_view kKeepChanges = R"sh(keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')")sh";
+
+Packages those_from(const Packages& packages, std::initializer_list<From> origins) {
+  Packages chosen = packages;
+  std::erase_if(chosen, [&](const LockedPackage& package) { return !util::has(origins, package.from); });
+  return chosen;
+}
+
+bool takes_torch_from_index(const Draft& draft) {
+  const spec::PythonChoice& python = *draft.choice.python;
+  return !python.torch_index.empty() && (resolve::brings_torch(*draft.spec.python, draft.data) ||
+                                         draft.choice.rocm_from == spec::RocmSource::amd_wheels);
+}
+
+// Without a lock, what torch is known to bring.
+Packages expected_packages(const Draft& draft) {
+  if (draft.is_locked) return draft.pins.packages;
+  if (!takes_torch_from_index(draft)) return {};
+  return {{.name = "torch", .version = "999"}, {.name = "triton", .version = "999"}};
+}
+
+std::string copy_wheel(Draft& draft, const util::Path& wheel) {
+  const std::string name = wheel.filename();
+  return fmt::format("COPY {} /wheels/{}\n", draft.add_source("python.packages", wheel, "wheels/" + name), name);
+}
+
+std::string requirement_of(const LockedPackage& package) {
+  const std::string folder = package.subdirectory.empty() ? "" : "#subdirectory=" + package.subdirectory;
+  if (package.from == From::git) return fmt::format("{} @ git+{}@{}{}", package.name, package.place, package.commit, folder);
+  std::string line = package.name + "==" + package.version;
+  if (package.from == From::url) line = package.name + " @ " + package.place.substr(0, package.place.find('#')) + folder;
+  if (package.from == From::file) line = "/wheels/" + std::string(util::base_name(package.place));
+  for (const std::string& hash : package.sha256) line += " --hash=sha256:" + hash;
+  return line;
+}
+
+// pip ignores plain HTTP unless it is told of the host.
+std::string pip_index_option(std::string_view option, const std::string& url) {
+  std::string text = fmt::format(" \\\n      {} {}", option, util::shell_quote(url));
+  if (url.starts_with("http://")) text += " --trusted-host " + util::shell_quote(spec::origin_of(url).substr(7));
+  return text;
+}
+
+// The hashes decide between indexes that have the same version.
+std::string pip_index_options(const Draft& draft, const Packages& packages) {
+  const spec::Python& asked = *draft.spec.python;
+  const Packages family = those_from(packages, {From::torch_index});
+  // Only a build from source needs another index beside torch's.
+  if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
+    return pip_index_option("--index-url", draft.choice.python->torch_index) + pip_index_option("--find-links", draft.choice.python->torch_index + "/");
+  std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
+  if (!family.empty()) {
+    text += pip_index_option("--extra-index-url", draft.choice.python->torch_index);
+    text += pip_index_option("--find-links", draft.choice.python->torch_index + "/");
+  }
+  for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
+  for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
+  return text;
+}
+
+void add_tools_stage(Draft& draft) {
+  const spec::PythonChoice& python = *draft.choice.python;
+  const std::string text =
+      (python.interpreter == Interpreter::distribution ? draft.manager.install(draft.packages_for({"python-installer"})) : "") +
+      draft.manager.install_missing({}, true) +
+      fmt::format("ENV PYTHON={}\n", python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version) +
+      run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"});
+  draft.add_stage("python-tools", "runtime", "setting up the Python installer", text);
+}
+
+void add_unpinned_stage(Draft& draft) {
+  const spec::Python& asked = *draft.spec.python;
+  const spec::PythonChoice& python = *draft.choice.python;
+  const catalogue::PythonStacks stacks(draft.data);
+  Words requirements = asked.packages;
+  std::string text = draft.manager.install_missing({"git"}) + run_write_scripts(draft.data, {"install-unpinned"});
+  for (const util::Path& wheel : asked.wheels) {
+    text += copy_wheel(draft, wheel);
+    requirements.push_back("/wheels/" + wheel.filename().string());
+  }
+  Words devices;
+  if (util::contains(python.torch_row, "multi-arch"))
+    for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(devices, "device-" + gpu.target.processor);
+  const std::string extras = devices.empty() ? "" : "[" + util::join(devices, ",") + "]";
+  Words family{"torch" + extras + python.torch_range};
+  for (const std::string& line : asked.packages) {
+    const std::string name = Requirement::parse(line).name;
+    if (!util::matches_any(stacks.family, name) || name == "triton") continue;
+    family.push_back(line);
+    if (!devices.empty() && util::has(stacks.with_device_extras, name)) family.push_back(name + extras);
+  }
+  const bool uses_index = takes_torch_from_index(draft);
+  if (uses_index)
+    for (const std::string& line : family) util::add_once(requirements, line);
+
+  Words overrides = asked.overrides;
+  Words dropped = stacks.cuda_only;
+  for (const std::string& line : asked.packages) std::erase(dropped, Requirement::parse(line).name);
+  util::append(dropped, asked.exclude);
+  util::append(dropped, python.left_out);
+  for (const std::string& name : dropped)
+    if (!util::contains(name, "*")) overrides.push_back(name + "; sys_platform == 'never'");
+  text += run_write_lines(family, "/tmp/family.txt") + run_write_lines(requirements, "/tmp/requirements.txt") +
+          run_write_lines(asked.constraints, "/tmp/constraints.txt") + run_write_lines(overrides, "/tmp/overrides.txt");
+  Words command{"install-unpinned", uses_index ? python.torch_index : ""};
+  if (!asked.index.empty()) util::append(command, {"--default-index", asked.index});
+  for (const std::string& url : asked.extra_indexes) util::append(command, {"--index", url});
+  for (const std::string& url : asked.find_links) util::append(command, {"--find-links", url});
+  if (asked.bytecode) command.emplace_back("--compile-bytecode");
+  text += run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
+  draft.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
+}
+
+}  // namespace
+
+Words python_system_packages(const Draft& draft) {
+  if (!draft.choice.python) return {};
+  const bool is_distributions = draft.choice.python->interpreter == Interpreter::distribution;
+  Words needs;
+  if (is_distributions) needs = {"python", "ca-certificates"};
+  const Packages packages = expected_packages(draft);
+  for (const auto& [text, tools] : catalogue::PythonStacks(draft.data).run_time_tools) {
+    const Requirement requirement = Requirement::parse(text);
+    const LockedPackage* package = util::find_named(packages, requirement.name);
+    if (package != nullptr && requirement.allows(package->version)) util::append(needs, tools);
+  }
+  // Other interpreters bring their own headers.
+  if (!is_distributions) std::erase(needs, "python-headers");
+  const bool compiles_hip = std::erase(needs, "hip-compiler") > 0;
+  Words names = draft.packages_for(needs);
+  if (compiles_hip) util::append(names, rocm_compiler_packages(draft));
+  return names;
+}
+
+void add_conda_stage(Draft& draft, const std::string& from) {
+  if (!draft.choice.python || draft.choice.python->interpreter != Interpreter::conda) return;
+  const spec::PythonChoice& python = *draft.choice.python;
+  // No base has it, and the one that made the lock is at hand.
+  draft.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
+                                util::Path(kMovedSources) / "micromamba"});
+  std::string text = fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
+                     run_write_scripts(draft.data, {"with-network", "install-conda"});
+  std::string command = "install-conda " + python.prefix;
+  for (const spec::LockedCondaPackage& package : draft.pins.conda)
+    command += quoted_lines(fmt::format("{}/{}#{}", package.channel, package.file, package.sha256));
+  if (!draft.is_locked) {
+    const spec::Conda asked = draft.spec.conda.value_or(spec::Conda());
+    Words words{"micromamba", "create", "--yes", "--always-copy", "--prefix", python.prefix, "--override-channels"};
+    for (const std::string& channel : asked.channels.empty() ? Words{resolve::kDefaultChannel} : asked.channels)
+      util::append(words, {"--channel", channel});
+    words.push_back("python=" + python.version);
+    util::append(words, asked.packages);
+    command = shell_command(words);
+  }
+  text += run_with_network(fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
+  draft.add_stage("conda", from, "installing the conda packages", text);
+}
+
+std::string python_environment(Draft& draft) {
+  if (!draft.choice.python) return "";
+  const spec::PythonChoice& python = *draft.choice.python;
+  switch (python.interpreter) {
+    case Interpreter::distribution:
+      return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n", python.prefix,
+                         python.version.empty() ? "3" : python.version);
+    case Interpreter::conda:
+      return draft.copy_into_image("conda") + fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
+    case Interpreter::base:
+      break;
+  }
+  return python.prefix.empty() || python.prefix.starts_with("/usr") ? "" : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
+}
+
+void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
+  if (!draft.plan.has_stage("python-tools")) add_tools_stage(draft);
+  std::string text;
+  const auto compiles = [](const LockedPackage& package) {
+    return package.from == From::git || (package.is_source && package.from != From::torch_index);
+  };
+  if (std::ranges::any_of(packages, compiles)) {
+    Words needs{"cxx-compiler", "git"};
+    if (draft.choice.python->interpreter == Interpreter::distribution) needs.emplace_back("python-headers");
+    text += draft.manager.install(draft.packages_for(needs));
+  }
+  // pip takes no repository in a list that has hashes.
+  Words hashed;
+  Words repositories;
+  for (const LockedPackage& package : packages) {
+    (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
+    if (package.from == From::file) text += copy_wheel(draft, package.place);
+  }
+  for (const auto& [lines, file] : {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
+    if (lines.empty()) continue;
+    text += run_write_lines(lines, file);
+    text += run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}", kKeepChanges,
+                                         draft.spec.python->bytecode ? "" : " --no-compile", file,
+                                         pip_index_options(draft, packages)));
+  }
+  draft.add_stage(name, "python-tools", std::move(activity), text);
+}
+
+Words add_python_stages(Draft& draft) {
+  if (!draft.choice.python) return {};
+  if (!draft.is_locked) {
+    add_tools_stage(draft);
+    add_unpinned_stage(draft);
+    return {"python-packages"};
+  }
+  Words stages;
+  const auto add = [&](const char* name, const char* activity, std::initializer_list<From> origins) {
+    const Packages packages = those_from(draft.pins.packages, origins);
+    if (!packages.empty()) add_install_stage(draft, stages.emplace_back(name), activity, packages);
+  };
+  add("python-torch", "installing from the ROCm index", {From::torch_index});
+  add("python-packages", "installing the Python packages", {From::index});
+  add("python-sources", "installing Python packages from files and repositories", {From::url, From::file, From::git});
+  return stages;
+}
+
+}  // namespace gfxstack::stack

@@ -1,0 +1,15 @@
+#pragma once
+
+// What each route to ROCm installs with the package manager.
+
+#include "stack/draft.hpp"
+
+namespace gfxstack::stack {
+
+// The arguments of the script add-amd-repository.
+Words amd_repository_arguments(const Draft& draft);
+
+Words rocm_run_time_packages(const Draft& draft);
+Words rocm_compiler_packages(const Draft& draft);
+
+}  // namespace gfxstack::stack
