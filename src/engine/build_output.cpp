@@ -69,7 +69,7 @@ std::optional<Step> BuildOutput::read_line(std::string_view line) {
   // Buildah may go on with another stage before it says which step failed.
   if (util::contains(text, "building at STEP \"")) {
     for (const auto& [number, step] : steps_)
-      if (util::contains(text, '"' + step.instruction + "\": ")) failed_ = number;
+      if (util::contains(util::one_line(text), '"' + util::one_line(step.instruction) + "\": ")) failed_ = number;
   }
   steps_[current_ == 0 ? 0 : failed_.value_or(current_)].add_line(text);
   return std::nullopt;

@@ -7,6 +7,7 @@
 
 #include "util/error.hpp"
 #include "util/text.hpp"
+#include "util/version.hpp"
 
 namespace gfxstack::engine {
 
@@ -40,6 +41,14 @@ Engine Engine::find(const std::optional<std::string>& wanted) {
   if (wanted) throw util::Error("the engine " + *wanted + " is not installed", "install it, or leave out --engine");
   throw util::Error("no container engine is installed",
                     "install buildah, podman or docker; on Debian and Ubuntu: apt-get install buildah\n" + elsewhere);
+}
+
+bool Engine::can_mount() const {
+  if (!is_docker()) return true;
+  if (util::environment_variable("DOCKER_BUILDKIT") == "0") return false;
+  // From version 23 on, the client leaves BuildKit to a plug-in.
+  const std::string client = util::run({.argv = {name_, "version", "--format", "{{.Client.Version}}"}}).output;
+  return util::Version(client).part(0) < 23 || util::run({.argv = {name_, "buildx", "version"}}).status == 0;
 }
 
 int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const {

@@ -41,6 +41,8 @@ class Engine {
   const std::string& name() const { return name_; }
   // Whether it stores images with the vfs driver, and so copies the whole image for every step.
   bool lacks_layers() const { return lacks_layers_; }
+  // Docker's old builder knows no RUN --mount.
+  bool can_mount() const;
   bool offers(Sandbox sandbox) const { return sandbox < Sandbox::chroot || !is_docker(); }
 
   // Returns the exit status. The image gets no name.

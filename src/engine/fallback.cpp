@@ -9,7 +9,7 @@ namespace gfxstack::engine {
 namespace {
 
 // As apt, curl, git and pip put it.
-constexpr std::array<std::string_view, 8> kNoNetwork{"Failed to connect to", "Failed to establish a new connection","Temporary failure resolving", "Temporary failure in name",
+constexpr std::array<std::string_view, 8> kNoNetwork{"Failed to connect to", "NewConnectionError","Temporary failure resolving", "Temporary failure in name",
                                                      "Could not resolve",           "Could not connect to",
                                                      "Unable to connect to",        "Network is unreachable"};
 

@@ -182,14 +182,15 @@ util::Completed Access::run(std::vector<std::string> argv, std::map<std::string,
 
 std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) const {
   std::map<std::string, util::Path> secrets;
-  if (const std::optional<util::Path> bundle = certificate_bundle()) secrets["certificates"] = *bundle;
+  util::write_file(scratch_.path() / "nothing", "");
+  secrets["certificates"] = certificate_bundle().value_or(scratch_.path() / "nothing");
 
   std::string mirrors;
   if (!index_mirror_.empty())
     mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
   if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
     mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
-  if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
+  util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
 
   std::vector<Credential> needed = credentials_;
   std::erase_if(needed, [&](const Credential& each) {
@@ -199,7 +200,7 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) c
   for (std::size_t i = 0, count = needed.size(); i < count; ++i)
     if (util::contains(recipe, "http://" + needed[i].host))
       needed.push_back({"http://" + needed[i].host, needed[i].user, needed[i].password});
-  if (!needed.empty()) secrets["netrc"] = write_netrc("needed-logins", needed);
+  secrets["netrc"] = write_netrc("needed-logins", needed);
   return secrets;
 }
 

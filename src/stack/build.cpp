@@ -96,7 +96,7 @@ BuildOutcome build(const BuildRequest& request) {
                                .network = request.open.network,
                                .notify = request.progress};
   const Plan plan = make_plan(request.spec, pins_for_build(request.spec, locker, request.lock_use), request.data,
-                              AptSettings::of_this_machine());
+                              {.apt = AptSettings::of_this_machine(), .passes_secrets = true, .can_mount = engine.can_mount()});
   require_sources(plan);
   const resolve::Access access(request.spec.logins, request.open.network);
 

@@ -29,7 +29,7 @@ constexpr std::array kHints{
     Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
     Hint{"apt-get: not found", kOtherManager},
     Hint{"apt-get: command not found", kOtherManager},
-    Hint{"buildx component is missing", "this spec needs BuildKit: install Docker's buildx, or use Buildah or Podman"},
+    Hint{"CERTIFICATE_VERIFY_FAILED", "for a private authority, set SSL_CERT_FILE; Docker passes it on only with BuildKit"},
     Hint{"DO NOT MATCH THE HASHES", "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
     Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
 };
@@ -73,6 +73,13 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
   std::error_code cannot_link;
   std::filesystem::create_hard_link(archive, in_context, cannot_link);
   if (cannot_link) std::filesystem::copy_file(archive, in_context);
+}
+
+StageBuilder::StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log)
+    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log) {
+  if (!util::matches_any({"*://127.*", "*://localhost[:/]*"}, plan.containerfile() + plan.repositories)) return;
+  log.note("the spec names a server on this machine; using the host's network");
+  sandbox_ = engine::Sandbox::host_network;
 }
 
 std::string StageBuilder::activity_of(std::string_view stage) const {

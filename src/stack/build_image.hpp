@@ -17,8 +17,7 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
 // Has the engine build stages of a complete context.
 class StageBuilder {
  public:
-  StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log)
-      : plan_(plan), engine_(engine), job_(std::move(job)), log_(log) {}
+  StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log);
 
   // The id of the stage's image, which has no name yet. A step that fails is an Error.
   std::string build(const std::string& stage);

@@ -9,13 +9,15 @@
 
 namespace gfxstack::stack {
 
-Draft::Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files)
+Draft::Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files, const Builder& who_builds)
     : spec(asked),
       pins(pinned.pins),
       choice(pins.choice),
       is_locked(!pinned.lock_text.empty()),
       data(data_files),
-      manager(choice.manager, !spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages),
+      builder(who_builds),
+      manager(choice.manager, builder.can_mount && (builder.passes_secrets || !spec.logins.empty()) &&
+      (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
       removals(spec.image.remove) {
   if (!choice.python) return;
   const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(data);
@@ -43,6 +45,23 @@ std::string Draft::copy_into_image(const std::string& stage) {
   if (!plan.has_stage(from))
     add_stage(from, stage, "leaving out what is to be removed", "RUN " + removal_command(removals, "/out/files") + "\n");
   return fmt::format("COPY --from={} /out/files/ /\n", from);
+}
+
+std::string Draft::run_with_network(std::string_view command, const Words& further_mounts) const {
+  if (!builder.can_mount && (!further_mounts.empty() || !spec.logins.empty())) {
+    throw util::Error("this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
+                      "install Docker's buildx, or use Buildah or Podman");
+  }
+  Words mounts;
+  if (builder.can_mount) {
+    mounts.emplace_back("type=cache,id=gfxstack,target=/root/.cache");
+    if (builder.passes_secrets || !spec.logins.empty()) mounts.emplace_back("type=secret,id=netrc,target=/root/.netrc");
+    if (builder.passes_secrets) util::append(mounts, {"type=secret,id=certificates", "type=secret,id=mirrors"});
+  }
+  util::append(mounts, further_mounts);
+  for (std::string& mount : mounts) mount.insert(0, "--mount=");
+  mounts.push_back(fmt::format("with-network {}", command));
+  return continued("RUN", mounts);
 }
 
 Words Draft::packages_for(const Words& needs) const {

@@ -11,7 +11,7 @@ namespace gfxstack::stack {
 inline constexpr std::string_view kMovedSources = "gfxstack-sources";
 
 struct Draft {
-  Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files);
+  Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles& data_files, const Builder& who_builds);
 
   void add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body);
   // Puts a file or folder of this machine into the context, and returns its place there. `name` is used if the place
@@ -19,6 +19,9 @@ struct Draft {
   std::string add_source(std::string user, const util::Path& path, const std::string& name, bool must_be_folder = false);
   // The instruction that takes a stage's /out/files into the image, less what image.remove matches.
   std::string copy_into_image(const std::string& stage);
+  // A RUN of a command that may download. It has a cache that outlives the build, and the machine's logins, certificates
+  // and mirrors, which reach no layer. The stage needs the script with-network.
+  std::string run_with_network(std::string_view command, const Words& further_mounts = {}) const;
   // The manager's names for needs of data/system-packages.toml.
   Words packages_for(const Words& needs) const;
 
@@ -27,6 +30,7 @@ struct Draft {
   const spec::Choice& choice;
   const bool is_locked;
   const gpu::DataFiles& data;
+  const Builder& builder;
   const PackageManager manager;
   Words removals;
   Plan plan;

@@ -99,14 +99,6 @@ std::string run_write_lines(const Words& lines, std::string_view file) {
   return text;
 }
 
-std::string run_with_network(std::string_view command) {
-  return fmt::format(
-      "RUN --mount=type=secret,id=netrc,target=/root/.netrc --mount=type=secret,id=certificates \\\n"
-      "    --mount=type=secret,id=mirrors --mount=type=cache,id=gfxstack,target=/root/.cache \\\n"
-      "    with-network {}\n",
-      command);
-}
-
 std::string removal_command(const Words& patterns, std::string_view root) {
   Words tests;
   for (const std::string& pattern : patterns) tests.push_back("-path " + util::shell_quote(std::string(root) + pattern));

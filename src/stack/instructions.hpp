@@ -33,10 +33,6 @@ std::string run_write_scripts(const gpu::DataFiles& data, const Words& names);
 // RUNs that write the lines to a file.
 std::string run_write_lines(const Words& lines, std::string_view file);
 
-// A RUN of a command that downloads. It has the machine's logins, certificates and mirrors, which reach no layer, and
-// a cache that outlives the build. The stage needs the script with-network.
-std::string run_with_network(std::string_view command);
-
 // A command that deletes what the patterns match below `root`, which is "" for the whole image.
 std::string removal_command(const Words& patterns, std::string_view root);
 

@@ -33,6 +33,8 @@ std::string header_of(const Draft& draft) {
     text += fmt::format("# First make the base there:\n#   {}\n",
                         shell_command(plan.debian_base->command(plan.debian_base->file_name())));
   }
+  if (!draft.builder.passes_secrets && !draft.spec.logins.empty())
+    text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
   if (plan.has_stage(kTestStage)) text += "# To run its tests, build it with --target test.\n";
   return text;
 }
@@ -59,11 +61,11 @@ std::string Plan::containerfile() const {
   return text;
 }
 
-Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const AptSettings& apt) {
+Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder) {
   // A misspelt site should not have to wait for the build.
   if (!spec.check.site.empty()) catalogue::provided_by_site(spec.check.site, data);
-  Draft draft(spec, pinned, data);
-  const std::string foundation = add_foundation(draft, apt);
+  Draft draft(spec, pinned, data, builder);
+  const std::string foundation = add_foundation(draft);
   add_conda_stage(draft, foundation);
   add_runtime_stage(draft, foundation);
   std::string contents;

@@ -41,6 +41,14 @@ struct Pinned {
   std::string lock_text;  // empty without one
 };
 
+// Who will build the Containerfile.
+struct Builder {
+  AptSettings apt;
+  // It passes every secret that is mounted. Buildah 1.28 wipes a step's root if one is left out.
+  bool passes_secrets = false;
+  bool can_mount = true;
+};
+
 struct Plan {
   std::string header;
   std::vector<Stage> stages;  // the base first
@@ -54,6 +62,6 @@ struct Plan {
 };
 
 // Reads nothing but `data` and the spec's repository files.
-Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const AptSettings& apt);
+Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder);
 
 }  // namespace gfxstack::stack

@@ -131,7 +131,7 @@ void add_unpinned_stage(Draft& draft) {
   for (const std::string& url : asked.extra_indexes) util::append(command, {"--index", url});
   for (const std::string& url : asked.find_links) util::append(command, {"--find-links", url});
   if (asked.bytecode) command.emplace_back("--compile-bytecode");
-  text += run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
+  text += draft.run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
   draft.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
 }
 
@@ -176,7 +176,7 @@ void add_conda_stage(Draft& draft, const std::string& from) {
     util::append(words, asked.packages);
     command = shell_command(words);
   }
-  text += run_with_network(fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
+  text += draft.run_with_network(fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
   draft.add_stage("conda", from, "installing the conda packages", text);
 }
 
@@ -216,7 +216,7 @@ void add_install_stage(Draft& draft, const std::string& name, std::string activi
   for (const auto& [lines, file] : {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
     if (lines.empty()) continue;
     text += run_write_lines(lines, file);
-    text += run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}", kKeepChanges,
+    text += draft.run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}", kKeepChanges,
                                          draft.spec.python->bytecode ? "" : " --no-compile", file,
                                          pip_index_options(draft, packages)));
   }

@@ -13,14 +13,14 @@
 namespace gfxstack::stack {
 namespace {
 
-void add_base(Draft& draft, const AptSettings& apt) {
+void add_base(Draft& draft) {
   const spec::Base& base = draft.choice.base;
   if (!base.image.empty()) {
     const std::string& digest = draft.pins.base_digest;
     return draft.add_stage("base", digest.empty() ? base.image : resolve::pinned_name(base.image, digest),
                            "getting the base image", "");
   }
-  const DebianBase& debian = draft.plan.debian_base.emplace(base.debian_suite, apt);
+  const DebianBase& debian = draft.plan.debian_base.emplace(base.debian_suite, draft.builder.apt);
   draft.add_stage("base", "scratch", "unpacking the base",
                   fmt::format("ADD {} /\nENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n"
                               "CMD [\"/bin/bash\"]\n",
@@ -71,7 +71,7 @@ std::string add_amd_repository(Draft& draft, const std::string& from) {
   for (std::size_t i = 1; i < arguments.size(); ++i) command += " \\\n      " + util::shell_quote(arguments[i]);
   draft.add_stage("amd-key", from, "getting the key of AMD's repository",
                   manager.install_missing({"curl"}, true) +
-                      run_write_scripts(draft.data, {"with-network", "add-amd-repository"}) + run_with_network(command));
+                      run_write_scripts(draft.data, {"with-network", "add-amd-repository"}) + draft.run_with_network(command));
   std::string text = from == "base" ? end_of_base(draft) : "";
   text += manager.install_missing({}, arguments[1].starts_with("https://"));
   text += "COPY --from=amd-key /out/files/ /\n";
@@ -83,8 +83,8 @@ std::string add_amd_repository(Draft& draft, const std::string& from) {
 
 }  // namespace
 
-std::string add_foundation(Draft& draft, const AptSettings& apt) {
-  add_base(draft, apt);
+std::string add_foundation(Draft& draft) {
+  add_base(draft);
   const std::string own = add_own_repositories(draft);
   return draft.choice.rocm_from == spec::RocmSource::amd_packages ? add_amd_repository(draft, own) : own;
 }

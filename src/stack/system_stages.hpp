@@ -7,7 +7,7 @@
 namespace gfxstack::stack {
 
 // Adds the base and the stages that give it further repositories. Returns the last of them.
-std::string add_foundation(Draft& draft, const AptSettings& apt);
+std::string add_foundation(Draft& draft);
 
 // The LABEL that shows which layers are a base image's. It must come before any other layer.
 std::string end_of_base(const Draft& draft);
