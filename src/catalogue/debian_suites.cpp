@@ -15,7 +15,8 @@ std::vector<DebianSuite> debian_suites(const gpu::DataFiles& data) {
 
 const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites) {
   const auto knows_all = [&](const DebianSuite& suite) {
-    return std::ranges::all_of(gpus, [&](const gpu::Gpu& gpu) { return util::has(suite.processors, gpu.target.processor); });
+    return std::ranges::all_of(gpus,
+                               [&](const gpu::Gpu& gpu) { return util::has(suite.processors, gpu.target.processor); });
   };
   return *std::find_if(suites.begin(), suites.end() - 1, knows_all);
 }

@@ -9,7 +9,8 @@ namespace gfxstack::check {
 const report::ManualEntry kFailedTest{
     .id = "failed-test",
     .summary = "a command of the spec's image.test failed in the finished image",
-    .why = "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
+    .why =
+        "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
     .remedy = "mend the image or the test; a test must not need a GPU",
 };
 

@@ -12,7 +12,8 @@ Command diff_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(), render_command(), build_command(), check_command(), diff_command(), explain_command()};
+  return {init_command(),  lock_command(), render_command(), build_command(),
+          check_command(), diff_command(), explain_command()};
 }
 
 }  // namespace gfxstack::cli

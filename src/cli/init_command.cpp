@@ -13,8 +13,8 @@ constexpr const char* kDefaultGpus = "gfx90a,gfx1030";
 int run(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
   const stack::Starter starter = stack::write_starter(
-      folder, arguments.one("--stack").value_or(stack::starter_stacks().front()), arguments.has("--gpu") ? arguments.all("--gpu") : std::vector<std::string>{kDefaultGpus},
-      arguments.data());
+      folder, arguments.one("--stack").value_or(stack::starter_stacks().front()),
+      arguments.has("--gpu") ? arguments.all("--gpu") : std::vector<std::string>{kDefaultGpus}, arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
   for (const std::string& note : starter.notes) print_progress(note);
   print_progress("next: gfxstack build" + (folder == "." ? "" : " " + util::shell_quote(folder)));
@@ -32,8 +32,12 @@ Command init_command() {
                    .value_name = "LIST",
                    .help = std::string("The GPUs to build for (default: ") + kDefaultGpus + ")",
                    .repeats = true},
-{.name = "--stack", .value_name = "NAME", .help = "The template (default: hip, a small HIP program)", .choices = stack::starter_stacks()}},
-      .examples = "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
+                  {.name = "--stack",
+                   .value_name = "NAME",
+                   .help = "The template (default: hip, a small HIP program)",
+                   .choices = stack::starter_stacks()}},
+      .examples =
+          "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
       .run = run,
   };
 }

@@ -26,8 +26,9 @@ int run(const Arguments& arguments) {
     if (store) stores.push_back(*store);
   const image::OpenOptions open{.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(),
                                 .network = network_settings(arguments)};
-  const stack::LockChanges changes = stack::update_lock(
-      variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress}, upgrade, only_check);
+  const stack::LockChanges changes =
+      stack::update_lock(variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress},
+                         upgrade, only_check);
   for (const std::string& line : changes.lines) print_result(util::printable(line) + "\n");
   const std::string file = util::printable(changes.file.string());
   print_result(changes.was_written ? "wrote " + file + "\n" : file + " is up to date\n");

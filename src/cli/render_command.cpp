@@ -10,9 +10,11 @@ namespace {
 
 int run(const Arguments& arguments) {
   const spec::Spec spec = load_spec(arguments);
-  const stack::Pinned pinned =
-      stack::pins_for_render(spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const stack::Plan plan = stack::make_plan(spec, pinned, arguments.data(), {.apt = stack::AptSettings::of_this_machine(), .passes_secrets = arguments.has("--mount-secrets")});
+  const stack::Pinned pinned = stack::pins_for_render(
+      spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
+  const stack::Plan plan = stack::make_plan(
+      spec, pinned, arguments.data(),
+      {.apt = stack::AptSettings::of_this_machine(), .passes_secrets = arguments.has("--mount-secrets")});
   const std::optional<std::string> output = arguments.one("--output");
   if (!output) {
     stack::require_sources(plan);
@@ -22,7 +24,8 @@ int run(const Arguments& arguments) {
 
   const util::Path folder = *output;
   stack::export_context(plan, folder);
-  print_progress("wrote the build context " + *output + (pinned.lock_text.empty() ? "; package versions are unpinned" : "") + ". To build it:");
+  print_progress("wrote the build context " + *output +
+                 (pinned.lock_text.empty() ? "; package versions are unpinned" : "") + ". To build it:");
   if (plan.debian_base)
     print_result(stack::shell_command(plan.debian_base->command(folder / plan.debian_base->file_name())) + "\n");
   print_result(stack::shell_command({"buildah", "build", "--file", folder / "Containerfile", folder}) + "\n");
@@ -33,8 +36,11 @@ int run(const Arguments& arguments) {
 
 Command render_command() {
   std::vector<Option> options = spec_options();
-  options.push_back({.name = "--mount-secrets", .help = "Mount the secrets netrc, certificates and mirrors, which the build must then pass"});
-  options.push_back({.name = "--output", .value_name = "DIR", .help = "Write the build context here, and print the commands that build it"});
+  options.push_back({.name = "--mount-secrets",
+                     .help = "Mount the secrets netrc, certificates and mirrors, which the build must then pass"});
+  options.push_back({.name = "--output",
+                     .value_name = "DIR",
+                     .help = "Write the build context here, and print the commands that build it"});
   return {
       .name = "render",
       .summary = "Print a spec's Containerfile, or write its whole build context",

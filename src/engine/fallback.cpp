@@ -9,9 +9,9 @@ namespace gfxstack::engine {
 namespace {
 
 // As apt, curl, git and pip put it.
-constexpr std::array<std::string_view, 8> kNoNetwork{"Failed to connect to", "NewConnectionError","Temporary failure resolving", "Temporary failure in name",
-                                                     "Could not resolve",           "Could not connect to",
-                                                     "Unable to connect to",        "Network is unreachable"};
+constexpr std::array<std::string_view, 8> kNoNetwork{
+    "Failed to connect to", "NewConnectionError",   "Temporary failure resolving", "Temporary failure in name",
+    "Could not resolve",    "Could not connect to", "Unable to connect to",        "Network is unreachable"};
 
 bool lacked_network(const Step& step) {
   return std::ranges::any_of(step.last_lines, [](const std::string& line) {

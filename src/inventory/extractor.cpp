@@ -7,14 +7,15 @@
 namespace gfxstack::inventory {
 
 extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record, rpm_database;
-extern const Extractor amdsmi_wrapper, aotriton_images, editable_finder, loader_cache, os_release, password_file, path_file,
-    python_version, tensile_master, venv_config;
+extern const Extractor amdsmi_wrapper, aotriton_images, editable_finder, loader_cache, os_release, password_file,
+    path_file, python_version, tensile_master, venv_config;
 
 namespace {
 
-constexpr std::array kExtractors{&conda_record,  &dpkg_list,      &dpkg_status,     &python_metadata, &python_record,
-                                 &rpm_database,  &amdsmi_wrapper, &aotriton_images, &editable_finder, &loader_cache,
-                                 &os_release, &password_file, &path_file,      &python_version,  &tensile_master,  &venv_config};
+constexpr std::array kExtractors{&conda_record,    &dpkg_list,      &dpkg_status,    &python_metadata,
+                                 &python_record,   &rpm_database,   &amdsmi_wrapper, &aotriton_images,
+                                 &editable_finder, &loader_cache,   &os_release,     &password_file,
+                                 &path_file,       &python_version, &tensile_master, &venv_config};
 
 constexpr std::uint64_t kLargestText = 64 * util::kMiB;
 

@@ -70,7 +70,8 @@ std::string percent_decode(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::string_view digits = text.substr(i + 1, 2);
     unsigned byte = 0;
-    const bool is_code = text[i] == '%' && std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() == 2;
+    const bool is_code =
+        text[i] == '%' && std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() == 2;
     decoded += is_code ? static_cast<char>(byte) : text[i];
     if (is_code) i += 2;
   }

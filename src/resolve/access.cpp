@@ -17,17 +17,19 @@ namespace fs = std::filesystem;
 
 constexpr std::array kIndexVariables{"UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"};
 constexpr std::array kSteeringVariables{
-    "UV_DEFAULT_INDEX", "UV_INDEX_URL",   "UV_INDEX",      "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "UV_INDEX_STRATEGY",
-    "UV_CONSTRAINT",    "UV_OVERRIDE",    "UV_EXCLUDE",    "UV_EXCLUDE_NEWER",   "UV_PRERELEASE", "UV_RESOLUTION",
-    "UV_NO_CONFIG",     "UV_CONFIG_FILE", "UV_PYTHON",     "UV_TORCH_BACKEND",   "UV_NO_BUILD",   "UV_NO_BINARY",
-    "CONDA_CHANNELS",   "MAMBA_CHANNELS", "GIT_WORK_TREE", "GIT_DIR"};
+    "UV_DEFAULT_INDEX",  "UV_INDEX_URL",  "UV_INDEX",     "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS",
+    "UV_INDEX_STRATEGY", "UV_CONSTRAINT", "UV_OVERRIDE",  "UV_EXCLUDE",         "UV_EXCLUDE_NEWER",
+    "UV_PRERELEASE",     "UV_RESOLUTION", "UV_NO_CONFIG", "UV_CONFIG_FILE",     "UV_PYTHON",
+    "UV_TORCH_BACKEND",  "UV_NO_BUILD",   "UV_NO_BINARY", "CONDA_CHANNELS",     "MAMBA_CHANNELS",
+    "GIT_WORK_TREE",     "GIT_DIR"};
 // BuildKit's limit.
 constexpr std::uintmax_t kLargestSecret = 500 * util::kKiB;
 constexpr std::size_t kShortestBlanked = 6;
 
 std::string expanded(std::string_view text, const std::string& origin) {
   std::string result;
-  for (std::size_t start = 0; (start = text.find("${")) != std::string::npos && util::contains(text.substr(start), "}");) {
+  for (std::size_t start = 0;
+       (start = text.find("${")) != std::string::npos && util::contains(text.substr(start), "}");) {
     const std::string name(text.substr(start + 2, text.find('}', start) - start - 2));
     const std::optional<std::string> value = util::environment_variable(name.c_str());
     if (!value) throw util::Error("the login for " + origin + " needs the variable " + name + ", which is not set");
@@ -61,9 +63,9 @@ std::vector<std::string> netrc_words(std::string_view text) {
 }
 
 std::optional<util::Path> certificate_bundle() {
-  for (const std::string& file : {util::environment_variable("SSL_CERT_FILE").value_or(""),
-                                  std::string("/etc/ssl/certs/ca-certificates.crt"),
-                                  std::string("/etc/pki/tls/certs/ca-bundle.crt")}) {
+  for (const std::string& file :
+       {util::environment_variable("SSL_CERT_FILE").value_or(""), std::string("/etc/ssl/certs/ca-certificates.crt"),
+        std::string("/etc/pki/tls/certs/ca-bundle.crt")}) {
     if (std::error_code ignored; fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) < kLargestSecret)
       return fs::canonical(file);
   }
@@ -90,8 +92,9 @@ Access::Access(spec::Logins logins, net::Settings settings) : client_(with_plain
   for (const auto& [origin, user_info] : logins) {
     const std::size_t colon = user_info.find(':');
     // A token alone is a user whose password does not matter.
-    credentials_.push_back({net::Url::parse(origin).host, expanded(user_info.substr(0, colon), origin),
-                            colon == std::string::npos ? "x-oauth-basic" : expanded(user_info.substr(colon + 1), origin)});
+    credentials_.push_back(
+        {net::Url::parse(origin).host, expanded(user_info.substr(0, colon), origin),
+         colon == std::string::npos ? "x-oauth-basic" : expanded(user_info.substr(colon + 1), origin)});
     if (const Credential& added = credentials_.back(); util::contains(added.user + added.password, "\n"))
       throw util::Error("the login for " + origin + " holds a line break");
     util::add_once(origins_, origin);
@@ -186,8 +189,7 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) c
   secrets["certificates"] = certificate_bundle().value_or(scratch_.path() / "nothing");
 
   std::string mirrors;
-  if (!index_mirror_.empty())
-    mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
+  if (!index_mirror_.empty()) mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
   if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
     mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
   util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);

@@ -34,7 +34,8 @@ std::string manager_of(const Tree& tree) {
 }
 
 std::string rocm_version_of(const Tree& tree) {
-  for (const auto& [path, start] : {std::pair<std::string, std::string>("/opt/rocm/core", "core-"), {"/opt/rocm", "rocm-"}})
+  for (const auto& [path, start] :
+       {std::pair<std::string, std::string>("/opt/rocm/core", "core-"), {"/opt/rocm", "rocm-"}})
     if (const Node* folder = tree.find(path); folder != nullptr && folder->name.starts_with(start))
       return plain(std::string(folder->name.substr(start.size())));
   return "";

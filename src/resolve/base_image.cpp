@@ -18,7 +18,8 @@ std::string id_in(const engine::ImageStore& store, const std::string& name) {
 
 std::string pinned_name(const std::string& name, const std::string& digest) {
   const image::Reference reference = image::Reference::parse(name);
-  return reference.registry + "/" + reference.repository + (reference.tag.empty() ? "" : ":" + reference.tag) + "@" + digest;
+  return reference.registry + "/" + reference.repository + (reference.tag.empty() ? "" : ":" + reference.tag) + "@" +
+         digest;
 }
 
 std::string BaseImages::local_id(const std::string& name) const {

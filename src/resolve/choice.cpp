@@ -94,7 +94,8 @@ class Chooser {
   }
 
   void choose_route() {
-    const bool base_lacks_rocm = spec_.base.image.empty() || (plain_distribution(spec_.base, data_) && base_rocm_.empty());
+    const bool base_lacks_rocm =
+        spec_.base.image.empty() || (plain_distribution(spec_.base, data_) && base_rocm_.empty());
     if (spec_.rocm_from) {
       choice_.rocm_from = *spec_.rocm_from;
     } else if (torch_.row && torch_.row->has_rocm_wheels() && base_lacks_rocm && !spec_.rocm_packages) {
@@ -111,7 +112,8 @@ class Chooser {
       if (spec_.rocm_version.empty()) choice_.rocm_version = torch_.row ? torch_.row->rocm : "";
       return;
     }
-    if (!base_rocm_.empty() && util::Version(base_rocm_).major_minor() != util::Version(choice_.rocm_version).major_minor())
+    if (!base_rocm_.empty() &&
+        util::Version(base_rocm_).major_minor() != util::Version(choice_.rocm_version).major_minor())
       throw util::Error(fmt::format("rocm.version is {}, but the base has ROCm {}", spec_.rocm_version, base_rocm_),
                         "leave out rocm.version or base.image, or set rocm.from = \"amd-packages\"");
     const bool picks_image = choice_.rocm_from == RocmSource::base && spec_.base.empty();
@@ -132,19 +134,21 @@ class Chooser {
     if (picks_image && release_->image.empty()) choice_.rocm_from = RocmSource::amd_packages;
     if (spec_.rocm_version.empty()) {
       chosen_.reasons.push_back(fmt::format("ROCm {}: {}", choice_.rocm_version,
-                                            of_torch != fitting.end() ? "torch is built for that series"
-                                                                      : "it is the first choice that serves every GPU"));
+                                            of_torch != fitting.end()
+                                                ? "torch is built for that series"
+                                                : "it is the first choice that serves every GPU"));
     }
   }
 
   std::vector<Wish> release_wishes() const {
     std::vector<Wish> wishes;
     for (const gpu::Gpu& gpu : spec_.gpus)
-      wishes.push_back({gpu.label(), "", [&](std::size_t i) { return util::has(releases_[i].gpus, gpu.target.processor); }});
+      wishes.push_back(
+          {gpu.label(), "", [&](std::size_t i) { return util::has(releases_[i].gpus, gpu.target.processor); }});
     if (!spec_.rocm_version.empty()) {
-      wishes.push_back({"rocm.version " + spec_.rocm_version, "leave out rocm.version, or change it", [&](std::size_t i) {
-                          return releases_[i].name == util::Version(spec_.rocm_version).major_minor();
-                        }});
+      wishes.push_back(
+          {"rocm.version " + spec_.rocm_version, "leave out rocm.version, or change it",
+           [&](std::size_t i) { return releases_[i].name == util::Version(spec_.rocm_version).major_minor(); }});
     }
     return wishes;
   }
@@ -171,13 +175,15 @@ class Chooser {
     if (!spec_.distribution.empty() && util::find_named(known, spec_.distribution) == nullptr) {
       std::vector<std::string> names;
       for (const Distribution& each : known) names.push_back(each.name);
-      throw util::Error("base.distribution cannot be '" + spec_.distribution + "'", "expected " + util::join_words(names, "or"));
+      throw util::Error("base.distribution cannot be '" + spec_.distribution + "'",
+                        "expected " + util::join_words(names, "or"));
     }
     std::string name = spec_.distribution.empty() && base_ ? base_->distribution : spec_.distribution;
     for (const Distribution& each : known)
       if (name.empty() && util::contains(spec_.base.image, "_" + each.name)) name = each.name;
     const Distribution* row = util::find_named(known, name);
-    distribution_ = row != nullptr ? *row : plain_distribution(choice_.base, data_).value_or(Distribution{.name = name});
+    distribution_ =
+        row != nullptr ? *row : plain_distribution(choice_.base, data_).value_or(Distribution{.name = name});
     choice_.distribution = distribution_.name;
     choice_.manager = base_ && !base_->manager.empty() ? base_->manager : distribution_.manager;
     choice_.glibc = base_ && !base_->glibc.empty() ? base_->glibc : distribution_.glibc;
@@ -222,11 +228,11 @@ class Chooser {
                                               distribution_.name, util::join_words(distribution_.pythons, "and")));
       }
     }
-    if (python.prefix.empty() && python.interpreter != spec::Interpreter::base) python.prefix = spec_.conda ? "/opt/conda" : "/opt/venv";
+    if (python.prefix.empty() && python.interpreter != spec::Interpreter::base)
+      python.prefix = spec_.conda ? "/opt/conda" : "/opt/venv";
     for (const auto& [package, gpus, because] : catalogue::PythonStacks(data_).left_out) {
-      const auto gpu = std::ranges::find_if(spec_.gpus, [&, &list = gpus](const gpu::Gpu& each) {
-        return util::has(list, each.target.processor);
-      });
+      const auto gpu = std::ranges::find_if(
+          spec_.gpus, [&, &list = gpus](const gpu::Gpu& each) { return util::has(list, each.target.processor); });
       if (gpu == spec_.gpus.end()) continue;
       python.left_out.push_back(package);
       chosen_.reasons.push_back(fmt::format("no {}, for {}: {}", package, gpu->label(), because));

@@ -21,8 +21,16 @@ struct Solution {
 Solution solve(const std::vector<std::string>& channels, const std::vector<std::string>& wanted,
                const std::vector<std::string>& pins, const std::string& glibc, const Access& access) {
   const util::ScratchFolder scratch;
-  std::vector<std::string> argv{find_micromamba(), "create", "--dry-run", "--json", "--yes", "--platform=linux-64",
-                                "--override-channels", "--strict-channel-priority", "--prefix", scratch.path() / "environment"};
+  std::vector<std::string> argv{find_micromamba(),
+                                "create",
+                                "--dry-run",
+                                "--json",
+                                "--yes",
+                                "--platform=linux-64",
+                                "--override-channels",
+                                "--strict-channel-priority",
+                                "--prefix",
+                                scratch.path() / "environment"};
   for (const std::string& channel : channels) util::append(argv, {"--channel", channel});
   util::append(argv, wanted);
   util::append(argv, pins);
@@ -38,7 +46,8 @@ Solution solve(const std::vector<std::string>& channels, const std::vector<std::
   if (completed.status == 0 && !answer["actions"]["LINK"].is_null()) return {.packages = answer["actions"]["LINK"]};
   std::vector<std::string> problems = answer["solver_problems"].strings();
   for (const Value& entry : answer["log_history"].array())
-    if (problems.empty() && entry["level"].is_string() && util::has(std::vector{"error", "critical"}, entry["level"].string()))
+    if (problems.empty() && entry["level"].is_string() &&
+        util::has(std::vector{"error", "critical"}, entry["level"].string()))
       problems.push_back(entry["message"].string());
   return {.problem = problems.empty() ? completed.errors : util::join(problems, "\n")};
 }
@@ -53,24 +62,28 @@ std::string channel_of(const Value& package, const std::vector<std::string>& cha
 
 bool is_python_package(const Value& package) {
   const std::vector<std::string> depends = package["depends"].strings();
-  return std::ranges::any_of(depends, [](const std::string& each) { return each == "python" || each.starts_with("python "); });
+  return std::ranges::any_of(depends,
+                             [](const std::string& each) { return each == "python" || each.starts_with("python "); });
 }
 
 }  // namespace
 
 util::Path find_micromamba() {
-  if (const std::optional<util::Path> program = util::find_program("micromamba")) return std::filesystem::canonical(*program);
+  if (const std::optional<util::Path> program = util::find_program("micromamba"))
+    return std::filesystem::canonical(*program);
   throw util::Error("a conda environment needs micromamba, which is not installed",
                     "put its static build on the PATH, or use a Python that the base's distribution has");
 }
 
 CondaEnvironment resolve_conda(const spec::Conda& asked, const spec::Choice& choice,
                                const std::vector<spec::LockedCondaPackage>& earlier, const Access& access) {
-  const std::vector<std::string> channels = asked.channels.empty() ? std::vector<std::string>{kDefaultChannel} : asked.channels;
+  const std::vector<std::string> channels =
+      asked.channels.empty() ? std::vector<std::string>{kDefaultChannel} : asked.channels;
   std::vector<std::string> wanted{"python=" + choice.python->version};
   util::append(wanted, asked.packages);
   Solution solution = solve(channels, wanted, {}, choice.glibc, access);
-  if (solution.packages.is_null()) throw util::Error("micromamba could not resolve the conda packages", solution.problem);
+  if (solution.packages.is_null())
+    throw util::Error("micromamba could not resolve the conda packages", solution.problem);
 
   std::vector<std::string> pins;
   for (const Value& package : solution.packages.array()) {
@@ -80,14 +93,16 @@ CondaEnvironment resolve_conda(const spec::Conda& asked, const spec::Choice& cho
     pins.push_back(fmt::format("{}={}={}", before->name, before->version, file.substr(file.rfind('-') + 1)));
   }
   if (!pins.empty())
-    if (Solution kept = solve(channels, wanted, pins, choice.glibc, access); !kept.packages.is_null()) solution = std::move(kept);
+    if (Solution kept = solve(channels, wanted, pins, choice.glibc, access); !kept.packages.is_null())
+      solution = std::move(kept);
 
   CondaEnvironment environment;
   for (const Value& package : solution.packages.array()) {
     const std::string& name = package["name"].string();
     if (util::matches_any(asked.exclude, name)) continue;
     environment.packages.push_back({name, package["version"].string(), channel_of(package, channels),
-                                    package["subdir"].string() + "/" + package["fn"].string(), package["sha256"].string()});
+                                    package["subdir"].string() + "/" + package["fn"].string(),
+                                    package["sha256"].string()});
     if (is_python_package(package) && package["version"].string().find_first_not_of("0123456789.") == std::string::npos)
       environment.python_packages.push_back({system::normal_name(name), package["version"].string()});
   }

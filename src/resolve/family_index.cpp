@@ -47,12 +47,14 @@ bool is_build(const Link& link, const std::string& build) {
   const std::size_t at = local.substr(0, local.find('-')).find(build);
   if (at == std::string_view::npos) return false;
   // rocm7.1 is not rocm7.14.
-  return build == "rocm" || std::isdigit(static_cast<unsigned char>(link.file[link.file.size() - local.size() + at + build.size()])) == 0;
+  return build == "rocm" ||
+         std::isdigit(static_cast<unsigned char>(link.file[link.file.size() - local.size() + at + build.size()])) == 0;
 }
 
 // A multi-arch index has some hundred projects for other GPUs.
 bool is_for_another_gpu(const std::string& name, const std::vector<gpu::Gpu>& gpus) {
-  if (!util::glob_match("*-device-gfx[0-9][0-9][0-9a-f]", name) && !util::glob_match("*-device-gfx1[0-9][0-9][0-9]", name))
+  if (!util::glob_match("*-device-gfx[0-9][0-9][0-9a-f]", name) &&
+      !util::glob_match("*-device-gfx1[0-9][0-9][0-9]", name))
     return false;
   return std::ranges::none_of(gpus, [&](const gpu::Gpu& gpu) { return name.ends_with("-" + gpu.target.processor); });
 }
@@ -85,10 +87,12 @@ std::vector<Link> links_in(std::string_view html) {
     if (end == std::string::npos) break;
     const std::size_t href = std::string_view(lower).substr(start, end - start).find("href=");
     if (href != std::string_view::npos) {
-      const std::vector<std::string_view> words = util::split(html.substr(start + href + 5, end - start - href - 5), "\"'> ");
+      const std::vector<std::string_view> words =
+          util::split(html.substr(start + href + 5, end - start - href - 5), "\"'> ");
       std::string_view address = words.empty() ? "" : words[0].substr(0, words[0].find_first_of("#?"));
       if (address.ends_with('/')) address.remove_suffix(1);
-      links.push_back({net::percent_decode(util::base_name(address)), std::string(html.substr(start, end + 4 - start))});
+      links.push_back(
+          {net::percent_decode(util::base_name(address)), std::string(html.substr(start, end + 4 - start))});
     }
     start = end;
   }
@@ -100,8 +104,10 @@ void FamilyIndex::fetch(const std::string& url, const catalogue::PythonStacks& s
   const Fetched root = fetch_page(url + "/", access).value_or(Fetched());
   std::vector<std::string> names;
   for (const Link& link : root.links) {
-    const std::string name = system::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
-    if (!spec::is_project_name(name) || !util::matches_any(stacks.family, name) || is_for_another_gpu(name, gpus)) continue;
+    const std::string name =
+        system::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
+    if (!spec::is_project_name(name) || !util::matches_any(stacks.family, name) || is_for_another_gpu(name, gpus))
+      continue;
     if (is_archive(link.file)) {
       pages_[name].base = root.address;
       pages_[name].links.push_back(link);
@@ -124,7 +130,8 @@ bool FamilyIndex::has_any(const std::string& pattern) const {
 }
 
 bool FamilyIndex::has_build(const std::string& name, const std::string& build) const {
-  return has(name) && std::ranges::any_of(pages_.at(name).links, [&](const Link& link) { return is_build(link, build); });
+  return has(name) &&
+         std::ranges::any_of(pages_.at(name).links, [&](const Link& link) { return is_build(link, build); });
 }
 
 void FamilyIndex::keep_build(const std::string& name, const std::string& build) {
@@ -136,7 +143,8 @@ void FamilyIndex::keep_build(const std::string& name, const std::string& build) 
 void FamilyIndex::write(const util::Path& folder, const std::vector<Provided>& provided) const {
   util::make_folders(folder);
   for (const auto& [name, page] : pages_) {
-    std::string body = fmt::format("<head><base href=\"{}\"></head><body>\n", util::replace_all(page.base, "\"", "%22"));
+    std::string body =
+        fmt::format("<head><base href=\"{}\"></head><body>\n", util::replace_all(page.base, "\"", "%22"));
     for (const Link& link : page.links) body += link.anchor + "\n";
     write_page(folder / name, body + "</body>");
   }

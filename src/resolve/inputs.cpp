@@ -39,7 +39,8 @@ void add_python(const spec::Python& python, const util::Path& folder, Inputs& in
   inputs.add("python", "version " + python.version);
   inputs.add("prefix", python.prefix);
   inputs.add_unordered("package", python.packages);
-  for (const util::Path& wheel : python.wheels) inputs.add("wheel", wheel.string() + " " + digest_of_file(folder / wheel));
+  for (const util::Path& wheel : python.wheels)
+    inputs.add("wheel", wheel.string() + " " + digest_of_file(folder / wheel));
   inputs.add_unordered("constraint", python.constraints);
   inputs.add_unordered("override", python.overrides);
   inputs.add_unordered("exclude", python.exclude);

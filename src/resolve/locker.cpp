@@ -19,7 +19,8 @@ std::optional<BaseFacts> facts_in(const spec::Spec& spec, const spec::Choice& ch
   BaseFacts facts{.distribution = choice.distribution, .manager = choice.manager, .glibc = choice.glibc};
   if (choice.rocm_from == spec::RocmSource::base && spec.rocm_version.empty()) facts.rocm_version = choice.rocm_version;
   if (choice.python && choice.python->interpreter == spec::Interpreter::base)
-    facts.environment = {choice.python->prefix, choice.python->version, choice.python->torch_from == spec::TorchSource::base};
+    facts.environment = {choice.python->prefix, choice.python->version,
+                         choice.python->torch_from == spec::TorchSource::base};
   return facts;
 }
 
@@ -60,7 +61,8 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
 
   BasePin base;
   if (const std::string& image = chosen.choice.base.image; !image.empty()) {
-    const bool keeps_digest = image == before.choice.base.image && !before.base_digest.empty() && !upgrade.covers("base");
+    const bool keeps_digest =
+        image == before.choice.base.image && !before.base_digest.empty() && !upgrade.covers("base");
     base = keeps_digest ? BasePin{.digest = before.base_digest} : bases.pin(image);
     if (!base.id.empty() && !image.starts_with("localhost/"))
       notify("the base is this machine's own " + image + ", which is not its registry's, so the lock holds only here");
@@ -93,7 +95,8 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
                       "set python.prefix to a new folder, so that no layer holds a torch that another hides");
   }
   if (pins.choice.python->interpreter == spec::Interpreter::conda) {
-    CondaEnvironment conda = resolve_conda(spec.conda.value_or(spec::Conda()), pins.choice, kept(before.conda, upgrade), access);
+    CondaEnvironment conda =
+        resolve_conda(spec.conda.value_or(spec::Conda()), pins.choice, kept(before.conda, upgrade), access);
     pins.conda = std::move(conda.packages);
     provided = std::move(conda.python_packages);
   }
@@ -116,7 +119,8 @@ bool must_read_base(const spec::Spec& spec, const gpu::DataFiles& data) {
   if (spec.base.image.empty() || plain_distribution(spec.base, data)) return false;
   const bool installs = !spec.system_packages.empty() || !spec.repositories.empty() || !spec.components.empty() ||
                         spec.rocm_packages || spec.rocm_from.value_or(spec::RocmSource::base) != spec::RocmSource::base;
-  const bool surely_has_apt = util::matches_any({"*ubuntu*", "*debian*"}, spec.base.image) && spec.rocm_from != spec::RocmSource::amd_packages;
+  const bool surely_has_apt =
+      util::matches_any({"*ubuntu*", "*debian*"}, spec.base.image) && spec.rocm_from != spec::RocmSource::amd_packages;
   return spec.python || (installs && spec.distribution.empty() && !surely_has_apt);
 }
 

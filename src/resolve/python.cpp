@@ -33,7 +33,8 @@ std::string name_of_wheel(const util::Path& wheel) {
 }
 
 std::string address_of(const util::Path& file) {
-  return "file://" + util::replace_all(net::percent_encode(std::filesystem::absolute(file).lexically_normal().string()), "%2F", "/");
+  return "file://" + util::replace_all(net::percent_encode(std::filesystem::absolute(file).lexically_normal().string()),
+                                       "%2F", "/");
 }
 
 // "rocm7.14.0" of 2.12.0+rocm7.14.0.
@@ -76,13 +77,15 @@ UvRequest PythonResolver::first_request() const {
                     .provided = provided_,
                     .preferred = earlier_};
   for (const util::Path& wheel : asked_.wheels) {
-    if (!std::filesystem::is_regular_file(spec_.folder / wheel)) throw util::Error("there is no wheel at " + (spec_.folder / wheel).string());
+    if (!std::filesystem::is_regular_file(spec_.folder / wheel))
+      throw util::Error("there is no wheel at " + (spec_.folder / wheel).string());
     request.requirements.push_back(name_of_wheel(wheel) + " @ " + address_of(spec_.folder / wheel));
   }
   for (const std::string& pattern : asked_.exclude)
     if (!util::contains(pattern, "*")) util::add_once(request.dropped, system::normal_name(pattern));
   for (const std::string& name : stacks_.cuda_only)
-    if (!util::contains(name, "*") && !names(request.requirements, name) && !is_provided(name)) util::add_once(request.dropped, name);
+    if (!util::contains(name, "*") && !names(request.requirements, name) && !is_provided(name))
+      util::add_once(request.dropped, name);
   std::vector<std::string> own = request.requirements;
   util::append(own, asked_.constraints);
   util::append(own, asked_.overrides);
@@ -90,7 +93,8 @@ UvRequest PythonResolver::first_request() const {
     const std::string name = Requirement::parse(floor).name;
     const bool is_pinned = std::ranges::any_of(own, [&](const std::string& line) {
       const Requirement requirement = Requirement::parse(line);
-      return util::contains(line, "://") ? util::contains(line, name) : requirement.name == name && !requirement.specifier.empty();
+      return util::contains(line, "://") ? util::contains(line, name)
+                                         : requirement.name == name && !requirement.specifier.empty();
     });
     if (!is_pinned && !is_provided(name)) request.constraints.push_back(floor);
   }
@@ -99,7 +103,8 @@ UvRequest PythonResolver::first_request() const {
 
 // One multi-arch index serves several releases. Of an index that the spec names, only the spec knows which.
 std::string PythonResolver::wanted_release() const {
-  if (chosen_.choice.rocm_from == spec::RocmSource::amd_wheels && !spec_.rocm_version.empty()) return spec_.rocm_version;
+  if (chosen_.choice.rocm_from == spec::RocmSource::amd_wheels && !spec_.rocm_version.empty())
+    return spec_.rocm_version;
   const std::vector<catalogue::TorchIndex> rows = catalogue::torch_indexes(data_);
   const catalogue::TorchIndex* row = util::find_named(rows, choice_.torch_row);
   return row != nullptr && asked_.torch_index.empty() ? row->rocm : "";
@@ -124,7 +129,8 @@ void PythonResolver::use_torch_index() {
   if (!choice_.torch_range.empty()) request_.constraints.push_back("torch" + choice_.torch_range);
   if (chosen_.choice.rocm_from == spec::RocmSource::amd_wheels) {
     if (!family_.has("rocm"))
-      throw util::Error("the index " + choice_.torch_index + " has no wheels of ROCm", "take ROCm from elsewhere with rocm.from");
+      throw util::Error("the index " + choice_.torch_index + " has no wheels of ROCm",
+                        "take ROCm from elsewhere with rocm.from");
     request_.requirements.emplace_back("rocm[libraries]");
   }
   if (!family_.has("torch") && !is_provided("torch") && brings_torch(asked_, data_))
@@ -167,14 +173,17 @@ bool PythonResolver::settle_family(const Packages& packages) {
     return util::matches_any(stacks_.family, package.name) && !is_triton(package.name) && !is_provided(package.name) &&
            package.from == From::index;
   };
-  if (!uses_torch_index_ && choice_.torch_from == spec::TorchSource::index && std::ranges::any_of(packages, is_from_family_index)) {
+  if (!uses_torch_index_ && choice_.torch_from == spec::TorchSource::index &&
+      std::ranges::any_of(packages, is_from_family_index)) {
     use_torch_index();
     return true;
   }
   if (!std::exchange(triton_is_settled_, true)) {
     // A torch that names no Triton of its own requires plain `triton`, which was dropped with everyone else's.
-    const bool has_one = std::ranges::any_of(packages, [](const Resolved& each) { return is_triton(each.package.name); }) ||
-                         std::ranges::any_of(provided_, [](const Provided& each) { return each.name != "triton" && is_triton(each.name); });
+    const bool has_one =
+        std::ranges::any_of(packages, [](const Resolved& each) { return is_triton(each.package.name); }) ||
+        std::ranges::any_of(provided_,
+                            [](const Provided& each) { return each.name != "triton" && is_triton(each.name); });
     const bool is_excluded = util::has(first_request().dropped, "triton");
     if (!has_one && !is_excluded && std::erase(request_.dropped, "triton") > 0) return true;
   }
@@ -206,15 +215,19 @@ PythonResolver::Packages PythonResolver::resolve_with_companions() {
     bool is_paired = true;
     for (const auto& companion : stacks_.companions) {
       const LockedPackage* found = find(packages, companion.name);
-      if (found == nullptr || found->from != From::index || is_provided(companion.name) || !family.has(companion.name)) continue;
+      if (found == nullptr || found->from != From::index || is_provided(companion.name) || !family.has(companion.name))
+        continue;
       const util::Version series(companion.series_for(version.part(1)));
       const util::Version its(util::Version(found->version).major_minor());
       // Elsewhere an older one says itself which torch it accepts.
       const bool must_equal = family.has("rocm");
-      is_paired = is_paired && (must_equal ? its == series : its <= series) && (!must_equal || build_of(*found) == build_of(*torch));
-      paired.constraints.push_back(must_equal ? fmt::format("{}=={}.*", companion.name, series.major_minor())
-                                              : fmt::format("{}<{}.{}.dev0", companion.name, series.part(0), series.part(1) + 1));
-      if (must_equal && family.has_build(companion.name, build_of(*torch))) family.keep_build(companion.name, build_of(*torch));
+      is_paired = is_paired && (must_equal ? its == series : its <= series) &&
+                  (!must_equal || build_of(*found) == build_of(*torch));
+      paired.constraints.push_back(
+          must_equal ? fmt::format("{}=={}.*", companion.name, series.major_minor())
+                     : fmt::format("{}<{}.{}.dev0", companion.name, series.part(0), series.part(1) + 1));
+      if (must_equal && family.has_build(companion.name, build_of(*torch)))
+        family.keep_build(companion.name, build_of(*torch));
     }
     if (is_paired) return packages;
     paired.constraints.push_back("torch==" + torch->version);
@@ -234,9 +247,10 @@ void PythonResolver::verify(const Packages& packages) const {
     if (!util::matches_any(stacks_.family, package.name) || package.from != From::index || is_provided(package.name) ||
         family_.has(package.name) || (package.name == "triton" && !has_torch))
       continue;
-    throw util::Error(fmt::format("{} is required, but {} has no ROCm build of it, and the general index's is not for this torch",
-                                  package.name, uses_torch_index_ ? choice_.torch_index : "the base"),
-                      "name an index that has it in python.torch_index\nor add it to python.exclude");
+    throw util::Error(
+        fmt::format("{} is required, but {} has no ROCm build of it, and the general index's is not for this torch",
+                    package.name, uses_torch_index_ ? choice_.torch_index : "the base"),
+        "name an index that has it in python.torch_index\nor add it to python.exclude");
   }
   if (!family_.has_any("*-device-*") || find(packages, "rocm") == nullptr || is_provided("rocm")) return;
   // An extra that a package does not have is only a warning to uv.
@@ -262,12 +276,13 @@ std::vector<LockedPackage> PythonResolver::finish(Packages packages) {
       package.sha256 = {access_.sha256_of(address_of(spec_.folder / *wheel))};
     }
     const LockedPackage* earlier = util::find_named(earlier_, package.name);
-    if (!unhashed.empty() && earlier != nullptr && earlier->version == package.version && earlier->from == package.from &&
-        earlier->place == package.place && earlier->is_source == package.is_source) {
+    if (!unhashed.empty() && earlier != nullptr && earlier->version == package.version &&
+        earlier->from == package.from && earlier->place == package.place && earlier->is_source == package.is_source) {
       package.sha256 = earlier->sha256;
     } else {
       for (const std::string& address : unhashed) {
-        notify_(fmt::format("downloading {}, for which its index gives no hash", net::percent_decode(util::base_name(address))));
+        notify_(fmt::format("downloading {}, for which its index gives no hash",
+                            net::percent_decode(util::base_name(address))));
         package.sha256.push_back(access_.sha256_of(address));
       }
     }
@@ -288,7 +303,8 @@ std::vector<LockedPackage> PythonResolver::resolve_image() {
     packages = resolve_with_companions();
   } catch (const NoSolution& failure) {
     // Something brings torch after all, and the general index's did not suit it.
-    if (uses_torch_index_ || choice_.torch_from != spec::TorchSource::index || !util::contains(failure.help(), "torch")) throw;
+    if (uses_torch_index_ || choice_.torch_from != spec::TorchSource::index || !util::contains(failure.help(), "torch"))
+      throw;
     use_torch_index();
     packages = resolve_with_companions();
   }

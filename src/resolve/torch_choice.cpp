@@ -16,7 +16,9 @@ namespace {
 using catalogue::TorchIndex;
 using Rows = std::vector<TorchIndex>;
 
-std::string series_of(const std::string& version) { return version.empty() ? "" : util::Version(version).major_minor(); }
+std::string series_of(const std::string& version) {
+  return version.empty() ? "" : util::Version(version).major_minor();
+}
 
 bool may_have(const TorchIndex& row, const system::Requirement& wanted) {
   // A local version names the index itself: 2.9.1+rocm6.4.
@@ -88,7 +90,8 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
     return found == fitting.end() ? nullptr : &rows[*found];
   };
   const TorchIndex* best = first_that([&](const TorchIndex& row) {
-    return std::ranges::all_of(spec.gpus, [&](const gpu::Gpu& gpu) { return util::has(row.best_for, gpu.target.processor); });
+    return std::ranges::all_of(spec.gpus,
+                               [&](const gpu::Gpu& gpu) { return util::has(row.best_for, gpu.target.processor); });
   });
   const TorchIndex* the_bases = first_that([&](const TorchIndex& row) { return row.rocm == series_of(base_rocm); });
   const TorchIndex* row = best != nullptr ? best : the_bases;
@@ -105,8 +108,8 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
   if (row == nullptr) {
     std::vector<std::string> releases;
     for (const TorchIndex& each : rows) releases.push_back(each.rocm);
-    choice.conflict = conflict_among(wishes, releases, "ROCm build of torch",
-                                     "name an index that has one in python.torch_index");
+    choice.conflict =
+        conflict_among(wishes, releases, "ROCm build of torch", "name an index that has one in python.torch_index");
     return choice;
   }
   choice.row = *row;

@@ -34,8 +34,10 @@ std::string settings_of(const UvRequest& request, const util::Path& family) {
   for (const auto& [name, version, requirements] : request.provided) {
     std::vector<std::string> extras;
     for (const std::string& text : requirements)
-      if (const std::string extra = system::Requirement::parse(text).extra(); !extra.empty()) util::add_once(extras, extra);
-    metadata.push(Value::Object{{"name", name}, {"version", version}, {"requires-dist", requirements}, {"provides-extras", extras}});
+      if (const std::string extra = system::Requirement::parse(text).extra(); !extra.empty())
+        util::add_once(extras, extra);
+    metadata.push(Value::Object{
+        {"name", name}, {"version", version}, {"requires-dist", requirements}, {"provides-extras", extras}});
   }
   return fmt::format("index = {}\ndependency-metadata = {}\n", spec::toml_value(indexes), spec::toml_value(metadata));
 }
@@ -78,7 +80,8 @@ Resolved read_package(const Value& entry, const UvRequest& request) {
   } else if (const Value& archive = entry["archive"]; !archive.is_null()) {
     const bool is_local = archive["url"].is_null() || archive["url"].string().starts_with("file:");
     package.from = is_local ? LockedPackage::From::file : LockedPackage::From::url;
-    package.place = is_local ? archive[archive["path"].is_null() ? "url" : "path"].string() : plain_address(archive["url"]);
+    package.place =
+        is_local ? archive[archive["path"].is_null() ? "url" : "path"].string() : plain_address(archive["url"]);
     package.subdirectory = archive["subdirectory"].string();
     package.is_source = !util::contains(package.place, ".whl");
     if (!is_local) add_file(archive, resolved);
@@ -91,7 +94,8 @@ Resolved read_package(const Value& entry, const UvRequest& request) {
     }
     package.is_source = package.sha256.empty() && resolved.unhashed.empty();
     if (package.is_source && entry["sdist"].is_null())
-      throw util::Error(fmt::format("{} {} has no file that Python {} can install", package.name, package.version, request.python));
+      throw util::Error(
+          fmt::format("{} {} has no file that Python {} can install", package.name, package.version, request.python));
     if (package.is_source) add_file(entry["sdist"], resolved);
   }
   return resolved;
@@ -126,8 +130,9 @@ bool can_install(std::string_view wheel, const std::string& python, const std::s
   const std::vector<std::string_view> parts = util::split(wheel.substr(0, wheel.rfind(".whl")), "-");
   if (parts.size() < 5) return false;
   const std::string_view abi = parts[parts.size() - 2];
-  return std::ranges::any_of(util::split(parts[parts.size() - 3], "."),
-                             [&](std::string_view tag) { return python_tag_fits(tag, abi, Version(python).part(1)); }) &&
+  return std::ranges::any_of(
+             util::split(parts[parts.size() - 3], "."),
+             [&](std::string_view tag) { return python_tag_fits(tag, abi, Version(python).part(1)); }) &&
          std::ranges::any_of(util::split(parts.back(), "."),
                              [&](std::string_view tag) { return platform_tag_fits(tag, glibc_minor(glibc)); });
 }
@@ -139,7 +144,9 @@ std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family
   const util::Path folder = std::filesystem::absolute(scratch.path());
   family.write(folder / "family", request.provided);
   std::vector<std::string> overrides = request.overrides;
-  std::erase_if(overrides, [&](const std::string& line) { return util::has(request.dropped, system::Requirement::parse(line).name); });
+  std::erase_if(overrides, [&](const std::string& line) {
+    return util::has(request.dropped, system::Requirement::parse(line).name);
+  });
   for (const std::string& name : request.dropped) overrides.push_back(name + "; sys_platform == 'never'");
   util::write_file(folder / "requirements.txt", util::join(request.requirements, "\n"));
   util::write_file(folder / "constraints.txt", util::join(request.constraints, "\n"));

@@ -27,7 +27,8 @@ std::vector<Wish> least_conflict(std::vector<Wish> wishes, std::size_t count) {
 
 std::string span_of(const Wish& wish, const std::vector<std::string>& releases) {
   std::vector<std::string> met;
-  for (const std::size_t candidate : candidates_meeting({wish}, releases.size())) util::add_once(met, releases[candidate]);
+  for (const std::size_t candidate : candidates_meeting({wish}, releases.size()))
+    util::add_once(met, releases[candidate]);
   std::ranges::sort(met, {}, [](const std::string& release) { return util::Version(release); });
   return met.size() > 2 ? met.front() + " to " + met.back() : util::join_words(met, "or");
 }

@@ -65,8 +65,8 @@ std::vector<LockedPackage> read_locked_packages(const Field& table) {
 }
 
 PythonChoice read_python_choice(const Field& table) {
-  table.allow_only({"version", "prefix", "interpreter", "torch_from", "torch_row", "torch_index", "torch_range",
-                    "left_out"});
+  table.allow_only(
+      {"version", "prefix", "interpreter", "torch_from", "torch_row", "torch_index", "torch_range", "left_out"});
   return {.version = needed(table["version"], is_word),
           .prefix = read_prefix(table["prefix"]),
           .interpreter = static_cast<Interpreter>(table["interpreter"].choice({"distribution", "base", "conda"})),
@@ -99,8 +99,9 @@ Pins read_pins(const Field& table) {
   if (table["python"].is_set()) pins.choice.python = read_python_choice(table["python"]);
   for (const Field& entry : table["conda"].members()) {
     entry.allow_only({"version", "channel", "file", "sha256"});
-    pins.conda.push_back({name_of_member(entry), needed(entry["version"], is_word), needed(entry["channel"], is_channel),
-                          needed(entry["file"], is_word), needed(entry["sha256"], is_sha256)});
+    pins.conda.push_back({name_of_member(entry), needed(entry["version"], is_word),
+                          needed(entry["channel"], is_channel), needed(entry["file"], is_word),
+                          needed(entry["sha256"], is_sha256)});
   }
   return pins;
 }

@@ -24,7 +24,8 @@ void add_requirement(std::string_view text, const util::Path& from, Logins& logi
     const std::size_t length = line.substr(start).find(' ');
     line.replace(start, length, without_login(line.substr(start, length), logins));
   } else if (line.ends_with(".whl")) {
-    const util::Path wheel(util::trim(std::string_view(line).substr(line.find(" @ ") == std::string::npos ? 0 : line.find(" @ ") + 3)));
+    const util::Path wheel(
+        util::trim(std::string_view(line).substr(line.find(" @ ") == std::string::npos ? 0 : line.find(" @ ") + 3)));
     if (!is_plain_path(wheel.filename().string())) throw util::Error("'" + line + "' is not the name of a wheel");
     util::add_once(into.wheels, (from / wheel).lexically_normal());
     return;
@@ -42,7 +43,8 @@ class FileReader {
 
   void read(const util::Path& file, Requirements& into) {
     if (++files_ > kMostRequirementFiles)
-      throw util::Error(fmt::format("more than {} files are included; does one include itself?", kMostRequirementFiles));
+      throw util::Error(
+          fmt::format("more than {} files are included; does one include itself?", kMostRequirementFiles));
     const std::string text = util::with_plain_encoding(util::read_file(folder_ / file), file.string()) + "\n";
     std::string joined;
     unsigned number = 0;

@@ -67,8 +67,12 @@ void read_keys(const Field& root, const gpu::Table& table, const Selection& sele
   const auto is_name = [](std::string_view name) {
     return is_image_name(name) && !util::contains(util::base_name(name), ":");
   };
-  spec.name = root["name"].required(R"("my-stack")").line_that(
-      is_name, "it names the image: use lower-case letters and digits, joined by . _ - or /; a tag goes in --tag");
+  spec.name =
+      root["name"]
+          .required(R"("my-stack")")
+          .line_that(
+              is_name,
+              "it names the image: use lower-case letters and digits, joined by . _ - or /; a tag goes in --tag");
   if (selection.gpus.empty() || root["gpus"].is_set()) spec.gpus = read_gpus(root["gpus"], table);
   if (!selection.gpus.empty()) spec.gpus = table.resolve(selection.gpus);
   if (spec.gpus.empty()) throw util::Error("the list of GPUs is empty", "name at least one GPU");

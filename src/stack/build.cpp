@@ -22,7 +22,9 @@ std::string image_name_of(const BuildRequest& request) {
   const std::string name = request.tag.value_or(request.spec.name);
   if (!spec::is_image_name(name))
     throw util::Error("'" + name + "' cannot name an image", "write [REGISTRY/]NAME[:TAG], with NAME in lower case");
-  return util::contains(util::base_name(name), ":") ? name : name + ":" + (request.spec.variant.empty() || request.tag ? "latest" : request.spec.variant);
+  return util::contains(util::base_name(name), ":")
+             ? name
+             : name + ":" + (request.spec.variant.empty() || request.tag ? "latest" : request.spec.variant);
 }
 
 void refuse_the_impossible(const BuildRequest& request) {
@@ -95,8 +97,9 @@ BuildOutcome build(const BuildRequest& request) {
                                .bases = {{engine::ImageStore::of_engine(engine.name())}, request.open},
                                .network = request.open.network,
                                .notify = request.progress};
-  const Plan plan = make_plan(request.spec, pins_for_build(request.spec, locker, request.lock_use), request.data,
-                              {.apt = AptSettings::of_this_machine(), .passes_secrets = true, .can_mount = engine.can_mount()});
+  const Plan plan =
+      make_plan(request.spec, pins_for_build(request.spec, locker, request.lock_use), request.data,
+                {.apt = AptSettings::of_this_machine(), .passes_secrets = true, .can_mount = engine.can_mount()});
   require_sources(plan);
   const resolve::Access access(request.spec.logins, request.open.network);
 
@@ -122,7 +125,8 @@ BuildOutcome build(const BuildRequest& request) {
   if (job.has_mounts) job.secrets = access.secrets_for(plan.containerfile() + plan.repositories);
   StageBuilder builder(plan, engine, std::move(job), log);
   const std::string id = builder.build(kImageStage);
-  const std::optional<engine::Step> failed_test = plan.has_stage(kTestStage) ? builder.failure_in(kTestStage) : std::nullopt;
+  const std::optional<engine::Step> failed_test =
+      plan.has_stage(kTestStage) ? builder.failure_in(kTestStage) : std::nullopt;
 
   log.announce("checking the image");
   BuildOutcome outcome{.report = check_saved(saved.save(id, name), request)};

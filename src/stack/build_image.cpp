@@ -19,7 +19,8 @@ struct Hint {
 constexpr std::string_view kNewerCompiler =
     "this compiler does not know one of the GPUs; choose a base with a newer ROCm";
 constexpr std::string_view kDebianKeys = "install the package debian-archive-keyring, or a newer one";
-constexpr std::string_view kOtherManager = "for a base with dnf or zypper, set base.distribution or run `gfxstack lock`";
+constexpr std::string_view kOtherManager =
+    "for a base with dnf or zypper, set base.distribution or run `gfxstack lock`";
 constexpr std::array kHints{
     Hint{"invalid target ID", kNewerCompiler},
     Hint{"cannot find ROCm device library", kNewerCompiler},
@@ -29,8 +30,10 @@ constexpr std::array kHints{
     Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
     Hint{"apt-get: not found", kOtherManager},
     Hint{"apt-get: command not found", kOtherManager},
-    Hint{"CERTIFICATE_VERIFY_FAILED", "for a private authority, set SSL_CERT_FILE; Docker passes it on only with BuildKit"},
-    Hint{"DO NOT MATCH THE HASHES", "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
+    Hint{"CERTIFICATE_VERIFY_FAILED",
+         "for a private authority, set SSL_CERT_FILE; Docker passes it on only with BuildKit"},
+    Hint{"DO NOT MATCH THE HASHES",
+         "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
     Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
 };
 
@@ -99,7 +102,8 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
       .on_note = [&](std::string_view note) { log_.note(note); },
   };
   job_.target = stage;
-  engine::BuildResult result = engine::build_with_fallback(engine_, job_, plan_.stages.front().text, observer, sandbox_);
+  engine::BuildResult result =
+      engine::build_with_fallback(engine_, job_, plan_.stages.front().text, observer, sandbox_);
   // A later target goes on from what this one has just made.
   job_.use_cache = true;
   return result;
@@ -107,7 +111,8 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
 
 std::string StageBuilder::build(const std::string& stage) {
   const engine::BuildResult result = run(stage);
-  if (!result.image_id) log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+  if (!result.image_id)
+    log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
   return *result.image_id;
 }
 

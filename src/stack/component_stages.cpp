@@ -48,7 +48,8 @@ void add_toolchain(Draft& draft, const std::string& foundation) {
   if (draft.choice.rocm_from == RocmSource::distribution && draft.manager.is_apt()) {
     text += "ENV HIPCXX=/usr/local/libexec/clang++\n" + run_write_scripts(draft.data, {"enable-cmake-hip"}) +
             "RUN enable-cmake-hip\n";
-  } else if (draft.choice.rocm_from == RocmSource::base && (uses(spec::BuildKind::cmake) || uses(spec::BuildKind::make))) {
+  } else if (draft.choice.rocm_from == RocmSource::base &&
+             (uses(spec::BuildKind::cmake) || uses(spec::BuildKind::make))) {
     text += draft.manager.install_missing(uses(spec::BuildKind::cmake) ? Words{"cmake", "make"} : Words{"make"});
   }
   text += run_write_scripts(draft.data, {"answer-gpu-detection", "keep-changes", "build-component"});

@@ -50,10 +50,12 @@ void require_source(const Source& source) {
   if (source.on_disk.empty())
     throw util::Error(source.user + " needs " + source.in_context.filename().string() + ", which is not installed");
   std::error_code ignored;
-  if (fs::is_directory(source.on_disk, ignored) || (!source.must_be_folder && fs::is_regular_file(source.on_disk, ignored)))
+  if (fs::is_directory(source.on_disk, ignored) ||
+      (!source.must_be_folder && fs::is_regular_file(source.on_disk, ignored)))
     return;
-  throw util::Error(source.user + " has no " + (source.must_be_folder ? "folder" : "file") + " at " + source.on_disk.string(),
-                    "a path starts from the spec's folder");
+  throw util::Error(
+      source.user + " has no " + (source.must_be_folder ? "folder" : "file") + " at " + source.on_disk.string(),
+      "a path starts from the spec's folder");
 }
 
 void require_sources(const Plan& plan) { std::ranges::for_each(plan.sources, require_source); }
@@ -75,7 +77,8 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
         copy_with_time(source.on_disk, target);
       }
     } catch (const fs::filesystem_error& error) {
-      throw util::Error("cannot copy " + error.path1().string() + " for " + source.user + ": " + error.code().message());
+      throw util::Error("cannot copy " + error.path1().string() + " for " + source.user + ": " +
+                        error.code().message());
     }
   }
 }

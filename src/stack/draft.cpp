@@ -17,7 +17,7 @@ Draft::Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles
       data(data_files),
       builder(who_builds),
       manager(choice.manager, builder.can_mount && (builder.passes_secrets || !spec.logins.empty()) &&
-      (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
+                                  (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
       removals(spec.image.remove) {
   if (!choice.python) return;
   const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(data);
@@ -43,14 +43,16 @@ std::string Draft::add_source(std::string user, const util::Path& path, const st
 std::string Draft::copy_into_image(const std::string& stage) {
   const std::string from = removals.empty() ? stage : "trim-" + stage;
   if (!plan.has_stage(from))
-    add_stage(from, stage, "leaving out what is to be removed", "RUN " + removal_command(removals, "/out/files") + "\n");
+    add_stage(from, stage, "leaving out what is to be removed",
+              "RUN " + removal_command(removals, "/out/files") + "\n");
   return fmt::format("COPY --from={} /out/files/ /\n", from);
 }
 
 std::string Draft::run_with_network(std::string_view command, const Words& further_mounts) const {
   if (!builder.can_mount && (!further_mounts.empty() || !spec.logins.empty())) {
-    throw util::Error("this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
-                      "install Docker's buildx, or use Buildah or Podman");
+    throw util::Error(
+        "this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
+        "install Docker's buildx, or use Buildah or Podman");
   }
   Words mounts;
   if (builder.can_mount) {

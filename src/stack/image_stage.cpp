@@ -19,7 +19,8 @@ std::string make_user(const spec::ImageSettings& image) {
   if (!name.empty() && !util::parse_unsigned(name))
     commands.push_back(fmt::format("{{ id {0} >/dev/null 2>&1 || useradd --create-home --no-log-init {0}; }}", name));
   if (!name.empty() && !image.workdir.empty())
-    commands.push_back(fmt::format("{{ [ -e {0} ] || {{ mkdir -p {0} && chown {1} {0}; }}; }}", image.workdir, image.user));
+    commands.push_back(
+        fmt::format("{{ [ -e {0} ] || {{ mkdir -p {0} && chown {1} {0}; }}; }}", image.workdir, image.user));
   return commands.empty() ? "" : "RUN " + util::join(commands, " \\\n && ") + "\n";
 }
 
@@ -28,7 +29,8 @@ std::string copy_files(Draft& draft) {
   std::size_t number = 0;
   for (const auto& [destination, source] : draft.spec.image.files) {
     const std::string name = spec::is_plain_path(source.filename().string()) ? source.filename().string() : "file";
-    const std::string place = draft.add_source("image.files", source, fmt::format("files/{}/{}", ++number, name == "." || name == ".." ? "folder" : name));
+    const std::string place = draft.add_source(
+        "image.files", source, fmt::format("files/{}/{}", ++number, name == "." || name == ".." ? "folder" : name));
     text += spec::is_plain_path(destination) ? fmt::format("COPY {} {}\n", place, destination)
                                              : json_instruction("COPY", {place, destination});
   }
@@ -51,7 +53,8 @@ std::string labels(const spec::Spec& spec) {
   pairs.push_back(label_pair("gfxstack.version", util::program_version()));
   if (!spec.variant.empty()) pairs.push_back(label_pair("gfxstack.variant", spec.variant));
   if (!spec.check.site.empty()) pairs.push_back(label_pair(check::kSiteLabel, spec.check.site));
-  if (!spec.check.provided.empty()) pairs.push_back(label_pair(check::kProvidedLabel, util::join(spec.check.provided, ",")));
+  if (!spec.check.provided.empty())
+    pairs.push_back(label_pair(check::kProvidedLabel, util::join(spec.check.provided, ",")));
   return continued("LABEL", pairs);
 }
 
@@ -67,7 +70,8 @@ void add_image_stage(Draft& draft, const std::string& contents, const std::strin
   if (!image.run.empty()) {
     // One layer, so that what a later command deletes takes no room.
     Words commands;
-    for (const std::string& command : image.run) commands.push_back(image.run.size() == 1 ? command : "(\n" + command + "\n)");
+    for (const std::string& command : image.run)
+      commands.push_back(image.run.size() == 1 ? command : "(\n" + command + "\n)");
     if (!image.remove.empty()) commands.push_back(removal_command(image.remove, ""));
     text += run_bash(util::join(commands, "\n"));
   }

@@ -80,8 +80,9 @@ std::string run_bash(const std::string& script) {
 std::string run_write_scripts(const gpu::DataFiles& data, const Words& names) {
   Words commands;
   for (const std::string& name : names) {
-    commands.push_back(fmt::format("printf '%s\\n'{1} \\\n      > /usr/local/bin/{0} \\\n && chmod +x /usr/local/bin/{0}",
-                                   name, quoted_lines(data.text("stage-scripts/" + name + ".sh"))));
+    commands.push_back(
+        fmt::format("printf '%s\\n'{1} \\\n      > /usr/local/bin/{0} \\\n && chmod +x /usr/local/bin/{0}", name,
+                    quoted_lines(data.text("stage-scripts/" + name + ".sh"))));
   }
   return "RUN " + util::join(commands, " \\\n && ") + "\n";
 }
@@ -101,7 +102,8 @@ std::string run_write_lines(const Words& lines, std::string_view file) {
 
 std::string removal_command(const Words& patterns, std::string_view root) {
   Words tests;
-  for (const std::string& pattern : patterns) tests.push_back("-path " + util::shell_quote(std::string(root) + pattern));
+  for (const std::string& pattern : patterns)
+    tests.push_back("-path " + util::shell_quote(std::string(root) + pattern));
   return fmt::format("find {} -xdev -mindepth 1 \\( {} \\) -prune -exec rm -rf {{}} +", root.empty() ? "/" : root,
                      util::join(tests, " -o "));
 }

@@ -31,7 +31,8 @@ std::string complaint_about(const Lock& lock, const spec::Spec& spec, const reso
   const Pins* pins = pins_in(lock, spec);
   if (pins == nullptr) {
     return lock.empty() ? "there is no lock at " + file
-                        : file + " has nothing for " + (spec.variant.empty() ? "the spec itself" : "the variant " + spec.variant);
+                        : file + " has nothing for " +
+                              (spec.variant.empty() ? "the spec itself" : "the variant " + spec.variant);
   }
   const std::string reason = locker.staleness(spec, *pins);
   return reason.empty() ? "" : file + " is stale: " + reason;
@@ -66,7 +67,8 @@ std::map<std::string, std::string> versions_in(const Pins& pins) {
   return versions;
 }
 
-void describe_changes(const Pins* earlier, const Pins& pins, const std::string& start, std::vector<std::string>& lines) {
+void describe_changes(const Pins* earlier, const Pins& pins, const std::string& start,
+                      std::vector<std::string>& lines) {
   const std::map<std::string, std::string> after = versions_in(pins);
   if (earlier == nullptr) {
     std::string line = start + util::count_of(pins.packages.size() + pins.conda.size(), "package");
@@ -89,7 +91,8 @@ void require_known(const resolve::Upgrade& upgrade, const Lock& lock) {
   for (const std::string& name : upgrade.names) {
     if (lock.empty() || util::has(known, system::normal_name(name))) continue;
     const std::vector<std::string> close = util::nearest(name, known);
-    throw util::Error("the lock has nothing named '" + name + "'", close.empty() ? "" : "did you mean '" + close[0] + "'?");
+    throw util::Error("the lock has nothing named '" + name + "'",
+                      close.empty() ? "" : "did you mean '" + close[0] + "'?");
   }
 }
 
@@ -101,7 +104,8 @@ Pinned pins_for_render(const spec::Spec& spec, const resolve::Locker& locker, co
   if (complaint.empty()) return as_read_back(lock, spec);
   if (use.must_be_fresh) refuse_stale(complaint, use);
   Pinned pinned = unpinned(spec, locker);
-  if (resolve::has_something_to_pin(spec)) locker.notify(complaint + ", so the result is unpinned; run `gfxstack lock`");
+  if (resolve::has_something_to_pin(spec))
+    locker.notify(complaint + ", so the result is unpinned; run `gfxstack lock`");
   return pinned;
 }
 
@@ -138,7 +142,8 @@ LockChanges update_lock(const std::vector<spec::Spec>& variants, const resolve::
   const Lock before = read_lock(changes.file);
   require_known(upgrade, before);
   Lock lock = before;
-  std::erase_if(lock, [&](const auto& each) { return !each.first.empty() && !util::has(variants[0].variants, each.first); });
+  std::erase_if(lock,
+                [&](const auto& each) { return !each.first.empty() && !util::has(variants[0].variants, each.first); });
   for (const spec::Spec& spec : variants) {
     const std::string complaint = complaint_about(before, spec, locker);
     if (only_check && !complaint.empty()) refuse_stale(complaint, {});

@@ -11,7 +11,7 @@
 namespace gfxstack::stack {
 
 struct LockUse {
-  bool must_be_fresh = false;  // --locked
+  bool must_be_fresh = false;   // --locked
   bool has_other_gpus = false;  // than the spec's own, so nothing is written
 };
 
@@ -27,7 +27,8 @@ struct LockChanges {
   bool was_written = false;
 };
 
-// Locks these variants of one spec, and writes the file only if all succeed. With `only_check`, a stale one is an Error.
+// Locks these variants of one spec, and writes the file only if all succeed. With `only_check`, a stale one is an
+// Error.
 LockChanges update_lock(const std::vector<spec::Spec>& variants, const resolve::Locker& locker,
                         const resolve::Upgrade& upgrade, bool only_check);
 

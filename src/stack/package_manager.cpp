@@ -12,7 +12,8 @@ std::string PackageManager::repository_folder(std::string_view file) const {
 }
 
 std::string PackageManager::run() const {
-  return logs_in_ && is_apt() ? "RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \\\n    " : "RUN ";
+  return logs_in_ && is_apt() ? "RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \\\n    "
+                              : "RUN ";
 }
 
 std::string PackageManager::command(std::string_view packages, const Words& removals) const {
@@ -46,14 +47,17 @@ std::string PackageManager::install(const Words& packages, const Words& removals
 }
 
 std::string PackageManager::install_printed_by(std::string_view lister, const Words& removals) const {
-  return fmt::format("{}missing=$({}); \\\n    [ -z \"$missing\" ] || {{ {}; }}\n", run(), lister, command("$missing", removals));
+  return fmt::format("{}missing=$({}); \\\n    [ -z \"$missing\" ] || {{ {}; }}\n", run(), lister,
+                     command("$missing", removals));
 }
 
 std::string PackageManager::install_missing(const Words& programs, bool certificates) const {
   Words listers;
   if (!programs.empty())
-    listers.push_back("for tool in " + util::join(programs, " ") + "; do command -v $tool >/dev/null || echo $tool; done");
-  if (certificates && is_apt()) listers.emplace_back("[ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates");
+    listers.push_back("for tool in " + util::join(programs, " ") +
+                      "; do command -v $tool >/dev/null || echo $tool; done");
+  if (certificates && is_apt())
+    listers.emplace_back("[ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates");
   return listers.empty() ? "" : install_printed_by(util::join(listers, "; \\\n      "));
 }
 

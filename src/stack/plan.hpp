@@ -29,7 +29,7 @@ struct Stage {
 
 // A file or folder that the Containerfile copies.
 struct Source {
-  std::string user;  // "the component saxpy"
+  std::string user;    // "the component saxpy"
   util::Path on_disk;  // empty for a program that is not installed
   util::Path in_context;
   bool must_be_folder = false;

@@ -50,9 +50,11 @@ std::string copy_wheel(Draft& draft, const util::Path& wheel) {
 
 std::string requirement_of(const LockedPackage& package) {
   const std::string folder = package.subdirectory.empty() ? "" : "#subdirectory=" + package.subdirectory;
-  if (package.from == From::git) return fmt::format("{} @ git+{}@{}{}", package.name, package.place, package.commit, folder);
+  if (package.from == From::git)
+    return fmt::format("{} @ git+{}@{}{}", package.name, package.place, package.commit, folder);
   std::string line = package.name + "==" + package.version;
-  if (package.from == From::url) line = package.name + " @ " + package.place.substr(0, package.place.find('#')) + folder;
+  if (package.from == From::url)
+    line = package.name + " @ " + package.place.substr(0, package.place.find('#')) + folder;
   if (package.from == From::file) line = "/wheels/" + std::string(util::base_name(package.place));
   for (const std::string& hash : package.sha256) line += " --hash=sha256:" + hash;
   return line;
@@ -71,7 +73,8 @@ std::string pip_index_options(const Draft& draft, const Packages& packages) {
   const Packages family = those_from(packages, {From::torch_index});
   // Only a build from source needs another index beside torch's.
   if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
-    return pip_index_option("--index-url", draft.choice.python->torch_index) + pip_index_option("--find-links", draft.choice.python->torch_index + "/");
+    return pip_index_option("--index-url", draft.choice.python->torch_index) +
+           pip_index_option("--find-links", draft.choice.python->torch_index + "/");
   std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
   if (!family.empty()) {
     text += pip_index_option("--extra-index-url", draft.choice.python->torch_index);
@@ -85,9 +88,11 @@ std::string pip_index_options(const Draft& draft, const Packages& packages) {
 void add_tools_stage(Draft& draft) {
   const spec::PythonChoice& python = *draft.choice.python;
   const std::string text =
-      (python.interpreter == Interpreter::distribution ? draft.manager.install(draft.packages_for({"python-installer"})) : "") +
+      (python.interpreter == Interpreter::distribution ? draft.manager.install(draft.packages_for({"python-installer"}))
+                                                       : "") +
       draft.manager.install_missing({}, true) +
-      fmt::format("ENV PYTHON={}\n", python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version) +
+      fmt::format("ENV PYTHON={}\n",
+                  python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version) +
       run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"});
   draft.add_stage("python-tools", "runtime", "setting up the Python installer", text);
 }
@@ -176,7 +181,8 @@ void add_conda_stage(Draft& draft, const std::string& from) {
     util::append(words, asked.packages);
     command = shell_command(words);
   }
-  text += draft.run_with_network(fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
+  text += draft.run_with_network(
+      fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
   draft.add_stage("conda", from, "installing the conda packages", text);
 }
 
@@ -185,14 +191,16 @@ std::string python_environment(Draft& draft) {
   const spec::PythonChoice& python = *draft.choice.python;
   switch (python.interpreter) {
     case Interpreter::distribution:
-      return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n", python.prefix,
-                         python.version.empty() ? "3" : python.version);
+      return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n",
+                         python.prefix, python.version.empty() ? "3" : python.version);
     case Interpreter::conda:
       return draft.copy_into_image("conda") + fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
     case Interpreter::base:
       break;
   }
-  return python.prefix.empty() || python.prefix.starts_with("/usr") ? "" : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
+  return python.prefix.empty() || python.prefix.starts_with("/usr")
+             ? ""
+             : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
 }
 
 void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
@@ -213,12 +221,13 @@ void add_install_stage(Draft& draft, const std::string& name, std::string activi
     (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
     if (package.from == From::file) text += copy_wheel(draft, package.place);
   }
-  for (const auto& [lines, file] : {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
+  for (const auto& [lines, file] :
+       {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
     if (lines.empty()) continue;
     text += run_write_lines(lines, file);
-    text += draft.run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}", kKeepChanges,
-                                         draft.spec.python->bytecode ? "" : " --no-compile", file,
-                                         pip_index_options(draft, packages)));
+    text += draft.run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}",
+                                               kKeepChanges, draft.spec.python->bytecode ? "" : " --no-compile", file,
+                                               pip_index_options(draft, packages)));
   }
   draft.add_stage(name, "python-tools", std::move(activity), text);
 }

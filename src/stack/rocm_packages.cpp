@@ -16,7 +16,8 @@ constexpr const char* kDebianHipRuntime =
 
 catalogue::ReleaseLine line_of(const Draft& draft) {
   const std::vector<catalogue::Release> releases = catalogue::releases(draft.data);
-  const catalogue::Release* release = util::find_named(releases, util::Version(draft.choice.rocm_version).major_minor());
+  const catalogue::Release* release =
+      util::find_named(releases, util::Version(draft.choice.rocm_version).major_minor());
   if (release == nullptr) throw util::Error("releases.toml does not have ROCm " + draft.choice.rocm_version);
   return release->line;
 }

@@ -26,8 +26,9 @@ std::string image_name_for(const util::Path& folder) {
 std::string comment_on(const resolve::Chosen& chosen) {
   std::string text = "# Chosen from the GPUs:\n";
   for (const std::string& reason : chosen.reasons) text += "#   " + reason + "\n";
-  return text + fmt::format("# To choose otherwise:\n# base.image = \"{}\"\n# rocm = {{ from = \"{}\", version = \"{}\" }}",
-                            chosen.choice.base.image, spec::name_of(chosen.choice.rocm_from), chosen.choice.rocm_version);
+  return text +
+         fmt::format("# To choose otherwise:\n# base.image = \"{}\"\n# rocm = {{ from = \"{}\", version = \"{}\" }}",
+                     chosen.choice.base.image, spec::name_of(chosen.choice.rocm_from), chosen.choice.rocm_version);
 }
 
 }  // namespace
@@ -63,7 +64,8 @@ Starter write_starter(const util::Path& folder, const std::string& stack, const 
     util::make_folders(program.parent_path());
     util::write_file_atomically(program, data.text("starter/hello.hip"));
   } else {
-    const resolve::Chosen chosen = resolve::choose(spec::parse(util::replace_all(text, "@CHOICE@", ""), spec_file, table), data);
+    const resolve::Chosen chosen =
+        resolve::choose(spec::parse(util::replace_all(text, "@CHOICE@", ""), spec_file, table), data);
     starter.notes = chosen.reasons;
     for (const std::string& warning : chosen.warnings) starter.notes.push_back("warning: " + warning);
     text = util::replace_all(text, "@CHOICE@", comment_on(chosen));

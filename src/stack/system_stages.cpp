@@ -31,7 +31,8 @@ void add_base(Draft& draft) {
 std::string text_without_password(const util::Path& file, const PackageManager& manager) {
   const std::string name = file.string();
   if (name.ends_with(".repo") == manager.is_apt())
-    throw util::Error(name + " is not a repository file of " + manager.name(), "base.distribution can say what the base is");
+    throw util::Error(name + " is not a repository file of " + manager.name(),
+                      "base.distribution can say what the base is");
   std::string text = util::with_plain_encoding(util::read_file(file), name);
   for (const std::string_view word : util::split(text, " \t\n=")) {
     if (util::contains(spec::origin_of(word), "@") || word == "password")
@@ -71,7 +72,8 @@ std::string add_amd_repository(Draft& draft, const std::string& from) {
   for (std::size_t i = 1; i < arguments.size(); ++i) command += " \\\n      " + util::shell_quote(arguments[i]);
   draft.add_stage("amd-key", from, "getting the key of AMD's repository",
                   manager.install_missing({"curl"}, true) +
-                      run_write_scripts(draft.data, {"with-network", "add-amd-repository"}) + draft.run_with_network(command));
+                      run_write_scripts(draft.data, {"with-network", "add-amd-repository"}) +
+                      draft.run_with_network(command));
   std::string text = from == "base" ? end_of_base(draft) : "";
   text += manager.install_missing({}, arguments[1].starts_with("https://"));
   text += "COPY --from=amd-key /out/files/ /\n";

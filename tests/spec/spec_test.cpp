@@ -94,7 +94,8 @@ TEST(Spec, RefusesRequirementsThatCouldBecomeOptions) {
 TEST(Spec, NamesAMisspeltKeyOrChoiceWithItsLine) {
   EXPECT_EQ(refusal("\nsytem.packages = []"), "s.toml:6: unknown key 'sytem' / did you mean 'system'?");
   EXPECT_EQ(component_refusal("scirpt = 'x'"), "s.toml:7: unknown key 'components.a.scirpt' / did you mean 'script'?");
-  EXPECT_EQ(refusal("rocm.zzzzzzz = 1"), "s.toml:5: unknown key 'rocm.zzzzzzz' / expected from, version, packages or mirror");
+  EXPECT_EQ(refusal("rocm.zzzzzzz = 1"),
+            "s.toml:5: unknown key 'rocm.zzzzzzz' / expected from, version, packages or mirror");
   EXPECT_EQ(component_refusal("build = 'cmak'"),
             "s.toml:7: components.a.build cannot be 'cmak' / did you mean 'cmake'?");
 }
@@ -106,8 +107,8 @@ TEST(Spec, NamesAnUnknownGpuWithItsLine) {
 }
 
 TEST(Spec, IsNeverSilentAboutWhatItCannotDo) {
-  for (const char* rest : {"image.slim = 'all'", "components.a.ref = 'v1'",
-                           "components.a = { path = 'a', build = 'wheel' }", "[module]"})
+  for (const char* rest :
+       {"image.slim = 'all'", "components.a.ref = 'v1'", "components.a = { path = 'a', build = 'wheel' }", "[module]"})
     EXPECT_THAT(refusal(rest), HasSubstr("is not supported")) << rest;
   EXPECT_THAT(component_refusal("build = 'make'\nscript = 'x'"), HasSubstr("script has no effect"));
   EXPECT_THAT(component_refusal("script = 'x'\nargs = []"), HasSubstr("args has no effect"));
