@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: with-network COMMAND...
-# Runs it with the certificates and mirrors of the machine that builds, if they were given as secrets.
+# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.
+[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack
 bundle=/run/secrets/certificates
 if [ -s $bundle ]; then
   export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle

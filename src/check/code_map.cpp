@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "check/check.hpp"
 #include "check/kpack_search.hpp"
 #include "check/path_names.hpp"
 #include "util/text.hpp"
@@ -149,6 +150,16 @@ std::vector<Member> libraries_with_later_kernels(const system::System& system, c
   return members;
 }
 
+std::vector<std::string> processors_of_component(const Package* package, const image::Config& config) {
+  if (package == nullptr || !package->is_component()) return {};
+  const auto label = config.labels.find(std::string(kGpusLabel) + "." + package->id.name);
+  std::vector<std::string> processors;
+  if (label != config.labels.end())
+    for (const std::string_view target : util::split(label->second, ","))
+      processors.emplace_back(target.substr(0, target.find(':')));
+  return processors;
+}
+
 bool is_tensile_file(const Node& file) {
   return file.name.starts_with("TensileLibrary") || file.name.starts_with("Kernels.so-");
 }
@@ -249,6 +260,7 @@ CodeMap::CodeMap(const system::System& system, const GpuStack& stack, const Know
   std::map<std::string, std::vector<Member>> groups;
   for (Member& member : members) groups[group_key(member)].push_back(std::move(member));
   for (const auto& [key, group] : groups) add_rows(group, inventory, rows_);
+  for (Row& row : rows_) row.only_for = processors_of_component(row.package, inventory.artifact().config);
 }
 
 }  // namespace gfxstack::check

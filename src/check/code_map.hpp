@@ -37,6 +37,7 @@ struct Row {
   std::vector<Alternatives> pieces;
   std::vector<DataPlace> data;  // one for each copy of the library that keeps kernels in other files
   const system::Environment* wrong_torch = nullptr;  // if the row is a torch that is not for ROCm
+  std::vector<std::string> only_for;  // the processors of a component that was built for fewer than the image
 
   bool counts() const { return exemption.empty(); }
   std::string title() const { return version.empty() ? name : name + " " + version; }

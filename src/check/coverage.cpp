@@ -32,7 +32,8 @@ PieceCoverage cover_file(const CodeFile& file, const Row& row, const gpu::Device
 RowCoverage cover_row(const Row& row, const gpu::Device& device, const inventory::Tree& tree,
                       const catalogue::HipHistory& history) {
   const bool run_time = row.library != nullptr && row.library->run_time;
-  const bool made_for = row.library == nullptr || row.library->is_made_for(device.processor->name);
+  const bool made_for = (row.library == nullptr || row.library->is_made_for(device.processor->name)) &&
+                        (row.only_for.empty() || std::ranges::count(row.only_for, device.processor->name) > 0);
   RowCoverage result{.support = row.wrong_torch != nullptr     ? Support::missing
                                 : run_time && row.data.empty() ? Support::run_time
                                                                : Support::covered};

@@ -14,11 +14,19 @@ const report::ManualEntry kFailedTest{
     .remedy = "mend the image or the test; a test must not need a GPU",
 };
 
+const report::ManualEntry kUnexpectedWheel{
+    .id = "unexpected-wheel",
+    .summary = "a component's wheel has another name, version or requirements than were locked",
+    .why = "`lock` builds nothing, so it resolved the image for what the source, the catalogue or the spec promised.",
+    .remedy = "say what it really is in the component's metadata = { name, version, requires }, and build again",
+};
+
 report::Manual manual() {
   report::Manual entries;
   for (const Rule* rule : all_rules())
     entries.push_back({rule->id, rule->summary, rule->why, rule->remedy, rule->bad, rule->good});
   entries.push_back(kFailedTest);
+  entries.push_back(kUnexpectedWheel);
   entries.push_back(report::kLostCoverage);
   entries.push_back(report::kUnusedIgnore);
   return entries;

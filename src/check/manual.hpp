@@ -7,7 +7,8 @@ namespace gfxstack::check {
 // Every id that a finding can have: the rules, and what ignores and baselines report.
 report::Manual manual();
 
-// `build` finds this by running the image, which no rule does.
+// Only `build` finds these: by running the image, and by comparing it with the lock.
 extern const report::ManualEntry kFailedTest;
+extern const report::ManualEntry kUnexpectedWheel;
 
 }  // namespace gfxstack::check

@@ -12,7 +12,7 @@ extern const Rule cuda_torch, missing_gpu_code, missing_device_wheel, unloadable
     package_policy, partial_gpu_code, empty_kernels, overlapping_packages, known_bad_combination,
     gpu_newer_than_runtime, mixed_rocm, stale_path, run_time_compiler_tools, unwritable_cache, build_list_left_set,
     stray_cuda_wheels, dead_bytes, leftover_files, duplicate_files, other_gpus, xnack_mode, untuned_kernel_data,
-    uncounted_code;
+    narrow_component, uncounted_code;
 
 std::span<const Rule* const> all_rules() {
   static constexpr std::array kRules{&cuda_torch,
@@ -51,6 +51,7 @@ std::span<const Rule* const> all_rules() {
                                      &other_gpus,
                                      &xnack_mode,
                                      &untuned_kernel_data,
+                                     &narrow_component,
                                      &uncounted_code};
   return kRules;
 }

@@ -11,9 +11,9 @@ namespace {
 std::vector<spec::Spec> variants_to_lock(const Arguments& arguments) {
   std::vector<spec::Spec> specs{load_spec(arguments)};
   if (arguments.has("--variant")) return specs;
-  const gpu::Table table(arguments.data());
   const spec::Spec whole = specs[0];
-  for (const std::string& name : whole.variants) specs.push_back(spec::load(whole.file, table, {.variant = name}));
+  for (const std::string& name : whole.variants)
+    specs.push_back(spec::load(whole.file, arguments.data(), {.variant = name}));
   return specs;
 }
 
@@ -43,7 +43,7 @@ Command lock_command() {
       variant_option(),
       {.name = "--upgrade",
        .value_name = "NAME",
-       .help = "Move this package, or the base, to the newest that fits",
+       .help = "Move this package or component, or the base, to the newest that fits",
        .repeats = true},
       {.name = "--upgrade-all", .help = "Move everything"},
       {.name = "--locked", .help = "Change nothing, and fail if the lock is missing or stale"},

@@ -12,12 +12,11 @@ int run(const Arguments& arguments) {
   const spec::Spec spec = load_spec(arguments);
   const stack::Pinned pinned = stack::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const stack::Plan plan = stack::make_plan(
-      spec, pinned, arguments.data(),
-      {.apt = stack::AptSettings::of_this_machine(), .passes_secrets = arguments.has("--mount-secrets")});
+  const stack::Plan plan =
+      stack::make_plan(spec, pinned, arguments.data(), {.apt = stack::AptSettings::of_this_machine()});
   const std::optional<std::string> output = arguments.one("--output");
   if (!output) {
-    stack::require_sources(plan);
+    stack::require_sources(plan, false);
     print_result(plan.containerfile());
     return kExitPassed;
   }
@@ -36,8 +35,6 @@ int run(const Arguments& arguments) {
 
 Command render_command() {
   std::vector<Option> options = spec_options();
-  options.push_back({.name = "--mount-secrets",
-                     .help = "Mount the secrets netrc, certificates and mirrors, which the build must then pass"});
   options.push_back({.name = "--output",
                      .value_name = "DIR",
                      .help = "Write the build context here, and print the commands that build it"});

@@ -14,7 +14,7 @@ std::vector<Option> spec_options() {
 }
 
 spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>& gpus) {
-  return spec::load(arguments.one("SPEC").value_or("."), gpu::Table(arguments.data()),
+  return spec::load(arguments.one("SPEC").value_or("."), arguments.data(),
                     {gpus.empty() ? arguments.all("--gpu") : gpus, arguments.one("--variant").value_or("")});
 }
 

@@ -145,16 +145,21 @@ net::Download Access::download(const std::string& address, std::vector<std::stri
   return {client_, {.url = url, .headers = std::move(headers), .authorization = authorization_for(url.host)}};
 }
 
-std::string Access::sha256_of(const std::string& address) {
+std::string Access::sha256_of(const std::string& address, const util::Path& copy) {
   codec::Digester digester;
   std::vector<char> buffer(256 * util::kKiB);
+  const util::File saved = copy.empty() ? util::File() : util::File::create(copy);
+  const auto take = [&](std::size_t count) {
+    digester.update({buffer.data(), count});
+    if (!copy.empty()) saved.write({buffer.data(), count});
+  };
   try {
     if (address.starts_with("file://")) {
       const util::File file = util::File::open(net::percent_decode(address.substr(7)));
-      while (const std::size_t count = file.read(buffer)) digester.update({buffer.data(), count});
+      while (const std::size_t count = file.read(buffer)) take(count);
     } else {
       net::Download resource = download(address);
-      while (const std::size_t count = resource.fill(buffer)) digester.update({buffer.data(), count});
+      while (const std::size_t count = resource.fill(buffer)) take(count);
     }
   } catch (const util::Error& error) {
     throw error.within(address);
@@ -183,16 +188,21 @@ util::Completed Access::run(std::vector<std::string> argv, std::map<std::string,
   return completed;
 }
 
-std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) const {
+std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe,
+                                                      const std::vector<std::string>& variables) const {
   std::map<std::string, util::Path> secrets;
-  util::write_file(scratch_.path() / "nothing", "");
-  secrets["certificates"] = certificate_bundle().value_or(scratch_.path() / "nothing");
+  for (const std::string& name : variables) {
+    const std::optional<std::string> value = util::environment_variable(name.c_str());
+    if (!value) throw util::Error("a component needs the secret " + name + ", and that variable is not set");
+    util::write_file(secrets[name] = scratch_.path() / ("secret-" + name), *value);
+  }
+  if (const std::optional<util::Path> bundle = certificate_bundle()) secrets["certificates"] = *bundle;
 
   std::string mirrors;
   if (!index_mirror_.empty()) mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
   if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
     mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
-  util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
+  if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
 
   std::vector<Credential> needed = credentials_;
   std::erase_if(needed, [&](const Credential& each) {
@@ -202,7 +212,7 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe) c
   for (std::size_t i = 0, count = needed.size(); i < count; ++i)
     if (util::contains(recipe, "http://" + needed[i].host))
       needed.push_back({"http://" + needed[i].host, needed[i].user, needed[i].password});
-  secrets["netrc"] = write_netrc("needed-logins", needed);
+  if (!needed.empty()) secrets["netrc"] = write_netrc("needed-logins", needed);
   return secrets;
 }
 

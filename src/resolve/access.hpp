@@ -23,15 +23,17 @@ class Access {
   const std::string& index_mirror() const { return index_mirror_; }
 
   net::Download download(const std::string& address, std::vector<std::string> headers = {});
-  // Of the whole resource, in hexadecimal.
-  std::string sha256_of(const std::string& address);
+  // Of the whole resource, in hexadecimal. It is also written to `copy`, if that is not empty.
+  std::string sha256_of(const std::string& address, const util::Path& copy = {});
 
   // Runs uv, git or micromamba with the logins, and without the variables that would change what they resolve.
   // Passwords are blanked in what it prints.
   util::Completed run(std::vector<std::string> argv, std::map<std::string, std::string> environment = {}) const;
 
   // Files by the ids under which a Containerfile mounts them. Only the logins of hosts that `recipe` names are there.
-  std::map<std::string, util::Path> secrets_for(std::string_view recipe) const;
+  // Each of `variables` becomes a secret of its name, and must be set.
+  std::map<std::string, util::Path> secrets_for(std::string_view recipe,
+                                                const std::vector<std::string>& variables) const;
 
  private:
   struct Credential {

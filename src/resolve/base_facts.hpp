@@ -13,6 +13,7 @@ struct Provided {
   std::string name;  // normal
   std::string version;
   std::vector<std::string> requirements;
+  bool is_built = false;  // by a component
 };
 
 struct BaseEnvironment {

@@ -65,9 +65,20 @@ class Chooser {
   void choose_torch() {
     const spec::Python& asked = *spec_.python;
     spec::PythonChoice& python = choice_.python.emplace();
+    if (std::ranges::count(spec_.components, "torch", &spec::Component::wheel_name) > 0) {
+      if (asked.torch_from) throw util::Error("python.torch_from has no effect, since a component builds torch");
+      python.torch_from = spec::TorchSource::component;
+      // ROCm's own wheels still come from there.
+      if (spec_.rocm_from != RocmSource::amd_wheels) {
+        python.torch_index = asked.torch_index;
+        return;
+      }
+    }
     const bool base_has_torch = base_ ? extends_base() && base_->environment->has_rocm_torch
                                       : short_name(spec_.base.image).starts_with("rocm/pytorch");
-    python.torch_from = asked.torch_from.value_or(base_has_torch ? spec::TorchSource::base : spec::TorchSource::index);
+    if (python.torch_from != spec::TorchSource::component)
+      python.torch_from =
+          asked.torch_from.value_or(base_has_torch ? spec::TorchSource::base : spec::TorchSource::index);
     if (python.torch_from == spec::TorchSource::base) {
       const bool is_known = base_ || spec_.base.image.empty() || plain_distribution(spec_.base, data_);
       if (is_known && !base_has_torch)
@@ -79,7 +90,7 @@ class Chooser {
       return;
     }
     torch_ = choose_torch_index(spec_, base_rocm_, data_);
-    const bool is_needed = brings_torch(asked, data_) || spec_.rocm_from == RocmSource::amd_wheels;
+    const bool is_needed = brings_torch(spec_, data_) || spec_.rocm_from == RocmSource::amd_wheels;
     // A base that has not been read may yet have a torch of its own.
     const bool is_last_word = base_ || spec_.base.image.empty() || plain_distribution(spec_.base, data_);
     if (torch_.conflict && is_needed && is_last_word) throw util::Error(*torch_.conflict);
@@ -233,7 +244,8 @@ class Chooser {
     for (const auto& [package, gpus, because] : catalogue::PythonStacks(data_).left_out) {
       const auto gpu = std::ranges::find_if(
           spec_.gpus, [&, &list = gpus](const gpu::Gpu& each) { return util::has(list, each.target.processor); });
-      if (gpu == spec_.gpus.end()) continue;
+      if (gpu == spec_.gpus.end() || std::ranges::count(spec_.components, package, &spec::Component::wheel_name) > 0)
+        continue;
       python.left_out.push_back(package);
       chosen_.reasons.push_back(fmt::format("no {}, for {}: {}", package, gpu->label(), because));
     }

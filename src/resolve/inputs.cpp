@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/digest.hpp"
+#include "util/encoding.hpp"
 #include "util/stream.hpp"
 #include "util/text.hpp"
 
@@ -63,7 +64,14 @@ std::string digest_of_inputs(const spec::Spec& spec) {
   inputs.add("rocm version", spec.rocm_version);
   inputs.add("rocm mirror", spec.rocm_mirror);
   if (spec.rocm_packages) inputs.add("rocm packages", "named");
-  if (!spec.components.empty()) inputs.add("components", "some");
+  std::vector<std::string> components;
+  for (const spec::Component& component : spec.components) {
+    components.push_back(component.name + ": " + component.lock_inputs);
+    const util::Path project = spec.folder / component.path / component.subdirectory / "pyproject.toml";
+    if (component.is_wheel() && !component.path.empty() && std::filesystem::is_regular_file(project))
+      components.back() += codec::digest_of(util::with_plain_encoding(util::read_file(project), project.string()));
+  }
+  inputs.add_unordered("component", components);
   if (spec.python) add_python(*spec.python, spec.folder, inputs);
   if (spec.conda) {
     inputs.add("conda", "yes");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "resolve/components.hpp"
 #include "resolve/conda.hpp"
 #include "resolve/inputs.hpp"
 #include "system/requirement.hpp"
@@ -84,11 +85,14 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
             .choice = chosen.choice,
             .base_digest = base.digest,
             .base_id = base.id};
+  if (!spec.python && spec.components.empty()) return pins;
+  Access access(spec.logins, network);
+  ComponentLocker components(spec, kept(before.components, upgrade), access);
+  pins.components = components.locked();
   if (!spec.python) return pins;
   if (pins.choice.python->version.empty())
     throw util::Error("which Python the base has is not known", "set python.version, or base.distribution");
 
-  Access access(spec.logins, network);
   std::vector<Provided> provided = facts && facts->environment ? facts->environment->packages : std::vector<Provided>();
   if (pins.choice.python->torch_from == spec::TorchSource::index && util::find_named(provided, "torch") != nullptr) {
     throw util::Error("the base's environment in " + pins.choice.python->prefix + " has a torch that is not to be used",
@@ -102,10 +106,19 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
   }
   std::vector<spec::LockedPackage> preferred = before.packages;
   util::append(preferred, before.build_packages);
+  for (const spec::LockedComponent& component : before.components) util::append(preferred, component.build_packages);
+  for (const Provided& wheel : components.wheels()) {
+    if (wheel.name == "torch" && pins.choice.python->torch_from != spec::TorchSource::component)
+      throw util::Error("a component builds torch, which the spec does not say", "give it metadata.name = \"torch\"");
+    std::erase_if(provided, [&](const Provided& other) { return other.name == wheel.name; });
+    provided.push_back(wheel);
+  }
   PythonResolver resolver(spec, chosen, data, access, std::move(provided), kept(preferred, upgrade), notify);
   pins.packages = resolver.resolve_image();
   if (pins.choice.rocm_from == spec::RocmSource::amd_wheels && !spec.components.empty())
-    pins.build_packages = resolver.resolve_beside_image({"rocm[devel]"});
+    pins.build_packages = resolver.resolve_build({"rocm[devel]"}).packages;
+  components.resolve_builds(resolver);
+  pins.components = components.locked();
   return pins;
 }
 
@@ -124,7 +137,10 @@ bool must_read_base(const spec::Spec& spec, const gpu::DataFiles& data) {
   return spec.python || (installs && spec.distribution.empty() && !surely_has_apt);
 }
 
-bool has_something_to_pin(const spec::Spec& spec) { return spec.python || spec.base.debian_suite.empty(); }
+bool has_something_to_pin(const spec::Spec& spec) {
+  return spec.python || spec.base.debian_suite.empty() ||
+         std::ranges::any_of(spec.components, [](const spec::Component& each) { return each.path.empty(); });
+}
 
 std::vector<std::string> names_in(const Pins& pins) {
   std::vector<std::string> names;
@@ -132,6 +148,10 @@ std::vector<std::string> names_in(const Pins& pins) {
   for (const auto& package : pins.packages) names.push_back(package.name);
   for (const auto& package : pins.build_packages) names.push_back(package.name);
   for (const auto& package : pins.conda) names.push_back(system::normal_name(package.name));
+  for (const auto& component : pins.components) {
+    names.push_back(system::normal_name(component.name));
+    for (const auto& package : component.build_packages) names.push_back(package.name);
+  }
   return names;
 }
 

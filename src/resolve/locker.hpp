@@ -13,7 +13,7 @@ namespace gfxstack::resolve {
 // What may move although the earlier pins still fit.
 struct Upgrade {
   bool everything = false;
-  std::vector<std::string> names;  // of packages, or "base"
+  std::vector<std::string> names;  // of packages or components, or "base"
 
   bool any() const { return everything || !names.empty(); }
   bool covers(const std::string& name) const;

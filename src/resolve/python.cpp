@@ -25,6 +25,13 @@ bool names(const std::vector<std::string>& lines, const std::string& name) {
   return std::ranges::any_of(lines, [&](const std::string& line) { return Requirement::parse(line).name == name; });
 }
 
+std::vector<LockedPackage> first_of_each(const std::vector<LockedPackage>& packages) {
+  std::vector<LockedPackage> first;
+  for (const LockedPackage& package : packages)
+    if (util::find_named(first, package.name) == nullptr) first.push_back(package);
+  return first;
+}
+
 bool is_triton(const std::string& name) { return name == "triton" || name.ends_with("triton-rocm"); }
 
 std::string name_of_wheel(const util::Path& wheel) {
@@ -75,12 +82,16 @@ UvRequest PythonResolver::first_request() const {
                     .overrides = asked_.overrides,
                     .dropped = choice_.left_out,
                     .provided = provided_,
-                    .preferred = earlier_};
+                    .preferred = first_of_each(earlier_)};
   for (const util::Path& wheel : asked_.wheels) {
     if (!std::filesystem::is_regular_file(spec_.folder / wheel))
       throw util::Error("there is no wheel at " + (spec_.folder / wheel).string());
     request.requirements.push_back(name_of_wheel(wheel) + " @ " + address_of(spec_.folder / wheel));
   }
+  for (const Provided& package : provided_)
+    if (package.is_built) request.requirements.push_back(package.name);
+  if (std::ranges::any_of(spec_.components, [](const spec::Component& each) { return each.known.uses_torch; }))
+    request.requirements.emplace_back("torch");
   for (const std::string& pattern : asked_.exclude)
     if (!util::contains(pattern, "*")) util::add_once(request.dropped, system::normal_name(pattern));
   for (const std::string& name : stacks_.cuda_only)
@@ -133,7 +144,7 @@ void PythonResolver::use_torch_index() {
                         "take ROCm from elsewhere with rocm.from");
     request_.requirements.emplace_back("rocm[libraries]");
   }
-  if (!family_.has("torch") && !is_provided("torch") && brings_torch(asked_, data_))
+  if (!family_.has("torch") && !is_provided("torch") && brings_torch(spec_, data_))
     throw util::Error(fmt::format("the index {} has no build of torch for {}", choice_.torch_index, build),
                       "check its address, its login and rocm.version");
 }
@@ -241,7 +252,8 @@ PythonResolver::Packages PythonResolver::resolve_with_companions() {
 }
 
 void PythonResolver::verify(const Packages& packages) const {
-  const bool has_torch = find(packages, "torch") != nullptr;
+  // The general Triton has a back end for AMD too, and only a torch that was built for another can be at odds with it.
+  const bool has_torch = find(packages, "torch") != nullptr && choice_.torch_from != spec::TorchSource::component;
   for (const Resolved& resolved : packages) {
     const LockedPackage& package = resolved.package;
     if (!util::matches_any(stacks_.family, package.name) || package.from != From::index || is_provided(package.name) ||
@@ -249,8 +261,11 @@ void PythonResolver::verify(const Packages& packages) const {
       continue;
     throw util::Error(
         fmt::format("{} is required, but {} has no ROCm build of it, and the general index's is not for this torch",
-                    package.name, uses_torch_index_ ? choice_.torch_index : "the base"),
-        "name an index that has it in python.torch_index\nor add it to python.exclude");
+                    package.name,
+                    uses_torch_index_                               ? choice_.torch_index
+                    : choice_.torch_from == spec::TorchSource::base ? "the base"
+                                                                    : "the spec"),
+        "build it as a component\nor name an index that has it in python.torch_index\nor add it to python.exclude");
   }
   if (!family_.has_any("*-device-*") || find(packages, "rocm") == nullptr || is_provided("rocm")) return;
   // An extra that a package does not have is only a warning to uv.
@@ -259,13 +274,14 @@ void PythonResolver::verify(const Packages& packages) const {
       throw util::Error(fmt::format("the index {} has no device wheels for {}", choice_.torch_index, gpu.label()));
 }
 
-std::vector<LockedPackage> PythonResolver::finish(Packages packages) {
+std::vector<LockedPackage> PythonResolver::finish(Packages packages, const std::vector<Provided>& provided) {
   std::vector<LockedPackage> locked;
   for (auto& [package, unhashed] : packages) {
-    if (is_provided(package.name)) {
+    if (util::find_named(provided, package.name) != nullptr) {
       if (package.from == From::index) continue;
-      throw util::Error(package.name + " is asked for by address, but is there already and is never installed again",
-                        "leave it out, or set python.prefix to a new folder");
+      throw util::Error(
+          package.name + " is asked for by address, but is in the base or is built, and is never downloaded too",
+          "leave it out, or set python.prefix to a new folder");
     }
     if (package.from == From::index && family_.has(package.name)) package.from = From::torch_index;
     if (package.from == From::file) {
@@ -293,8 +309,8 @@ std::vector<LockedPackage> PythonResolver::finish(Packages packages) {
 }
 
 std::vector<LockedPackage> PythonResolver::resolve_image() {
-  const bool needs_index = chosen_.choice.rocm_from == spec::RocmSource::amd_wheels || brings_torch(asked_, data_);
-  if (choice_.torch_from == spec::TorchSource::base ? !choice_.torch_index.empty() : needs_index) use_torch_index();
+  const bool needs_index = chosen_.choice.rocm_from == spec::RocmSource::amd_wheels || brings_torch(spec_, data_);
+  if (choice_.torch_from == spec::TorchSource::index ? needs_index : !choice_.torch_index.empty()) use_torch_index();
   if (request_.requirements.empty()) return {};
   // Others ask for `triton` by its general name, and torch brings its own under another.
   util::add_once(request_.dropped, "triton");
@@ -310,19 +326,56 @@ std::vector<LockedPackage> PythonResolver::resolve_image() {
   }
   while (settle_family(packages)) packages = resolve_with_companions();
   verify(packages);
-  image_ = finish(std::move(packages));
+  image_ = finish(std::move(packages), provided_);
+  earlier_.insert(earlier_.begin(), image_.begin(), image_.end());
   return image_;
 }
 
-std::vector<LockedPackage> PythonResolver::resolve_beside_image(const std::vector<std::string>& requirements) {
+BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& requirements) {
   UvRequest request = request_;
   request.requirements = requirements;
-  for (const LockedPackage& package : image_)
-    if (package.from == From::index || package.from == From::torch_index)
-      request.constraints.push_back(package.name + "==" + package.version);
-  Packages packages = run_uv(request, family_, access_);
-  std::erase_if(packages, [&](const Resolved& each) { return util::find_named(image_, each.package.name) != nullptr; });
-  return finish(std::move(packages));
+  request.preferred = first_of_each(earlier_);
+  // What a stage asks for by name need not be as the image has it.
+  const auto is_tool = [&](const std::string& name) {
+    return names(requirements, name) && !util::matches_any(stacks_.family, name);
+  };
+  std::erase_if(request.dropped, is_tool);
+  std::erase_if(request.provided, [&](const Provided& package) {
+    return !package.is_built && is_tool(package.name) &&
+           std::ranges::any_of(requirements, [&](const std::string& line) {
+             const Requirement requirement = Requirement::parse(line);
+             return requirement.name == package.name && !requirement.allows(package.version);
+           });
+  });
+  for (std::vector<std::string>* lines : {&request.constraints, &request.overrides})
+    std::erase_if(*lines, [&](const std::string& line) {
+      const Requirement limit = Requirement::parse(line);
+      return is_tool(limit.name) && std::ranges::any_of(requirements, [&](const std::string& own) {
+               return Requirement::parse(own).name == limit.name && !Requirement::parse(own).specifier.empty();
+             });
+    });
+  for (const LockedPackage& package : image_) {
+    if (package.from == From::torch_index) request.constraints.push_back(package.name + "==" + package.version);
+    if (package.name == "torch" && package.from == From::url) request.constraints.push_back("torch @ " + package.place);
+  }
+
+  BuildEnvironment environment;
+  Packages packages;
+  for (Resolved& resolved : run_uv(request, family_, access_)) {
+    const std::string name = resolved.package.name;
+    const LockedPackage* in_image = util::find_named(image_, name);
+    const Provided* provided = util::find_named(request.provided, name);
+    if (name == "torch" && in_image == nullptr && provided == nullptr)
+      throw util::Error("it builds with torch, which the image does not have", "add torch to python.packages");
+    if (provided != nullptr && provided->is_built) environment.built.push_back(name);
+    if (in_image != nullptr && in_image->from == From::torch_index) {
+      environment.uses_torch_index = true;
+    } else {
+      packages.push_back(std::move(resolved));
+    }
+  }
+  environment.packages = finish(std::move(packages), request.provided);
+  return environment;
 }
 
 }  // namespace gfxstack::resolve

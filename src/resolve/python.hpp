@@ -13,16 +13,23 @@ namespace gfxstack::resolve {
 
 using Notify = std::function<void(std::string_view)>;
 
+// What a component's stage needs of Python.
+struct BuildEnvironment {
+  std::vector<spec::LockedPackage> packages;
+  bool uses_torch_index = false;   // and then gets all that the image has from there
+  std::vector<std::string> built;  // wheels of components
+};
+
 class PythonResolver {
  public:
-  // `provided` is what the base or conda has. `earlier` versions are kept where they still fit.
+  // `provided` is what the base, conda or a component brings. `earlier` versions are kept where they still fit.
   PythonResolver(const spec::Spec& spec, const Chosen& chosen, const gpu::DataFiles& data, Access& access,
                  std::vector<Provided> provided, std::vector<spec::LockedPackage> earlier, Notify notify);
 
   // What the image gets.
   std::vector<spec::LockedPackage> resolve_image();
-  // Afterwards: what else these need, at the image's versions.
-  std::vector<spec::LockedPackage> resolve_beside_image(const std::vector<std::string>& requirements);
+  // Afterwards. torch's family is the image's, and so are the other versions where they fit.
+  BuildEnvironment resolve_build(const std::vector<std::string>& requirements);
 
  private:
   using Packages = std::vector<Resolved>;
@@ -36,7 +43,7 @@ class PythonResolver {
   bool settle_family(const Packages& packages);
   Packages resolve_with_companions();
   void verify(const Packages& packages) const;
-  std::vector<spec::LockedPackage> finish(Packages packages);
+  std::vector<spec::LockedPackage> finish(Packages packages, const std::vector<Provided>& provided);
 
   const spec::Spec& spec_;
   const spec::Python& asked_;

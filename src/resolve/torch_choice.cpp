@@ -121,9 +121,11 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
   return choice;
 }
 
-bool brings_torch(const spec::Python& python, const gpu::DataFiles& data) {
+bool brings_torch(const spec::Spec& spec, const gpu::DataFiles& data) {
+  if (std::ranges::any_of(spec.components, [](const spec::Component& each) { return each.known.uses_torch; }))
+    return true;
   const catalogue::PythonStacks stacks(data);
-  return std::ranges::any_of(python.packages, [&](const std::string& line) {
+  return std::ranges::any_of(spec.python->packages, [&](const std::string& line) {
     return util::matches_any(stacks.brings_torch, system::Requirement::parse(line).name);
   });
 }

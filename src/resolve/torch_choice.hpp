@@ -20,7 +20,7 @@ struct TorchChoice {
 // The index for a spec that has Python. `base_rocm` is the release in the base, if that is known and in use.
 TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const gpu::DataFiles& data);
 
-// Whether the packages that the spec names are known to bring torch.
-bool brings_torch(const spec::Python& python, const gpu::DataFiles& data);
+// Whether the packages or components that the spec names are known to bring torch.
+bool brings_torch(const spec::Spec& spec, const gpu::DataFiles& data);
 
 }  // namespace gfxstack::resolve

@@ -31,7 +31,7 @@ std::string settings_of(const UvRequest& request, const util::Path& family) {
   for (const std::string& url : request.find_links) indexes.push(Value::Object{{"url", url}, {"format", "flat"}});
   if (!request.index.empty()) indexes.push(Value::Object{{"url", request.index}, {"default", true}});
   Value metadata = Value::Array();
-  for (const auto& [name, version, requirements] : request.provided) {
+  for (const auto& [name, version, requirements, is_built] : request.provided) {
     std::vector<std::string> extras;
     for (const std::string& text : requirements)
       if (const std::string extra = system::Requirement::parse(text).extra(); !extra.empty())

@@ -63,6 +63,23 @@ struct LockedCondaPackage {
   std::string sha256;
 };
 
+struct LockedComponent {
+  std::string name;
+  std::string git;
+  std::string ref;
+  std::string commit;
+  std::string url;
+  std::string sha256;
+  // Of the wheel that it builds, if it builds one.
+  std::string wheel;
+  std::string version;
+  std::vector<std::string> requirements;
+  // For its stage: the components whose wheels it turned out to need, the image's packages from torch's index, others.
+  std::vector<std::string> needs;
+  bool uses_torch_index = false;
+  std::vector<LockedPackage> build_packages;
+};
+
 // All that is pinned for a spec, or for one of its variants.
 struct Pins {
   std::string inputs;  // a digest of what was asked for, less the GPUs
@@ -71,8 +88,9 @@ struct Pins {
   std::string base_digest;  // in its registry
   std::string base_id;      // of a base that only this machine's engine has
   std::vector<LockedPackage> packages;
-  std::vector<LockedPackage> build_packages;  // for the components' stages only
+  std::vector<LockedPackage> build_packages;  // ROCm's wheels that only the components' stages get
   std::vector<LockedCondaPackage> conda;
+  std::vector<LockedComponent> components;
 };
 
 // By variant; the spec itself is "".

@@ -70,15 +70,32 @@ PythonChoice read_python_choice(const Field& table) {
   return {.version = needed(table["version"], is_word),
           .prefix = read_prefix(table["prefix"]),
           .interpreter = static_cast<Interpreter>(table["interpreter"].choice({"distribution", "base", "conda"})),
-          .torch_from = static_cast<TorchSource>(table["torch_from"].choice({"index", "base"})),
+          .torch_from = static_cast<TorchSource>(table["torch_from"].choice({"index", "base", "component"})),
           .torch_row = optional(table["torch_row"], is_word),
           .torch_index = optional(table["torch_index"], is_plain_address),
           .torch_range = optional(table["torch_range"], is_range),
           .left_out = table["left_out"].items_that(is_project_name, kRedo)};
 }
 
+LockedComponent read_component(const Field& table) {
+  table.allow_only({"git", "ref", "commit", "url", "sha256", "wheel", "version", "requires", "needs",
+                    "uses_torch_index", "build_packages"});
+  return {.name = name_of_member(table),
+          .git = optional(table["git"], is_plain_address),
+          .ref = optional(table["ref"], is_git_ref),
+          .commit = table["git"].is_set() ? needed(table["commit"], is_commit) : "",
+          .url = optional(table["url"], is_plain_address),
+          .sha256 = table["url"].is_set() ? needed(table["sha256"], is_sha256) : "",
+          .wheel = optional(table["wheel"], is_project_name),
+          .version = optional(table["version"], is_python_version),
+          .requirements = table["requires"].item_lines(),
+          .needs = table["needs"].items_that(is_project_name, kRedo),
+          .uses_torch_index = table["uses_torch_index"].flag(),
+          .build_packages = read_locked_packages(table["build_packages"])};
+}
+
 Pins read_pins(const Field& table) {
-  table.allow_only({"inputs", "gpus", "base", "rocm", "python", "packages", "build_packages", "conda"});
+  table.allow_only({"inputs", "gpus", "base", "rocm", "python", "packages", "build_packages", "conda", "components"});
   const Field base = table["base"];
   base.allow_only({"debian", "image", "digest", "id", "distribution", "manager", "glibc"});
   table["rocm"].allow_only({"from", "version"});
@@ -103,6 +120,7 @@ Pins read_pins(const Field& table) {
                           needed(entry["channel"], is_channel), needed(entry["file"], is_word),
                           needed(entry["sha256"], is_sha256)});
   }
+  for (const Field& entry : table["components"].members()) pins.components.push_back(read_component(entry));
   return pins;
 }
 

@@ -42,11 +42,12 @@ Value::Object entries_of(const std::vector<LockedCondaPackage>& packages) {
 }
 
 Value::Object entries_of(const PythonChoice& python) {
+  constexpr std::array kTorchSources{"index", "base", "component"};
   constexpr std::array kInterpreters{"distribution", "base", "conda"};
   return {{"version", python.version},
           {"prefix", python.prefix},
           {"interpreter", kInterpreters.at(static_cast<std::size_t>(python.interpreter))},
-          {"torch_from", python.torch_from == TorchSource::base ? "base" : "index"},
+          {"torch_from", kTorchSources.at(static_cast<std::size_t>(python.torch_from))},
           {"torch_row", python.torch_row},
           {"torch_index", python.torch_index},
           {"torch_range", python.torch_range},
@@ -68,6 +69,22 @@ std::string text_of(const std::string& table, const Pins& pins) {
   text += toml_table(table + ".conda", entries_of(pins.conda));
   text += toml_table(table + ".packages", entries_of(pins.packages));
   text += toml_table(table + ".build_packages", entries_of(pins.build_packages));
+  std::vector<LockedComponent> components = pins.components;
+  std::ranges::sort(components, {}, &LockedComponent::name);
+  for (const LockedComponent& each : components) {
+    const std::string header = table + ".components." + toml_key(each.name);
+    text += toml_table(header, {{"git", each.git},
+                                {"ref", each.ref},
+                                {"commit", each.commit},
+                                {"url", each.url},
+                                {"sha256", each.sha256},
+                                {"wheel", each.wheel},
+                                {"version", each.version},
+                                {"requires", each.requirements},
+                                {"needs", each.needs},
+                                {"uses_torch_index", each.uses_torch_index}});
+    text += toml_table(header + ".build_packages", entries_of(each.build_packages));
+  }
   return text;
 }
 

@@ -63,6 +63,8 @@ bool is_project_name(std::string_view text) {
 
 bool is_project_pattern(std::string_view text) { return is_project_name(util::replace_all(text, "*", "x")); }
 
+bool is_python_version(std::string_view text) { return has_only_alphanumerics_and(".+!_", text) && is_digit(text[0]); }
+
 bool is_sha256(std::string_view text) { return codec::is_digest("sha256:" + std::string(text)); }
 
 bool is_commit(std::string_view text) {

@@ -24,6 +24,9 @@ bool is_project_name(std::string_view text);
 // The same, with `*` allowed.
 bool is_project_pattern(std::string_view text);
 
+// A version of a Python package, as far as its characters tell.
+bool is_python_version(std::string_view text);
+
 bool is_sha256(std::string_view text);
 
 // Of git: 40 or 64 hexadecimal digits.

@@ -12,7 +12,7 @@
 
 namespace gfxstack::spec {
 
-enum class TorchSource { index, base };
+enum class TorchSource { index, base, component };
 
 // The files that the table names are read into it, so that each list has plain PEP 508 lines.
 struct Python {

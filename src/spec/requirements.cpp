@@ -105,6 +105,13 @@ class FileReader {
 
 }  // namespace
 
+std::string plain_requirement(std::string_view line, Logins& logins) {
+  Requirements read;
+  add_requirement(line, "", logins, read);
+  if (read.lines.empty()) throw util::Error("'" + std::string(line) + "' is a local wheel");
+  return read.lines[0];
+}
+
 void read_requirement_list(const Field& list, Logins& logins, Requirements& into) {
   for (const Field& item : list.items()) {
     const std::string line = item.line();

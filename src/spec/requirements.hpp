@@ -22,6 +22,9 @@ struct Requirements {
 
 inline constexpr std::size_t kMostRequirementFiles = 100;
 
+// One line without its login. One that is no requirement, or names a local path, is an Error.
+std::string plain_requirement(std::string_view line, Logins& logins);
+
 // Both add to `into`.
 void read_requirement_list(const Field& list, Logins& logins, Requirements& into);
 // `file` starts from `folder`. Errors start with "file:line: ".

@@ -58,11 +58,12 @@ void require_known_keys(const Field& root) {
   if (root["schema"].is_set() && root["schema"].integer() != kSchema)
     root["schema"].refuse_value("must be 1 for this version of gfxstack");
   root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "python", "conda", "components", "image", "site",
-                   "check", "variants"},
-                  {"defaults", "module"});
+                   "check", "variants", "defaults"},
+                  {"module"});
 }
 
-void read_keys(const Field& root, const gpu::Table& table, const Selection& selection, Spec& spec) {
+void read_keys(const Field& root, const gpu::DataFiles& data, const Selection& selection, Spec& spec) {
+  const gpu::Table table(data);
   require_known_keys(root);
   const auto is_name = [](std::string_view name) {
     return is_image_name(name) && !util::contains(util::base_name(name), ":");
@@ -82,9 +83,11 @@ void read_keys(const Field& root, const gpu::Table& table, const Selection& sele
   read_rocm(root["rocm"], spec);
   read_system(root["system"], spec);
   spec.python = read_python(root, spec.folder, spec.logins);
-  if (!spec.python && spec.rocm_from == RocmSource::amd_wheels) spec.python.emplace();
   spec.conda = read_conda(root["conda"], spec.logins);
-  spec.components = read_components(root["components"]);
+  spec.components = read_components(root, spec.gpus, table, data, spec.logins);
+  const auto uses_python = [](const Component& each) { return each.is_wheel() || !each.build_requires.empty(); };
+  if (!spec.python && (spec.rocm_from == RocmSource::amd_wheels || std::ranges::any_of(spec.components, uses_python)))
+    spec.python.emplace();
   spec.image = read_image_settings(root["image"]);
   spec.check = read_check_settings(root, table);
 }
@@ -106,7 +109,7 @@ Base read_base(const Field& table) {
   return {.debian_suite = table["debian"].line_that(is_suite, "name a suite, such as bookworm or trixie")};
 }
 
-Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table, const Selection& selection) {
+Spec parse(std::string_view text, const util::Path& file, const gpu::DataFiles& data, const Selection& selection) {
   const std::string plain_text = util::with_plain_encoding(text, file.string());
   const util::Value document = parse_document(plain_text, file);
   const Field root(document, file.string(), plain_text);
@@ -125,18 +128,18 @@ Spec parse(std::string_view text, const util::Path& file, const gpu::Table& tabl
                       spec.variants.empty() ? "it has none" : "it has " + util::join_words(spec.variants, "and"));
   }
   const util::Value chosen = spec.variant.empty() ? document : with_variant(document, spec.variant);
-  read_keys(Field(chosen, file.string(), plain_text), table, selection, spec);
+  read_keys(Field(chosen, file.string(), plain_text), data, selection, spec);
   return spec;
 }
 
-Spec load(const util::Path& file_or_folder, const gpu::Table& table, const Selection& selection) {
+Spec load(const util::Path& file_or_folder, const gpu::DataFiles& data, const Selection& selection) {
   std::error_code ignored;
   const util::Path file = std::filesystem::is_directory(file_or_folder, ignored)
                               ? (file_or_folder == "." ? util::Path(kFileName) : file_or_folder / kFileName)
                               : file_or_folder;
   if (!std::filesystem::exists(file, ignored))
     throw util::Error("there is no spec at " + file.string(), "`gfxstack init` writes one");
-  return parse(util::read_file(file), file, table, selection);
+  return parse(util::read_file(file), file, data, selection);
 }
 
 CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table) {

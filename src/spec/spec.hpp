@@ -68,10 +68,10 @@ struct Selection {
 };
 
 // Errors start with "file:line: ".
-Spec parse(std::string_view text, const util::Path& file, const gpu::Table& table, const Selection& selection = {});
+Spec parse(std::string_view text, const util::Path& file, const gpu::DataFiles& data, const Selection& selection = {});
 
 // The same for a spec file or its folder.
-Spec load(const util::Path& file_or_folder, const gpu::Table& table, const Selection& selection = {});
+Spec load(const util::Path& file_or_folder, const gpu::DataFiles& data, const Selection& selection = {});
 
 // Only what `check` needs of a spec, or of a file that has nothing else.
 CheckSettings load_check_settings(const util::Path& file, const gpu::Table& table);

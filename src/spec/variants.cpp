@@ -12,7 +12,7 @@ using util::Value;
 
 // Of each group a table has one key, so a variant that sets one takes the others away.
 bool is_displaced(const std::string& key, const Value& over) {
-  static const std::vector<std::vector<std::string>> kRivals{{"debian", "image"}};
+  static const std::vector<std::vector<std::string>> kRivals{{"debian", "image"}, {"path", "git", "url"}};
   return std::ranges::any_of(kRivals, [&](const std::vector<std::string>& group) {
     return util::has(group, key) &&
            std::ranges::any_of(group, [&](const std::string& rival) { return over[rival].is_string(); });

@@ -4,12 +4,15 @@
 
 #include "check/check.hpp"
 #include "check/manual.hpp"
+#include "codec/digest.hpp"
 #include "spec/names.hpp"
 #include "stack/build_image.hpp"
+#include "stack/component_check.hpp"
 #include "stack/context.hpp"
 #include "stack/instructions.hpp"
 #include "stack/saved_image.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -31,7 +34,7 @@ void refuse_the_impossible(const BuildRequest& request) {
   if (!resolve::must_read_base(request.spec, request.data)) resolve::choose(request.spec, request.data);
 }
 
-report::CheckReport check_saved(const std::string& location, const BuildRequest& request) {
+check::Request check_of(const std::string& location, const BuildRequest& request) {
   const spec::CheckSettings& settings = request.spec.check;
   check::Request what{.artifacts = {location},
                       .gpus = request.spec.gpus,
@@ -42,7 +45,19 @@ report::CheckReport check_saved(const std::string& location, const BuildRequest&
                       .forbid = settings.forbid,
                       .excuses_base = true};
   if (!request.use_cache) what.open.cache = {};
-  return check::run(what);
+  return what;
+}
+
+// Where `check` can read an image without a copy on disk, and remembers it by its id. Nothing if it cannot: Podman
+// reads Buildah's images, and may be installed without working.
+std::optional<std::string> location_in_engine(const engine::Engine& engine, const std::string& id) {
+  const auto store = engine.name() == "docker" ? engine::ImageStore::docker() : engine::ImageStore::containers();
+  try {
+    return store->transport() + ":" + std::string(codec::digest_hex(store->id_of(id)));
+  } catch (const util::Error&) {
+    util::throw_if_interrupted();
+    return std::nullopt;
+  }
 }
 
 report::Finding finding_for(const engine::Step& failed, const std::vector<std::string>& tests) {
@@ -63,6 +78,65 @@ std::string refuse(const engine::Engine& engine, const std::string& id, const Bu
       image_name_of(request), request.output ? " or saved to " + request.output->path.string() : "", engine.name(),
       kRefusedName, engine.shell_hint(short_id), engine.save_hint(short_id, "refused.tar"));
 }
+
+// Builds each component and checks it at once. Returns the outcome if one is refused.
+std::optional<BuildOutcome> build_components(const Plan& plan, const Pinned& pinned, StageBuilder& builder,
+                                             const engine::Engine& engine, const util::Path& work,
+                                             const BuildRequest& request) {
+  for (const ComponentStages& stages : plan.components) {
+    const spec::Component& component = *util::find_named(request.spec.components, stages.name);
+    const std::string traps = traps_of(component, request.data);
+    // The image's own check comes next, and has more to go by.
+    if (&stages == &plan.components.back() && !component.is_wheel() && traps.empty()) break;
+    const std::string id = builder.build(stages.files, stages.build, traps);
+    SavedImage saved(engine, std::nullopt, work);
+    const std::optional<std::string> location = location_in_engine(engine, id);
+    report::CheckReport report =
+        check_component(request.spec, pinned.pins, stages.name,
+                        check_of(location ? *location : saved.save(id, "component:latest"), request));
+    check::review({.ignores = request.accepted.ignores}, report);
+    std::erase_if(report.findings, [](const report::Finding& each) { return each.rule == report::kUnusedIgnore.id; });
+    if (request.passes(report)) {
+      for (const report::Finding& finding : report.findings)
+        if (finding.rule == "no-gpu-code" && finding.counts()) request.progress("warning: " + finding.message);
+      continue;
+    }
+    const std::string stage = builder.build(stages.build);
+    engine.tag(stage, std::string(kRefusedName));
+    return BuildOutcome{
+        std::move(report),
+        fmt::format("refused: the component {} failed its check, so nothing after it was built{}\n"
+                    "  {} keeps its stage as {}\n  to inspect it: {}",
+                    stages.name, traps, engine.name(), kRefusedName, engine.shell_hint(stage.substr(0, 12)))};
+  }
+  return std::nullopt;
+}
+
+// An engine takes a while to find that every step is in its cache: it reads all that one stage copies from another.
+class LastBuild {
+ public:
+  LastBuild(const engine::Engine& engine, const std::string& context_fingerprint, codec::DiskCache cache)
+      : store_(engine::ImageStore::of_engine(engine.name())),
+        key_("built 1 " + engine.name() + " " + context_fingerprint),
+        cache_(std::move(cache)) {}
+
+  // The id of the image that this context gave and that passed, if the engine still has it.
+  std::optional<std::string> recall() const {
+    std::optional<std::string> id = cache_.load(key_);
+    try {
+      if (id) store_.id_of(*id);
+    } catch (const util::Error&) {
+      id.reset();
+    }
+    return id;
+  }
+  void remember(const std::string& id) const { cache_.store(key_, id); }
+
+ private:
+  engine::ImageStore store_;
+  std::string key_;
+  codec::DiskCache cache_;
+};
 
 }  // namespace
 
@@ -85,7 +159,8 @@ BuildOutcome build(const BuildRequest& request) {
   const std::string name = image_name_of(request);
   refuse_the_impossible(request);
   for (const spec::Component& component : request.spec.components)
-    require_source({"the component " + component.name, request.spec.folder / component.path, "", true});
+    if (!component.path.empty())
+      require_source({"the component " + component.name, request.spec.folder / component.path, "", true});
   const engine::Engine engine = engine::Engine::find(request.engine);
   const util::Path home = std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack")
                                                                       : std::filesystem::temp_directory_path());
@@ -97,11 +172,13 @@ BuildOutcome build(const BuildRequest& request) {
                                .bases = {{engine::ImageStore::of_engine(engine.name())}, request.open},
                                .network = request.open.network,
                                .notify = request.progress};
+  const Pinned pinned = pins_for_build(request.spec, locker, request.lock_use);
   const Plan plan =
-      make_plan(request.spec, pins_for_build(request.spec, locker, request.lock_use), request.data,
-                {.apt = AptSettings::of_this_machine(), .passes_secrets = true, .can_mount = engine.can_mount()});
+      make_plan(request.spec, pinned, request.data,
+                {.apt = AptSettings::of_this_machine(), .checks_components = true, .can_mount = engine.can_mount()});
   require_sources(plan);
   const resolve::Access access(request.spec.logins, request.open.network);
+  const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, secrets_of(request.spec));
 
   const BuildLog log(request.use_cache ? home / "logs" : home, request.spec.name, request.progress);
   log.announce(fmt::format("building {} for {} with {}; the log is {}", name,
@@ -116,20 +193,39 @@ BuildOutcome build(const BuildRequest& request) {
   std::vector<util::Path> left_out{work.path(), saved.scratch_folder(), home};
   if (request.output) left_out.push_back(request.output->path);
   write_context(plan, context, left_out);
+  // A base that is only named may have changed.
+  const bool is_repeatable = pinned.pins.choice.base.image.empty() || !pinned.lock_text.empty();
+  const std::string fingerprint = fingerprint_of(context);
   provide_base(plan, context, request.use_cache ? std::optional(home / "bases") : std::nullopt, log);
   engine::BuildJob job{.containerfile = context / "Containerfile",
                        .context = context,
                        .id_file = work.path() / "id",
                        .use_cache = request.use_cache,
                        .has_mounts = util::contains(plan.containerfile(), "RUN --mount")};
-  if (job.has_mounts) job.secrets = access.secrets_for(plan.containerfile() + plan.repositories);
-  StageBuilder builder(plan, engine, std::move(job), log);
-  const std::string id = builder.build(kImageStage);
-  const std::optional<engine::Step> failed_test =
-      plan.has_stage(kTestStage) ? builder.failure_in(kTestStage) : std::nullopt;
+  if (job.has_mounts) job.secrets = secrets;
+  const util::Path base = plan.debian_base ? context / plan.debian_base->file_name() : "";
+  const LastBuild last(
+      engine,
+      fingerprint +
+          (base.empty() ? "" : fmt::format(" {}", std::filesystem::last_write_time(base).time_since_epoch().count())),
+      is_repeatable ? request.open.cache : codec::DiskCache());
+  std::string id = last.recall().value_or("");
+  std::optional<engine::Step> failed_test;
+  if (id.empty()) {
+    StageBuilder builder(plan, engine, std::move(job), log);
+    if (std::optional<BuildOutcome> refusal = build_components(plan, pinned, builder, engine, work.path(), request))
+      return *refusal;
+    id = builder.build(kImageStage);
+    if (plan.has_stage(kTestStage)) failed_test = builder.failure_in(kTestStage);
+  } else {
+    log.announce("nothing has changed since the last build");
+  }
 
   log.announce("checking the image");
-  BuildOutcome outcome{.report = check_saved(saved.save(id, name), request)};
+  const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, id);
+  BuildOutcome outcome{.report = check::run(check_of(location ? *location : saved.save(id, name), request))};
+  // That is the form in which an engine hands it over.
+  if (location) outcome.report.source = "docker-archive";
   outcome.report.name = name;
   if (failed_test) outcome.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
   check::review(request.accepted, outcome.report);
@@ -137,6 +233,7 @@ BuildOutcome build(const BuildRequest& request) {
     outcome.summary = refuse(engine, id, request);
     return outcome;
   }
+  last.remember(id);
   engine.tag(id, name);
   saved.publish(name);
   log.discard();

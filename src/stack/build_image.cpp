@@ -109,10 +109,12 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
   return result;
 }
 
-std::string StageBuilder::build(const std::string& stage) {
+std::string StageBuilder::build(const std::string& stage, const std::string& advised, const std::string& advice) {
   const engine::BuildResult result = run(stage);
-  if (!result.image_id)
-    log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+  if (!result.image_id) {
+    const engine::Step& step = result.failed_step;
+    log_.fail(activity_of(step.stage), step, std::string(hint_for(step)) + (step.stage == advised ? advice : ""));
+  }
   return *result.image_id;
 }
 

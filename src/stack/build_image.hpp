@@ -19,8 +19,9 @@ class StageBuilder {
  public:
   StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log);
 
-  // The id of the stage's image, which has no name yet. A step that fails is an Error.
-  std::string build(const std::string& stage);
+  // The id of the stage's image, which has no name yet. A step that fails is an Error, which carries `advice` if
+  // it is a step of the stage `advised`.
+  std::string build(const std::string& stage, const std::string& advised = {}, const std::string& advice = {});
   // The stage's own step that failed, if one did. Any other failure is an Error.
   std::optional<engine::Step> failure_in(const std::string& stage);
 

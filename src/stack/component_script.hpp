@@ -1,13 +1,22 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "spec/spec.hpp"
+#include "spec/component.hpp"
 #include "stack/gpu_list.hpp"
 
 namespace gfxstack::stack {
 
-// The Bash that builds a component in its source folder and installs it under $PREFIX.
-std::string component_script(const spec::Component& component, const GpuList& gpus);
+// What a script depends on beyond the component's own keys.
+struct ScriptContext {
+  const GpuList& gpus;
+  std::vector<const spec::Component*> needs;
+  std::string version;  // of its wheel, if that is known
+  std::string rocm_version;
+};
+
+// The Bash that builds a component in its source folder, and installs it under $PREFIX or into the Python environment.
+std::string component_script(const spec::Component& component, const ScriptContext& context);
 
 }  // namespace gfxstack::stack

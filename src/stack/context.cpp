@@ -1,7 +1,10 @@
 #include "stack/context.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "codec/content_hash.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -44,6 +47,24 @@ std::vector<std::string> names_in(const util::Path& folder) {
   return names;
 }
 
+void add_to_fingerprint(const util::Path& path, codec::ContentHasher& hasher) {
+  const fs::file_status status = fs::symlink_status(path);
+  hasher.update(fmt::format("/{}/{}/", static_cast<int>(status.type()), static_cast<unsigned>(status.permissions())));
+  if (fs::is_symlink(status)) {
+    hasher.update(fs::read_symlink(path).string());
+  } else if (fs::is_directory(status)) {
+    for (const std::string& name : names_in(path)) {
+      hasher.update(name);
+      add_to_fingerprint(path / name, hasher);
+    }
+    hasher.update("/end/");
+  } else if (fs::is_regular_file(status)) {
+    const util::File file = util::File::open(path);
+    std::vector<char> buffer(std::min<std::uint64_t>(file.size() + 1, 1U << 18U));
+    while (const std::size_t count = file.read(buffer)) hasher.update({buffer.data(), count});
+  }
+}
+
 }  // namespace
 
 void require_source(const Source& source) {
@@ -58,7 +79,16 @@ void require_source(const Source& source) {
       "a path starts from the spec's folder");
 }
 
-void require_sources(const Plan& plan) { std::ranges::for_each(plan.sources, require_source); }
+void require_sources(const Plan& plan, bool private_too) {
+  for (const Source& source : plan.sources)
+    if (private_too || !source.is_private) require_source(source);
+}
+
+std::string fingerprint_of(const util::Path& path) {
+  codec::ContentHasher hasher;
+  if (std::error_code ignored; fs::exists(path, ignored)) add_to_fingerprint(fs::canonical(path), hasher);
+  return fmt::format("{:016x}", hasher.finish());
+}
 
 void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out) {
   require_sources(plan);
@@ -67,6 +97,9 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
   for (const auto& [name, text] : plan.written) util::write_file(folder / name, text);
   std::vector<util::Path> resolved{fs::canonical(folder)};
   for (const util::Path& path : left_out) resolved.push_back(fs::weakly_canonical(fs::absolute(path)));
+  for (const util::Path& path : plan.left_out) resolved.push_back(fs::canonical(path));
+  for (const Source& source : plan.sources)
+    if (source.is_private) resolved.push_back(fs::canonical(source.on_disk));
   for (const Source& source : plan.sources) {
     const util::Path target = folder / source.in_context;
     try {

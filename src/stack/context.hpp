@@ -9,7 +9,10 @@ namespace gfxstack::stack {
 
 // Throws unless all that the plan copies is there.
 void require_source(const Source& source);
-void require_sources(const Plan& plan);
+void require_sources(const Plan& plan, bool private_too = true);
+
+// Changes with the names, modes and content of a file or folder.
+std::string fingerprint_of(const util::Path& path);
 
 // Makes `folder`, with the Containerfile and the files that it copies but without a Debian base. Whatever of
 // `left_out` lies among the sources is not copied.

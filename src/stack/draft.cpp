@@ -5,6 +5,7 @@
 #include "catalogue/distributions.hpp"
 #include "catalogue/torch_indexes.hpp"
 #include "spec/names.hpp"
+#include "stack/replacements.hpp"
 #include "util/lists.hpp"
 
 namespace gfxstack::stack {
@@ -16,13 +17,17 @@ Draft::Draft(const spec::Spec& asked, const Pinned& pinned, const gpu::DataFiles
       is_locked(!pinned.lock_text.empty()),
       data(data_files),
       builder(who_builds),
-      manager(choice.manager, builder.can_mount && (builder.passes_secrets || !spec.logins.empty()) &&
-                                  (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
-      removals(spec.image.remove) {
+      manager(choice.manager,
+              builder.can_mount && (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
+      package_removals(spec.image.remove) {
+  Components components;
+  for (const spec::Component& component : spec.components) components.push_back(&component);
+  util::append(package_removals, replaced_files(components));
+  wheel_removals = package_removals;
   if (!choice.python) return;
   const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(data);
   if (const catalogue::TorchIndex* index = util::find_named(indexes, choice.python->torch_row))
-    util::append(removals, index->remove);
+    util::append(wheel_removals, index->remove);
 }
 
 void Draft::add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body) {
@@ -40,7 +45,7 @@ std::string Draft::add_source(std::string user, const util::Path& path, const st
 }
 
 // A stage of its own, so that a new pattern rebuilds nothing.
-std::string Draft::copy_into_image(const std::string& stage) {
+std::string Draft::copy_into_image(const std::string& stage, const Words& removals) {
   const std::string from = removals.empty() ? stage : "trim-" + stage;
   if (!plan.has_stage(from))
     add_stage(from, stage, "leaving out what is to be removed",
@@ -56,9 +61,8 @@ std::string Draft::run_with_network(std::string_view command, const Words& furth
   }
   Words mounts;
   if (builder.can_mount) {
-    mounts.emplace_back("type=cache,id=gfxstack,target=/root/.cache");
-    if (builder.passes_secrets || !spec.logins.empty()) mounts.emplace_back("type=secret,id=netrc,target=/root/.netrc");
-    if (builder.passes_secrets) util::append(mounts, {"type=secret,id=certificates", "type=secret,id=mirrors"});
+    mounts = {"type=cache,id=gfxstack,target=/var/cache/gfxstack", "type=secret,id=netrc,target=/root/.netrc",
+              "type=secret,id=certificates", "type=secret,id=mirrors"};
   }
   util::append(mounts, further_mounts);
   for (std::string& mount : mounts) mount.insert(0, "--mount=");

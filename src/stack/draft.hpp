@@ -18,8 +18,8 @@ struct Draft {
   // cannot mirror `path`, which starts from the spec's folder.
   std::string add_source(std::string user, const util::Path& path, const std::string& name,
                          bool must_be_folder = false);
-  // The instruction that takes a stage's /out/files into the image, less what image.remove matches.
-  std::string copy_into_image(const std::string& stage);
+  // The instruction that takes a stage's /out/files into the image, less what the patterns match.
+  std::string copy_into_image(const std::string& stage, const Words& removals);
   // A RUN of a command that may download. It has a cache that outlives the build, and the machine's logins,
   // certificates and mirrors, which reach no layer. The stage needs the script with-network.
   std::string run_with_network(std::string_view command, const Words& further_mounts = {}) const;
@@ -33,7 +33,9 @@ struct Draft {
   const gpu::DataFiles& data;
   const Builder& builder;
   const PackageManager manager;
-  Words removals;
+  // Patterns for what the distribution's packages and Python's must not leave in the image.
+  Words package_removals;
+  Words wheel_removals;
   Plan plan;
 };
 

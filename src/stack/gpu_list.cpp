@@ -51,6 +51,12 @@ std::vector<std::string> GpuList::make_exports() const {
   return lines;
 }
 
+std::string GpuList::value_of(const std::string& variable, const std::string& separator) const {
+  const auto known = std::ranges::find(variables_, variable, &catalogue::BuildVariable::name);
+  return (known == variables_.end() ? catalogue::BuildVariable{.takes_features = false} : *known)
+      .value(targets_, separator);
+}
+
 std::vector<std::string> GpuList::cmake_arguments() const {
   std::vector<std::string> arguments;
   for (const catalogue::BuildVariable& variable : variables_) {

@@ -18,6 +18,8 @@ class GpuList {
   // Shell lines for the variables that Makefiles separate otherwise.
   std::vector<std::string> make_exports() const;
   std::vector<std::string> cmake_arguments() const;
+  // For a project's own variable.
+  std::string value_of(const std::string& variable, const std::string& separator) const;
 
  private:
   std::vector<gpu::Target> targets_;

@@ -51,6 +51,11 @@ std::string labels(const spec::Spec& spec) {
   pairs.push_back(label_pair(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ",")));
   pairs.push_back(label_pair("gfxstack.spec", spec.name + "@" + spec.digest));
   pairs.push_back(label_pair("gfxstack.version", util::program_version()));
+  for (const spec::Component& component : spec.components) {
+    if (component.is_narrowed)
+      pairs.push_back(label_pair(fmt::format("{}.{}", check::kGpusLabel, component.name),
+                                 util::join(gpu::target_ids(component.gpus), ",")));
+  }
   if (!spec.variant.empty()) pairs.push_back(label_pair("gfxstack.variant", spec.variant));
   if (!spec.check.site.empty()) pairs.push_back(label_pair(check::kSiteLabel, spec.check.site));
   if (!spec.check.provided.empty())

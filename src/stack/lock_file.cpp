@@ -64,6 +64,9 @@ std::map<std::string, std::string> versions_in(const Pins& pins) {
   for (const auto& package : pins.conda) versions[package.name] = package.version;
   for (const auto& package : pins.packages)
     versions[package.name] = package.version + (package.commit.empty() ? "" : "@" + package.commit.substr(0, 12));
+  for (const auto& component : pins.components)
+    if (!component.commit.empty() || !component.sha256.empty())
+      versions["component " + component.name] = (component.commit + component.sha256).substr(0, 12);
   return versions;
 }
 
@@ -72,6 +75,7 @@ void describe_changes(const Pins* earlier, const Pins& pins, const std::string& 
   const std::map<std::string, std::string> after = versions_in(pins);
   if (earlier == nullptr) {
     std::string line = start + util::count_of(pins.packages.size() + pins.conda.size(), "package");
+    if (!pins.components.empty()) line += " and " + util::count_of(pins.components.size(), "component");
     if (after.contains("torch")) line += ", with torch " + after.at("torch");
     return lines.push_back(line);
   }

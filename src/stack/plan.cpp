@@ -33,16 +33,18 @@ std::string header_of(const Draft& draft) {
     text += fmt::format("# First make the base there:\n#   {}\n",
                         shell_command(plan.debian_base->command(plan.debian_base->file_name())));
   }
-  if (!draft.builder.passes_secrets && !draft.spec.logins.empty())
-    text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
+  if (!draft.spec.logins.empty()) text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
+  for (const std::string& name : secrets_of(draft.spec))
+    text += fmt::format("# It needs a secret: pass --secret id={},src=FILE.\n", name);
   if (plan.has_stage(kTestStage)) text += "# To run its tests, build it with --target test.\n";
   return text;
 }
 
 void add_runtime_stage(Draft& draft, const std::string& foundation) {
-  const Words& removals = draft.spec.image.remove;
+  const Words& removals = draft.package_removals;
   std::string packages = lasting_packages(draft, python_system_packages(draft), removals);
-  if (packages.empty() && !removals.empty()) packages = "RUN " + removal_command(removals, "") + "\n";
+  if (packages.empty() && !draft.spec.image.remove.empty())
+    packages = "RUN " + removal_command(draft.spec.image.remove, "") + "\n";
   const std::string environment = python_environment(draft);
   draft.add_stage("runtime", foundation, "installing the run-time packages",
                   (foundation == "base" ? end_of_base(draft) : "") + packages + environment);
@@ -61,6 +63,13 @@ std::string Plan::containerfile() const {
   return text;
 }
 
+std::vector<std::string> secrets_of(const spec::Spec& spec) {
+  Words names;
+  for (const spec::Component& component : spec.components)
+    for (const std::string& name : component.secrets) util::add_once(names, name);
+  return names;
+}
+
 Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder) {
   // A misspelt site should not have to wait for the build.
   if (!spec.check.site.empty()) catalogue::provided_by_site(spec.check.site, data);
@@ -69,10 +78,12 @@ Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFile
   add_conda_stage(draft, foundation);
   add_runtime_stage(draft, foundation);
   std::string contents;
-  for (const std::string& stage : add_python_stages(draft)) contents += draft.copy_into_image(stage);
+  for (const std::string& stage : add_python_stages(draft))
+    contents += draft.copy_into_image(stage, draft.wheel_removals);
   add_component_stages(draft, foundation);
   contents += copy_components(draft);
   add_image_stage(draft, contents, pinned.lock_text);
+  if (!spec.logins.empty()) draft.plan.left_out.push_back(spec.file);
   draft.plan.header = header_of(draft);
   return std::move(draft.plan);
 }

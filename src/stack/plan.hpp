@@ -33,6 +33,13 @@ struct Source {
   util::Path on_disk;  // empty for a program that is not installed
   util::Path in_context;
   bool must_be_folder = false;
+  bool is_private = false;  // it is only mounted, and is left out of any folder that is copied
+};
+
+struct ComponentStages {
+  std::string name;
+  std::string build;
+  std::string files;
 };
 
 // What is known of a spec beyond its text.
@@ -44,15 +51,16 @@ struct Pinned {
 // Who will build the Containerfile.
 struct Builder {
   AptSettings apt;
-  // It passes every secret that is mounted. Buildah 1.28 wipes a step's root if one is left out.
-  bool passes_secrets = false;
+  bool checks_components = false;  // as `build` does, and so needs a stage with each one's files alone
   bool can_mount = true;
 };
 
 struct Plan {
   std::string header;
-  std::vector<Stage> stages;  // the base first
+  std::vector<Stage> stages;                // the base first
+  std::vector<ComponentStages> components;  // in the order of building, if the builder checks them
   std::vector<Source> sources;
+  std::vector<util::Path> left_out;                         // of every folder
   std::vector<std::pair<util::Path, std::string>> written;  // further files of the context, with their text
   std::optional<DebianBase> debian_base;
   std::string repositories;  // the text of the spec's repository files
@@ -61,7 +69,10 @@ struct Plan {
   std::string containerfile() const;
 };
 
-// Reads nothing but `data` and the spec's repository files.
+// The variables that its components get as secrets.
+std::vector<std::string> secrets_of(const spec::Spec& spec);
+
+// Reads nothing but `data`, the spec's repository files and, for a builder that checks components, their private files.
 Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder);
 
 }  // namespace gfxstack::stack

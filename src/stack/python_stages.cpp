@@ -32,15 +32,22 @@ Packages those_from(const Packages& packages, std::initializer_list<From> origin
 
 bool takes_torch_from_index(const Draft& draft) {
   const spec::PythonChoice& python = *draft.choice.python;
-  return !python.torch_index.empty() && (resolve::brings_torch(*draft.spec.python, draft.data) ||
-                                         draft.choice.rocm_from == spec::RocmSource::amd_wheels);
+  return python.torch_from == spec::TorchSource::index && !python.torch_index.empty() &&
+         (resolve::brings_torch(draft.spec, draft.data) || draft.choice.rocm_from == spec::RocmSource::amd_wheels);
 }
 
-// Without a lock, what torch is known to bring.
+// Without a lock, what is known to come, at a version past every limit.
 Packages expected_packages(const Draft& draft) {
-  if (draft.is_locked) return draft.pins.packages;
-  if (!takes_torch_from_index(draft)) return {};
-  return {{.name = "torch", .version = "999"}, {.name = "triton", .version = "999"}};
+  Packages packages = draft.pins.packages;
+  for (const spec::LockedComponent& pin : draft.pins.components)
+    packages.push_back({.name = pin.wheel, .version = pin.version});
+  if (draft.is_locked) return packages;
+  Words names = takes_torch_from_index(draft) ? Words{"torch", "triton"} : Words();
+  for (const std::string& line : draft.spec.python->packages) names.push_back(Requirement::parse(line).name);
+  for (const spec::Component& component : draft.spec.components)
+    names.push_back(system::normal_name(component.wheel_name()));
+  for (const std::string& name : names) packages.push_back({.name = name, .version = "999"});
+  return packages;
 }
 
 std::string copy_wheel(Draft& draft, const util::Path& wheel) {
@@ -69,32 +76,22 @@ std::string pip_index_option(std::string_view option, const std::string& url) {
 
 // The hashes decide between indexes that have the same version.
 std::string pip_index_options(const Draft& draft, const Packages& packages) {
-  const spec::Python& asked = *draft.spec.python;
   const Packages family = those_from(packages, {From::torch_index});
+  if (family.empty()) return general_index_options(draft);
+  const std::string& url = draft.choice.python->torch_index;
+  const std::string listing = pip_index_option("--find-links", url + "/");
   // Only a build from source needs another index beside torch's.
   if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
-    return pip_index_option("--index-url", draft.choice.python->torch_index) +
-           pip_index_option("--find-links", draft.choice.python->torch_index + "/");
-  std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
-  if (!family.empty()) {
-    text += pip_index_option("--extra-index-url", draft.choice.python->torch_index);
-    text += pip_index_option("--find-links", draft.choice.python->torch_index + "/");
-  }
-  for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
-  for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
-  return text;
+    return pip_index_option("--index-url", url) + listing;
+  return general_index_options(draft) + pip_index_option("--extra-index-url", url) + listing;
 }
 
 void add_tools_stage(Draft& draft) {
-  const spec::PythonChoice& python = *draft.choice.python;
-  const std::string text =
-      (python.interpreter == Interpreter::distribution ? draft.manager.install(draft.packages_for({"python-installer"}))
-                                                       : "") +
-      draft.manager.install_missing({}, true) +
-      fmt::format("ENV PYTHON={}\n",
-                  python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version) +
-      run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"});
-  draft.add_stage("python-tools", "runtime", "setting up the Python installer", text);
+  const bool is_distributions = draft.choice.python->interpreter == Interpreter::distribution;
+  draft.add_stage("python-tools", "runtime", "setting up the Python installer",
+                  draft.manager.install(draft.packages_for(is_distributions ? Words{"python-installer"} : Words())) +
+                      draft.manager.install_missing({}, true) + python_variable(draft) +
+                      run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"}));
 }
 
 void add_unpinned_stage(Draft& draft) {
@@ -127,6 +124,13 @@ void add_unpinned_stage(Draft& draft) {
   for (const std::string& line : asked.packages) std::erase(dropped, Requirement::parse(line).name);
   util::append(dropped, asked.exclude);
   util::append(dropped, python.left_out);
+  for (const spec::Component& component : draft.spec.components) {
+    if (component.wheel_name().empty()) continue;
+    dropped.push_back(component.wheel_name());
+    const auto& declared =
+        component.metadata.requirements ? component.metadata.requirements : component.known.metadata.requirements;
+    for (const std::string& line : declared.value_or(Words())) util::add_once(requirements, line);
+  }
   for (const std::string& name : dropped)
     if (!util::contains(name, "*")) overrides.push_back(name + "; sys_platform == 'never'");
   text += run_write_lines(family, "/tmp/family.txt") + run_write_lines(requirements, "/tmp/requirements.txt") +
@@ -194,7 +198,8 @@ std::string python_environment(Draft& draft) {
       return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n",
                          python.prefix, python.version.empty() ? "3" : python.version);
     case Interpreter::conda:
-      return draft.copy_into_image("conda") + fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
+      return draft.copy_into_image("conda", draft.spec.image.remove) +
+             fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
     case Interpreter::base:
       break;
   }
@@ -203,8 +208,21 @@ std::string python_environment(Draft& draft) {
              : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
 }
 
-void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
-  if (!draft.plan.has_stage("python-tools")) add_tools_stage(draft);
+std::string python_variable(const Draft& draft) {
+  const spec::PythonChoice& python = *draft.choice.python;
+  return fmt::format("ENV PYTHON={}\n",
+                     python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+}
+
+std::string general_index_options(const Draft& draft) {
+  const spec::Python& asked = *draft.spec.python;
+  std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
+  for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
+  for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
+  return text;
+}
+
+std::string install_packages(Draft& draft, const Packages& packages, bool is_for_image) {
   std::string text;
   const auto compiles = [](const LockedPackage& package) {
     return package.from == From::git || (package.is_source && package.from != From::torch_index);
@@ -221,15 +239,21 @@ void add_install_stage(Draft& draft, const std::string& name, std::string activi
     (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
     if (package.from == From::file) text += copy_wheel(draft, package.place);
   }
+  const std::string start = is_for_image ? fmt::format("{} \\\n      ", kKeepChanges) : "";
   for (const auto& [lines, file] :
        {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
     if (lines.empty()) continue;
     text += run_write_lines(lines, file);
-    text += draft.run_with_network(fmt::format("{} \\\n      pip-run install --no-deps{} --requirement {}{}",
-                                               kKeepChanges, draft.spec.python->bytecode ? "" : " --no-compile", file,
+    text += draft.run_with_network(fmt::format("{}pip-run install --no-deps{} --requirement {}{}", start,
+                                               is_for_image && draft.spec.python->bytecode ? "" : " --no-compile", file,
                                                pip_index_options(draft, packages)));
   }
-  draft.add_stage(name, "python-tools", std::move(activity), text);
+  return text;
+}
+
+void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
+  if (!draft.plan.has_stage("python-tools")) add_tools_stage(draft);
+  draft.add_stage(name, "python-tools", std::move(activity), install_packages(draft, packages, true));
 }
 
 Words add_python_stages(Draft& draft) {

@@ -19,6 +19,15 @@ std::string python_environment(Draft& draft);
 // Returns the stages that hold the image's packages, in the order of their layers.
 Words add_python_stages(Draft& draft);
 
+// The ENV that names the interpreter for the stage scripts.
+std::string python_variable(const Draft& draft);
+
+// pip's options for the spec's general and private indexes.
+std::string general_index_options(const Draft& draft);
+
+// Instructions that install these and nothing else. For the image, they go to /out/files too.
+std::string install_packages(Draft& draft, const std::vector<spec::LockedPackage>& packages, bool is_for_image);
+
 // Adds a stage that installs these, and nothing else, into the environment.
 void add_install_stage(Draft& draft, const std::string& name, std::string activity,
                        const std::vector<spec::LockedPackage>& packages);

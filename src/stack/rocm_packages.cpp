@@ -65,6 +65,11 @@ Words rocm_run_time_packages(const Draft& draft) {
   return draft.manager.is_apt() ? Words{kDebianHipRuntime} : draft.packages_for({"hip-runtime"});
 }
 
+Words rocm_library_packages(const Draft& draft) {
+  return draft.choice.rocm_from == RocmSource::amd_packages ? amd_packages(draft, &catalogue::ReleaseLine::libraries)
+                                                            : Words();
+}
+
 Words rocm_compiler_packages(const Draft& draft) {
   if (draft.choice.rocm_from == RocmSource::distribution) return draft.packages_for({"hip-compiler"});
   if (draft.choice.rocm_from == RocmSource::base) return {};

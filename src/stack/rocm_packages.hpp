@@ -11,5 +11,7 @@ Words amd_repository_arguments(const Draft& draft);
 
 Words rocm_run_time_packages(const Draft& draft);
 Words rocm_compiler_packages(const Draft& draft);
+// For a build that links to more than HIP. On the other routes the spec or the base brings them.
+Words rocm_library_packages(const Draft& draft);
 
 }  // namespace gfxstack::stack

@@ -65,7 +65,7 @@ Starter write_starter(const util::Path& folder, const std::string& stack, const 
     util::write_file_atomically(program, data.text("starter/hello.hip"));
   } else {
     const resolve::Chosen chosen =
-        resolve::choose(spec::parse(util::replace_all(text, "@CHOICE@", ""), spec_file, table), data);
+        resolve::choose(spec::parse(util::replace_all(text, "@CHOICE@", ""), spec_file, data), data);
     starter.notes = chosen.reasons;
     for (const std::string& warning : chosen.warnings) starter.notes.push_back("warning: " + warning);
     text = util::replace_all(text, "@CHOICE@", comment_on(chosen));

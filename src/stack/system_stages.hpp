@@ -12,7 +12,7 @@ std::string add_foundation(Draft& draft);
 // The LABEL that shows which layers are a base image's. It must come before any other layer.
 std::string end_of_base(const Draft& draft);
 
-// Installs ROCm's run time, the spec's packages and `more`. The image and the builder both start with this.
+// Installs ROCm's run time, the spec's packages and `more`.
 std::string lasting_packages(const Draft& draft, const Words& more, const Words& removals);
 
 }  // namespace gfxstack::stack

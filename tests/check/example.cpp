@@ -108,6 +108,9 @@ class Builder {
       add_torch(util::split(rest, " "));
     } else if (first == "layer") {
       start_layer(rest);
+    } else if (first == "component") {
+      const auto [name, path] = split_at(rest, ' ');
+      add_text(std::string(inventory::kComponentLists) + "/" + name + ".list", "/.\n" + path + "\n");
     } else if (first == "dpkg") {
       add_dpkg(util::split(rest, " "));
     } else if (rest.starts_with("text=")) {

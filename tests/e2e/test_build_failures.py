@@ -55,7 +55,7 @@ def test_a_failed_step_shows_the_component_and_its_log(gfxstack, tmp_path, engin
             "gfx90a,gfx1030",
             "app needs libleft.so, which it does not install",
         ),
-        ("hipcc kernel.hip", "gfx1201", "help: this compiler does not know one of the GPUs"),
+        ("hipcc --offload-arch=gfx1201 kernel.hip", "gfx90a", "help: this compiler does not know one of the GPUs"),
     ],
     ids=["nothing-installed", "library-left-behind", "compiler-too-old"],
 )

@@ -169,13 +169,12 @@ def test_an_unpinned_containerfile_builds_too(stack, buildah):
     stack.write(["torch<2.12", "torchvision", "cut-cross-entropy"])
     spec = stack.folder / "gfxstack.toml"
     spec.write_text(spec.read_text().replace(f'index = "{stack.general.url}"\n', ""))
-    make_base = stack.gfxstack("render", "--mount-secrets", "--output", "context").stdout.splitlines()[0]
+    make_base = stack.gfxstack("render", "--output", "context").stdout.splitlines()[0]
     require("mmdebstrap")
     tool("sh", "-c", make_base, cwd=stack.folder)
     context, name = stack.folder / "context", buildah.new_name()
-    files = {"certificates": "/etc/ssl/certs/ca-certificates.crt", "netrc": "/dev/null", "mirrors": "/dev/null"}
-    secrets = [f"--secret=id={key},src={file}" for key, file in files.items()]
-    buildah("build", "--isolation=chroot", *secrets, "--file", context / "Containerfile", "--tag", name, context)
+    certificates = "--secret=id=certificates,src=/etc/ssl/certs/ca-certificates.crt"
+    buildah("build", "--isolation=chroot", certificates, "--file", context / "Containerfile", "--tag", name, context)
     assert [each for each in buildah.shell(name, LIST).split() if "triton" in each or "nvidia" in each] == [
         "triton-rocm"
     ]

@@ -18,8 +18,7 @@ using ::testing::StartsWith;
 constexpr std::string_view kStart = "schema = 1\nname = 'app'\ngpus = ['MI250X']\nbase.debian = 'trixie'\n";
 
 Spec parsed(const std::string& text, const std::vector<std::string>& gpus = {}) {
-  static const gpu::Table kTable;
-  return parse(text, "s.toml", kTable, {.gpus = gpus});
+  return parse(text, "s.toml", gpu::DataFiles(), {.gpus = gpus});
 }
 
 std::string refusal_of_whole(const std::string& text) {
@@ -65,7 +64,7 @@ TEST(Spec, LaysAVariantOverItself) {
   const std::string text = std::string(kStart) + R"(
     image = { env = { A = "1", B = "1" }, cmd = ["a", "b"] }
     variants.v = { base.image = "other", image = { env.B = "2", cmd = ["c"] } })";
-  const Spec spec = parse(text, "s.toml", gpu::Table(), {.variant = "v"});
+  const Spec spec = parse(text, "s.toml", gpu::DataFiles(), {.variant = "v"});
   EXPECT_EQ(spec.base, (Base{.image = "other"}));
   EXPECT_THAT(spec.image.env, ElementsAre(Pair("A", "1"), Pair("B", "2")));
   EXPECT_THAT(*spec.image.cmd, ElementsAre("c"));
@@ -107,8 +106,7 @@ TEST(Spec, NamesAnUnknownGpuWithItsLine) {
 }
 
 TEST(Spec, IsNeverSilentAboutWhatItCannotDo) {
-  for (const char* rest :
-       {"image.slim = 'all'", "components.a.ref = 'v1'", "components.a = { path = 'a', build = 'wheel' }", "[module]"})
+  for (const char* rest : {"image.slim = 'all'", "image.guard = true"})
     EXPECT_THAT(refusal(rest), HasSubstr("is not supported")) << rest;
   EXPECT_THAT(component_refusal("build = 'make'\nscript = 'x'"), HasSubstr("script has no effect"));
   EXPECT_THAT(component_refusal("script = 'x'\nargs = []"), HasSubstr("args has no effect"));
