@@ -23,12 +23,4 @@ Loading::Loading(const gpu::DataFiles& data) {
   });
 }
 
-std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data) {
-  const util::Value sites = data.load("sites.toml", [](const util::Value& document) { return document; });
-  if (const util::Value& entry = sites[util::lower(site)]; !entry.is_null()) return entry["provided"].strings();
-  std::vector<std::string> names;
-  for (const auto& [name, entry] : sites.object()) names.push_back(name);
-  throw util::Error("unknown site '" + site + "'", "the known ones are: " + util::join(names, ", "));
-}
-
 }  // namespace gfxstack::catalogue

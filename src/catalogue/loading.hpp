@@ -31,7 +31,4 @@ struct Loading {
   std::vector<std::string> optional_paths;
 };
 
-// What the site's hosts mount into containers, by data/sites.toml. An unknown site is an Error.
-std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data);
-
 }  // namespace gfxstack::catalogue

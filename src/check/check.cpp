@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalogue/sites.hpp"
 #include "check/inherited.hpp"
 #include "check/rule.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "catalogue/sites.hpp"
 #include "check/size.hpp"
 #include "util/text.hpp"
 

@@ -1,14 +1,22 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/render_module.hpp"
 #include "cli/spec_options.hpp"
 #include "stack/context.hpp"
 #include "stack/shell.hpp"
+#include "util/lists.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
 int run(const Arguments& arguments) {
+  if (arguments.has("--module")) {
+    render_module(arguments);
+    return kExitPassed;
+  }
+  for (const Option& option : module_options())
+    if (arguments.has(option.name)) throw util::Error(option.name + " needs --module lmod");
   const spec::Spec spec = load_spec(arguments);
   const stack::Pinned pinned = stack::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
@@ -37,12 +45,15 @@ Command render_command() {
   std::vector<Option> options = spec_options();
   options.push_back({.name = "--output",
                      .value_name = "DIR",
-                     .help = "Write the build context here, and print the commands that build it"});
+                     .help = "Write the build context or the module here, and print the commands that use it"});
+  util::append(options, module_options());
   return {
       .name = "render",
-      .summary = "Print a spec's Containerfile, or write its whole build context",
+      .summary = "Print a spec's Containerfile, or write its whole build context or an environment module",
       .options = std::move(options),
-      .examples = "  gfxstack render > Containerfile\n  gfxstack render my-stack --gpu gfx942 --output context",
+      .examples =
+          "  gfxstack render > Containerfile\n  gfxstack render my-stack --gpu gfx942 --output context\n"
+          "  gfxstack render --module lmod --site lumi --image torch.sif --command python --output modules",
       .run = run,
   };
 }

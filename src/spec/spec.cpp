@@ -58,8 +58,7 @@ void require_known_keys(const Field& root) {
   if (root["schema"].is_set() && root["schema"].integer() != kSchema)
     root["schema"].refuse_value("must be 1 for this version of gfxstack");
   root.allow_only({"schema", "name", "gpus", "base", "rocm", "system", "python", "conda", "components", "image", "site",
-                   "check", "variants", "defaults"},
-                  {"module"});
+                   "check", "variants", "defaults", "module"});
 }
 
 void read_keys(const Field& root, const gpu::DataFiles& data, const Selection& selection, Spec& spec) {
@@ -90,6 +89,7 @@ void read_keys(const Field& root, const gpu::DataFiles& data, const Selection& s
     spec.python.emplace();
   spec.image = read_image_settings(root["image"]);
   spec.check = read_check_settings(root, table);
+  spec.module = read_module_settings(root["module"]);
 }
 
 }  // namespace

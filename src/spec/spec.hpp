@@ -11,6 +11,7 @@
 #include "spec/check_settings.hpp"
 #include "spec/component.hpp"
 #include "spec/image_settings.hpp"
+#include "spec/module_settings.hpp"
 #include "spec/python.hpp"
 #include "util/file.hpp"
 
@@ -58,6 +59,7 @@ struct Spec {
   std::vector<Component> components;
   ImageSettings image;
   CheckSettings check;
+  ModuleSettings module;
   Logins logins;
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "catalogue/loading.hpp"
+#include "catalogue/sites.hpp"
 #include "stack/component_stages.hpp"
 #include "stack/image_stage.hpp"
 #include "stack/python_stages.hpp"

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "gpu/data_files.hpp"
+
+namespace gfxstack::catalogue {
+
+// Stands for the user's name in a site's variables.
+inline constexpr std::string_view kUserPlaceholder = "{user}";
+
+struct Bind {
+  std::string source;  // on the host
+  std::string text;    // SOURCE[:DESTINATION[:ro|rw]], with no comma
+};
+
+// An entry of data/sites.toml, which explains the fields.
+struct Site {
+  std::string name;
+  std::vector<std::string> provided;
+  std::vector<Bind> binds;
+  std::vector<std::pair<std::string, std::string>> variables;
+};
+
+// An unknown site is an Error.
+Site find_site(const std::string& name, const gpu::DataFiles& data);
+
+// What the site's hosts mount into containers.
+inline std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data) {
+  return find_site(site, data).provided;
+}
+
+}  // namespace gfxstack::catalogue

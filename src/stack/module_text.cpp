@@ -1,0 +1,99 @@
+#include "stack/module_text.hpp"
+
+#include <fmt/core.h>
+
+#include "util/text.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+constexpr std::string_view kShell = "start-shell";
+
+constexpr std::string_view kSetBinds = R"(
+-- Apptainer reads only one of the two variables, so both get what the user had in either.
+local binds = ""
+local function add(more)
+  if more and more ~= "" and not ("," .. binds .. ","):find("," .. more .. ",", 1, true) then
+    binds = binds == "" and more or binds .. "," .. more
+  end
+end
+add(os.getenv("APPTAINER_BIND"))
+add(os.getenv("SINGULARITY_BIND"))
+for _, bind in ipairs(site_binds) do
+  -- One missing source would keep every container from starting. isFile would accept a dangling link.
+  if lfs.attributes(bind[1]) then add(bind[2]) end
+end
+pushenv("APPTAINER_BIND", binds)
+pushenv("SINGULARITY_BIND", binds)
+)";
+
+std::string lua_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char character : text) {
+    if (character == '"' || character == '\\') quoted += '\\';
+    const auto code = static_cast<unsigned char>(character);
+    quoted += code < ' ' || code > '~' ? fmt::format("\\{:03}", code) : std::string(1, character);
+  }
+  return quoted + '"';
+}
+
+std::string site_lines(const catalogue::Site& site) {
+  std::string text;
+  if (!site.binds.empty()) {
+    text += "\nlocal site_binds = {\n";
+    for (const catalogue::Bind& bind : site.binds)
+      text += fmt::format("  {{{}, {}}},\n", lua_string(bind.source), lua_string(bind.text));
+    text.append("}").append(kSetBinds);
+  }
+  if (site.variables.empty()) return text;
+  text += "\nlocal user = os.getenv(\"USER\") or os.getenv(\"LOGNAME\") or capture(\"id -u\"):match(\"%d+\")\n";
+  for (const auto& [name, value] : site.variables) {
+    text += fmt::format("pushenv({}, {})\n", lua_string(name),
+                        util::replace_all(lua_string(value), catalogue::kUserPlaceholder, "\" .. user .. \""));
+  }
+  return text;
+}
+
+// One line that replaces its shell, so that signals and the exit status are the command's. `image` is a shell word.
+std::string launch_line(const std::string& image, const std::string& wrapper) {
+  return fmt::format(
+      R"sh(exec "$(command -v apptainer || command -v singularity || echo apptainer)" exec {} {} "$@")sh", image,
+      wrapper == kShell ? "bash" : wrapper);
+}
+
+std::string shell_functions(const Module& module) {
+  std::string text = "-- Only a shell knows these. For srun, write the module with --output.\n";
+  // Exported functions would follow into the container, and hide the real commands from its scripts.
+  text += fmt::format("local forget = \"unset -f {}; \"\n", util::join(module.wrappers(), " "));
+  for (const std::string& wrapper : module.wrappers()) {
+    text += fmt::format("set_shell_function({}, \"(\" .. forget .. {}, \"\")\n", lua_string(wrapper),
+                        lua_string(launch_line(util::shell_quote(module.image), wrapper) + ")"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> Module::wrappers() const {
+  std::vector<std::string> names = commands;
+  names.emplace_back(kShell);
+  return names;
+}
+
+std::string lmod_file(const Module& module, Wrappers wrappers) {
+  std::string text = fmt::format("-- {}\n", kModuleMark);
+  text += fmt::format("whatis({})\n", lua_string("Description: the container " + module.name +
+                                                 (module.site.name.empty() ? "" : ", set up for " + module.site.name)));
+  text += fmt::format("help({})\n", lua_string("These commands run in the container that $SIF names: " +
+                                               util::join(module.wrappers(), ", ")));
+  text += fmt::format("\npushenv(\"SIF\", {})\n{}\n", lua_string(module.image), site_lines(module.site));
+  if (wrappers == Wrappers::shell_functions) return text + shell_functions(module);
+  return text + fmt::format("prepend_path(\"PATH\", myFileName():match(\"^(.*/)\") .. {})\n",
+                            lua_string(module.wrapper_folder()));
+}
+
+std::string wrapper_program(const Module& module, const std::string& wrapper) {
+  return fmt::format("#!/bin/sh\n# {}\n{}\n", kModuleMark, launch_line(util::shell_quote(module.image), wrapper));
+}
+
+}  // namespace gfxstack::stack
