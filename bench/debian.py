@@ -42,15 +42,11 @@ def sources(suites: list[str]) -> list[str]:
     return [f"deb [signed-by={KEYRING}] {targets[0]} {suite} main" for suite in suites]
 
 
-def download(suite: str, package: str, version: str) -> Path:
-    """The path of that very .deb."""
-    path = CACHE / "debs" / f"{package}_{version}_amd64.deb"
-    if path.exists():
-        return path
-    state = CACHE / "apt" / suite
-    for folder in (state / "lists/partial", state / "parts", path.parent):
+def updated_apt(state: Path, source: str) -> list[str]:
+    """The command line of an apt-get that knows only that source, and keeps its lists in `state`."""
+    for folder in (state / "lists/partial", state / "parts"):
         folder.mkdir(parents=True, exist_ok=True)
-    (state / "sources.list").write_text(sources([suite])[0] + "\n")
+    (state / "sources.list").write_text(source + "\n")
     (state / "status").touch()
     settings = {
         "Dir::Etc::sourcelist": state / "sources.list",
@@ -61,8 +57,31 @@ def download(suite: str, package: str, version: str) -> Path:
     }
     apt = ["apt-get", *(f"--option={name}={value}" for name, value in settings.items())]
     output_of(*apt, "update")
-    output_of(*apt, "download", f"{package}:amd64={version}", cwd=state)
-    return (state / path.name).rename(path)
+    return apt
+
+
+def download(suite: str, package: str, version: str | None = None) -> Path:
+    """The path of that very .deb, or of the one that the suite had when it was first asked."""
+    path = CACHE / "debs" / f"{package}_{version or suite}_amd64.deb"
+    if path.exists():
+        return path
+    state = CACHE / "apt" / suite
+    path.parent.mkdir(parents=True, exist_ok=True)
+    wanted = f"{package}:amd64" + (f"={version}" if version else "")
+    output_of(*updated_apt(state, sources([suite])[0]), "download", wanted, cwd=state)
+    return next(state.glob(f"{package}_{version or '*'}_amd64.deb")).rename(path)
+
+
+def upstream_source(suite: str, package: str, version: str) -> Path:
+    """The path of the archive that the package's authors released."""
+    state = CACHE / "apt" / f"{suite}-sources"
+    path = state / f"{package}_{version}.orig.tar.gz"
+    if not path.exists():
+        apt = updated_apt(state, sources([suite])[0].replace("deb", "deb-src", 1))
+        output_of(*apt, "source", "--download-only", "--tar-only", package, cwd=state)
+    if not path.exists():
+        raise Unavailable(f"{suite} no longer has {package} {version}")
+    return path
 
 
 def installed(stack: str) -> Path:

@@ -1,7 +1,9 @@
+#include "cli/build_elsewhere.hpp"
 #include "cli/check_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/remote_options.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
 #include "engine/engine.hpp"
@@ -20,13 +22,21 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .lock_use = lock_use(arguments),
       .engine = arguments.one("--engine"),
       .tag = arguments.one("--tag"),
+      .remotes = remotes_of(arguments),
       .use_cache = !arguments.has("--no-cache"),
       .passes = [&](const report::CheckReport& report) { return passes(report, arguments); },
       .progress = print_progress,
   };
   request.accepted = accepted_by(arguments, request.spec.check);
-  if (const auto output = arguments.one("--output")) request.output = engine::ImageFile::parse(*output);
+  if (const auto output = arguments.one("--output"); output && !request.remotes.push_to)
+    request.output = engine::ImageFile::parse(*output);
   return request;
+}
+
+stack::BuildOutcome build(const stack::BuildRequest& request, const Arguments& arguments) try {
+  return stack::build(request);
+} catch (const engine::NoEngine& error) {
+  throw util::Error(error.what(), error.help() + "\n" + how_to_build_elsewhere(arguments, request.spec));
 }
 
 int build_each_gpu(const Arguments& arguments) {
@@ -39,7 +49,7 @@ int build_each_gpu(const Arguments& arguments) {
   int status = kExitPassed;
   util::Value reports = util::Value::Array();
   for (const stack::BuildRequest& request : requests) {
-    const stack::BuildOutcome outcome = stack::build(request);
+    const stack::BuildOutcome outcome = build(request, arguments);
     if (!passes(outcome.report, arguments)) status = kExitFindings;
     if (format == "text") print_report(outcome.report, arguments);
     if (format == "json") reports.push(report::to_value(outcome.report));
@@ -51,7 +61,7 @@ int build_each_gpu(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   if (arguments.has("--each-gpu")) return build_each_gpu(arguments);
-  const stack::BuildOutcome outcome = stack::build(request_for(arguments, load_spec(arguments)));
+  const stack::BuildOutcome outcome = build(request_for(arguments, load_spec(arguments)), arguments);
   const int status = print_report(outcome.report, arguments);
   print_progress(outcome.summary);
   return status;
@@ -66,14 +76,16 @@ Command build_command() {
       {.name = "--tag", .value_name = "NAME", .help = "The image's name (default: the spec's)"},
       {.name = "--output",
        .value_name = "IMAGE",
-       .help = "Also save it: FILE, docker-archive:FILE, oci-archive:FILE or oci:DIR"},
+       .help =
+           "Also save it: FILE, docker-archive:FILE, oci-archive:FILE, oci:DIR, FILE.sif or docker://HOST/NAME:TAG"},
       {.name = "--engine",
        .value_name = "ENGINE",
        .help = "The container engine (default: the first that works)",
        .choices = engine::Engine::names()},
       {.name = "--no-cache", .help = "Make the base and every step anew"},
   };
-  for (const std::vector<Option>& more : {own, report_options(), network_options()}) util::append(options, more);
+  for (const std::vector<Option>& more : {own, remote_options(), report_options(), network_options()})
+    util::append(options, more);
   return {
       .name = "build",
       .summary = "Build a spec's image, and refuse it unless its binaries serve the GPUs",

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t kLinesKept = 20;
 constexpr std::size_t kLongestLine = 240;
+constexpr std::size_t kDigestLength = 64;
+constexpr std::string_view kImportingCache = "importing cache manifest";
 
 bool is_fraction(std::string_view text) {
   const std::vector<std::string_view> numbers = util::split(text, "/");
@@ -85,7 +87,12 @@ std::optional<Step> BuildOutput::read_buildkit_line(std::uint64_t number, std::s
     step.stage = words[0];
     return step;
   }
-  if (rest.starts_with("ERROR") && !failed_) failed_ = number;
+  if (const std::size_t digest = rest.find(" sha256:");
+      rest.starts_with("exporting manifest ") && digest != std::string_view::npos)
+    manifest_ = rest.substr(rest.find(':', digest) + 1, kDigestLength);
+  // BuildKit reports a cache that does not exist yet as an error, and goes on.
+  if (rest.starts_with(kImportingCache)) step.instruction = rest;
+  if (rest.starts_with("ERROR") && !failed_ && !step.instruction.starts_with(kImportingCache)) failed_ = number;
   if (rest.starts_with("sha256:") || rest == "...") return std::nullopt;
   const std::size_t after_time = rest.find_first_not_of("0123456789.");
   if (after_time == std::string_view::npos) return std::nullopt;

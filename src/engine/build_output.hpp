@@ -31,6 +31,8 @@ class BuildOutput {
 
   // The step that reported an error, or else the last one.
   const Step& failed_step() const { return steps_.at(failed_.value_or(current_)); }
+  // The hexadecimal digest of the manifest that BuildKit exported, if it named one.
+  const std::string& manifest() const { return manifest_; }
 
  private:
   std::optional<Step> read_buildkit_line(std::uint64_t number, std::string_view rest);
@@ -39,6 +41,7 @@ class BuildOutput {
   std::map<std::uint64_t, Step> steps_{{0, {}}};
   std::uint64_t current_ = 0;
   std::optional<std::uint64_t> failed_;
+  std::string manifest_;
 };
 
 }  // namespace gfxstack::engine

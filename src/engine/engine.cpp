@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
-#include "util/error.hpp"
+#include "codec/digest.hpp"
+#include "engine/remote_flags.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -26,21 +28,35 @@ void run_or_throw(const util::Invocation& invocation, std::string_view job) {
 
 }  // namespace
 
-Engine Engine::find(const std::optional<std::string>& wanted) {
+Engine Engine::find(std::optional<std::string> wanted, const Remotes& remotes) {
+  if (!remotes.builder.empty()) {
+    if (wanted && *wanted != "docker")
+      throw util::Error("--builder names a builder of docker buildx, which " + *wanted + " cannot use",
+                        "leave out --engine");
+    if (!util::find_program("docker"))
+      throw NoEngine("--builder needs docker, which is not installed", "install docker and its plug-in buildx");
+    wanted = "docker";
+  }
   std::vector<std::string> faults;
   for (const std::string& name : wanted ? std::vector{*wanted} : names()) {
     if (!util::find_program(name)) continue;
     // Docker's client is often there without its daemon.
     const util::Completed answer = util::run({.argv = {name, name == "docker" ? "version" : "info"}});
     const std::string facts = util::lower(util::replace_all(answer.output, "\"", ""));
-    if (answer.status == 0) return {name, util::contains(facts, "graphdrivername: vfs")};
+    if (answer.status == 0) {
+      require_remotes(name, remotes);
+      return {name, util::contains(facts, "graphdrivername: vfs"), remotes};
+    }
     faults.push_back(name + " is installed but does not work: " + complaint_of(answer));
   }
-  const std::string elsewhere = "`gfxstack render --output DIR` writes a context to build on another machine";
-  if (!faults.empty()) throw util::Error(util::join(faults, "; "), elsewhere);
-  if (wanted) throw util::Error("the engine " + *wanted + " is not installed", "install it, or leave out --engine");
-  throw util::Error("no container engine is installed",
-                    "install buildah, podman or docker; on Debian and Ubuntu: apt-get install buildah\n" + elsewhere);
+  if (!faults.empty()) throw NoEngine(util::join(faults, "; "), "repair it, or install another engine");
+  if (wanted) throw NoEngine("the engine " + *wanted + " is not installed", "install it, or leave out --engine");
+  throw NoEngine("no container engine is installed",
+                 "install buildah, podman or docker; on Debian and Ubuntu: apt-get install buildah");
+}
+
+std::string Engine::known_as(const std::string& image) const {
+  return is_docker() && codec::is_digest("sha256:" + image) ? "sha256:" + image : image;
 }
 
 bool Engine::can_mount() const {
@@ -52,8 +68,8 @@ bool Engine::can_mount() const {
 }
 
 int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const {
-  std::vector<std::string> argv{name_, "build", "--force-rm", "--file", job.containerfile, "--iidfile", job.id_file};
-  if (!is_docker()) argv.emplace_back("--layers");
+  std::vector<std::string> argv = build_command(name_, remotes_, job);
+  util::append(argv, {"--force-rm", "--file", job.containerfile, "--iidfile", job.id_file});
   if (!job.use_cache) argv.emplace_back("--no-cache");
   if (!job.target.empty()) argv.push_back("--target=" + job.target);
   for (const auto& [id, file] : job.secrets) argv.push_back(fmt::format("--secret=id={},src={}", id, file.string()));
@@ -69,12 +85,18 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   }
   argv.push_back(job.context);
   util::Invocation invocation{.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true};
+  // An attestation would turn the image into an index of two.
+  invocation.environment["BUILDX_NO_DEFAULT_ATTESTATIONS"] = "1";
   if (job.has_mounts) invocation.environment["DOCKER_BUILDKIT"] = "1";
   return util::run_by_line(invocation, on_line);
 }
 
+bool Engine::has(const std::string& image) const {
+  return util::run({.argv = {name_, "inspect", "--type", "image", known_as(image)}}).status == 0;
+}
+
 void Engine::tag(const std::string& id, const std::string& name) const {
-  run_or_throw({.argv = {name_, "tag", id, name}}, "name the image " + name);
+  run_or_throw({.argv = {name_, "tag", known_as(id), name}}, "name the image " + name);
 }
 
 void Engine::require_saving(ImageFile::Format format) const {
@@ -89,12 +111,30 @@ void Engine::save(const std::string& image, const ImageFile& file) const {
   if (!is_docker()) {
     run_or_throw({.argv = {name_, "push", "--quiet", image, destination}, .environment = {{"TMPDIR", folder}}}, kJob);
   } else if (file.format == ImageFile::Format::docker_archive) {
-    run_or_throw({.argv = {name_, "save", "--output", file.path, image}}, kJob);
+    run_or_throw({.argv = {name_, "save", "--output", file.path, known_as(image)}}, kJob);
   } else {
     const ImageFile saved{.path = folder / "from-docker.tar"};
     save(image, saved);
     run_or_throw({.argv = {"skopeo", "--tmpdir", folder, "copy", "--quiet", saved.location(), destination}}, kJob);
   }
+}
+
+void Engine::push(const std::string& image, const ImageFile& saved, const RegistryName& destination) const {
+  const std::string name = destination.text();
+  const std::string job = "push to " + name;
+  if (is_docker() && !remotes_.has_own_tls_settings()) {
+    tag(image, name);
+    return run_or_throw({.argv = {name_, "push", "--quiet", name}}, job);
+  }
+  // Docker takes settings for TLS only from its daemon's configuration.
+  const util::Path folder = saved.path.parent_path();
+  std::vector<std::string> argv{name_, "push", "--quiet"};
+  if (is_docker()) argv = {"skopeo", "--tmpdir", folder, "copy", "--quiet"};
+  const std::string prefix = is_docker() ? "--dest-" : "--";
+  if (destination.is_insecure) argv.push_back(prefix + "tls-verify=false");
+  if (!remotes_.certificate_folder.empty()) argv.push_back(prefix + "cert-dir=" + remotes_.certificate_folder.string());
+  util::append(argv, {is_docker() ? saved.location() : image, "docker://" + name});
+  run_or_throw({.argv = argv, .environment = {{"TMPDIR", folder}}}, job);
 }
 
 std::string Engine::shell_hint(const std::string& image) const {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "engine/image_file.hpp"
+#include "engine/remotes.hpp"
+#include "util/error.hpp"
 #include "util/process.hpp"
 
 namespace gfxstack::engine {
@@ -23,6 +25,8 @@ struct BuildJob {
   std::string target;                         // a stage; empty for the last
   bool has_mounts = false;                    // which Docker's old builder does not know
   std::map<std::string, util::Path> secrets;  // by id
+  bool exports_cache = false;                 // if there is a registry to take it
+  bool keeps_image = true;                    // if not, only the status counts, and a remote builder sends nothing back
 };
 
 using LineHandler = std::function<void(std::string_view)>;
@@ -30,15 +34,23 @@ using LineHandler = std::function<void(std::string_view)>;
 // Why an engine failed, in its own words.
 std::string complaint_of(const util::Completed& completed);
 
+// This machine cannot build.
+class NoEngine : public util::Error {
+ public:
+  using Error::Error;
+};
+
 // Buildah, Podman or Docker, driven through its command line.
 class Engine {
  public:
   // In the order of preference.
   static std::vector<std::string> names() { return {"buildah", "podman", "docker"}; }
-  // The wanted one, or else the first that is installed and works. None is an Error.
-  static Engine find(const std::optional<std::string>& wanted);
+  // The wanted one, or else the first that is installed and works. None is a NoEngine; one that cannot use the remotes
+  // is an Error.
+  static Engine find(std::optional<std::string> wanted, const Remotes& remotes = {});
 
   const std::string& name() const { return name_; }
+  const Remotes& remotes() const { return remotes_; }
   // Whether it stores images with the vfs driver, and so copies the whole image for every step.
   bool lacks_layers() const { return lacks_layers_; }
   // Docker's old builder knows no RUN --mount.
@@ -47,12 +59,15 @@ class Engine {
 
   // Returns the exit status. The image gets no name.
   int build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const;
+  bool has(const std::string& image) const;
   void tag(const std::string& id, const std::string& name) const;
 
   // Throws if save() would lack a tool.
   void require_saving(ImageFile::Format format) const;
   // `image` is an id or a name. The file's folder must be private: it takes temporary files.
   void save(const std::string& image, const ImageFile& file) const;
+  // `saved` is a copy of the image in a private folder.
+  void push(const std::string& image, const ImageFile& saved, const RegistryName& destination) const;
   // Docker writes a name into a docker-archive only if the image is saved by that name.
   bool saves_only_given_names(ImageFile::Format format) const {
     return is_docker() && format == ImageFile::Format::docker_archive;
@@ -63,12 +78,16 @@ class Engine {
   std::string save_hint(const std::string& image, const std::string& archive) const;
 
  private:
-  Engine(std::string name, bool lacks_layers) : name_(std::move(name)), lacks_layers_(lacks_layers) {}
+  Engine(std::string name, bool lacks_layers, Remotes remotes)
+      : name_(std::move(name)), lacks_layers_(lacks_layers), remotes_(std::move(remotes)) {}
 
   bool is_docker() const { return name_ == "docker"; }
+  // With containerd's store, Docker takes the bare digits of an id for a malformed name.
+  std::string known_as(const std::string& image) const;
 
   std::string name_;
   bool lacks_layers_;
+  Remotes remotes_;
 };
 
 }  // namespace gfxstack::engine

@@ -25,10 +25,19 @@ bool can_run_steps(const Engine& engine, BuildJob job, const std::string& base_s
   job.containerfile = scratch.path() / "Containerfile";
   job.use_cache = true;
   job.target.clear();
+  job.exports_cache = false;
+  job.keeps_image = false;
   util::write_file(job.containerfile, base_stage + "RUN echo started-$((6 * 7)); false\n");
   bool started = false;
   engine.build(job, sandbox, [&](std::string_view line) { started = started || util::contains(line, "started-42"); });
   return started;
+}
+
+std::string id_of_result(const Engine& engine, const BuildJob& job, const BuildOutput& output) {
+  const std::string text = util::read_file(job.id_file);
+  const std::string id(util::trim(std::string_view(text).substr(text.find(':') + 1)));
+  // Docker with containerd's store knows an image by its manifest, while buildx may report its configuration.
+  return output.manifest().empty() || engine.has(id) ? id : output.manifest();
 }
 
 struct Fallback {
@@ -67,10 +76,7 @@ BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const
       observer.on_line(line);
       if (const std::optional<Step> step = output.read_line(line)) observer.on_step(*step);
     });
-    if (status == 0) {
-      const std::string id = util::read_file(job.id_file);
-      return {.image_id = std::string(util::trim(std::string_view(id).substr(id.find(':') + 1)))};
-    }
+    if (status == 0) return {.image_id = job.keeps_image ? id_of_result(engine, job, output) : ""};
     const std::optional<Fallback> fallback = fallback_after(output.failed_step(), sandbox, engine, job, base_stage);
     if (!fallback) return {.failed_step = output.failed_step()};
     observer.on_note(fallback->note);

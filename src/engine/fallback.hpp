@@ -18,7 +18,7 @@ struct BuildObserver {
 };
 
 struct BuildResult {
-  std::optional<std::string> image_id;  // unless it failed
+  std::optional<std::string> image_id;  // unless it failed; empty if the job keeps no image
   Step failed_step;
 };
 

@@ -9,12 +9,13 @@ namespace gfxstack::engine {
 namespace {
 
 // In the order of ImageFile::Format.
-constexpr std::array<std::string_view, 3> kTransports{"docker-archive:", "oci-archive:", "oci:"};
+constexpr std::array<std::string_view, 4> kTransports{"docker-archive:", "oci-archive:", "oci:", "sif:"};
 
 }  // namespace
 
 ImageFile ImageFile::parse(std::string_view text) {
   ImageFile file{.path = text};
+  if (file.path.extension() == ".sif") file.format = Format::sif;
   for (std::size_t index = 0; index < kTransports.size(); ++index) {
     if (!text.starts_with(kTransports[index])) continue;
     const std::string_view rest = text.substr(kTransports[index].size());
@@ -22,9 +23,11 @@ ImageFile ImageFile::parse(std::string_view text) {
     file = {.format = static_cast<Format>(index), .path = rest.substr(0, colon)};
     if (colon != std::string_view::npos) file.name = rest.substr(colon + 1);
   }
-  if (file.path.empty() || util::contains(file.path.string(), ":") || file.path.extension() == ".sif") {
+  const bool is_misnamed = file.format == Format::sif ? !file.name.empty() : file.path.extension() == ".sif";
+  if (file.path.empty() || util::contains(file.path.string(), ":") || is_misnamed) {
     throw util::Error("saving an image to '" + std::string(text) + "' is not supported",
-                      "write docker-archive:FILE, oci-archive:FILE, oci:DIR, or a file's path with no colon");
+                      "write docker-archive:FILE, oci-archive:FILE, oci:DIR, sif:FILE, docker://HOST/NAME:TAG, or a "
+                      "file's path with no colon");
   }
   return file;
 }

@@ -146,6 +146,7 @@ BuildRequest for_one_gpu(BuildRequest request) {
   word = util::join(util::split(util::replace_all(word, "+", "-on"), ":"), "-");
   const std::string name = image_name_of(request);
   request.tag = name.ends_with(":latest") ? name.substr(0, name.rfind(':') + 1) + word : name + "-" + word;
+  request.remotes.join_by(word);
   if (request.output) {
     util::Path& path = request.output->path;
     if (!path.has_filename()) path = path.parent_path();
@@ -161,7 +162,7 @@ BuildOutcome build(const BuildRequest& request) {
   for (const spec::Component& component : request.spec.components)
     if (!component.path.empty())
       require_source({"the component " + component.name, request.spec.folder / component.path, "", true});
-  const engine::Engine engine = engine::Engine::find(request.engine);
+  const engine::Engine engine = engine::Engine::find(request.engine, request.remotes);
   const util::Path home = std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack")
                                                                       : std::filesystem::temp_directory_path());
   util::make_folders(home);
@@ -235,10 +236,11 @@ BuildOutcome build(const BuildRequest& request) {
   }
   last.remember(id);
   engine.tag(id, name);
-  saved.publish(name);
+  saved.publish(name, log);
   log.discard();
   outcome.summary = fmt::format("built {} in {}{}", name, engine.name(),
                                 request.output ? ", and saved it to " + request.output->location() : "");
+  if (request.remotes.push_to) outcome.summary += ", and pushed it to " + request.remotes.push_to->text();
   return outcome;
 }
 

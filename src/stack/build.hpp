@@ -6,6 +6,7 @@
 
 #include "check/review.hpp"
 #include "engine/image_file.hpp"
+#include "engine/remotes.hpp"
 #include "gpu/data_files.hpp"
 #include "report/check_report.hpp"
 #include "spec/spec.hpp"
@@ -22,6 +23,7 @@ struct BuildRequest {
   std::optional<std::string> engine;
   std::optional<std::string> tag;
   std::optional<engine::ImageFile> output;
+  engine::Remotes remotes;
   bool use_cache = true;
   check::Accepted accepted;
   std::function<bool(const report::CheckReport&)> passes;

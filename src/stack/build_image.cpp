@@ -80,6 +80,9 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
 
 StageBuilder::StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log)
     : plan_(plan), engine_(engine), job_(std::move(job)), log_(log) {
+  if (engine.name() != "docker" && engine.remotes().has_insecure_cache())
+    log.note("the cache needs no TLS, so " + engine.name() +
+             " verifies no registry in this build, the base's included");
   if (!util::matches_any({"*://127.*", "*://localhost[:/]*"}, plan.containerfile() + plan.repositories)) return;
   log.note("the spec names a server on this machine; using the host's network");
   sandbox_ = engine::Sandbox::host_network;
@@ -102,6 +105,8 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
       .on_note = [&](std::string_view note) { log_.note(note); },
   };
   job_.target = stage;
+  job_.exports_cache = stage == kImageStage;
+  job_.keeps_image = stage != kTestStage;
   engine::BuildResult result =
       engine::build_with_fallback(engine_, job_, plan_.stages.front().text, observer, sandbox_);
   // A later target goes on from what this one has just made.

@@ -23,7 +23,7 @@ bool holds_one_image_at_most(const util::Path& folder) {
 
 std::optional<ImageFile> replaceable(std::optional<ImageFile> output, const engine::Engine& engine) {
   if (!output) return output;
-  engine.require_saving(output->format);
+  if (output->format != ImageFile::Format::sif) engine.require_saving(output->format);
   const std::string given = output->path.string();
   const bool is_layout = output->format == ImageFile::Format::oci_layout;
   if (!is_layout && !output->path.has_filename()) throw util::Error(given + " is a folder", "write oci:" + given);
@@ -51,6 +51,9 @@ SavedImage::SavedImage(engine::Engine engine, std::optional<ImageFile> output, c
       scratch_(output_ ? output_->path.parent_path() : work_folder),
       copy_(output_.value_or(ImageFile())) {
   copy_.path = scratch_.path() / "image";
+  if (copy_.format != ImageFile::Format::sif) return;
+  sif_maker_ = engine::SifMaker::find();
+  copy_.format = ImageFile::Format::docker_archive;
 }
 
 std::string SavedImage::save(const std::string& id, const std::string& name) {
@@ -59,8 +62,24 @@ std::string SavedImage::save(const std::string& id, const std::string& name) {
   return copy_.location();
 }
 
-void SavedImage::publish(const std::string& name) const {
+void SavedImage::publish(const std::string& name, const BuildLog& log) const try {
+  if (const std::optional<engine::RegistryName>& destination = engine_.remotes().push_to) {
+    log.announce("pushing to " + destination->text());
+    engine_.push(name, copy_, *destination);
+  }
+  write_output(name, log);
+} catch (const util::Error& error) {
+  throw util::Error(error.what(), "the image passed its check, and " + engine_.name() + " has it as " + name);
+}
+
+void SavedImage::write_output(const std::string& name, const BuildLog& log) const {
   if (!output_) return;
+  if (sif_maker_) {
+    log.announce("making the SIF");
+    const util::PendingOutput sif(output_->path);
+    sif_maker_->convert(copy_, sif.path());
+    return sif.commit();
+  }
   if (engine_.saves_only_given_names(copy_.format)) engine_.save(name, copy_);
   util::throw_if_interrupted();
   // Only a file can be renamed over what is there.

@@ -4,10 +4,12 @@
 #include <string>
 
 #include "engine/engine.hpp"
+#include "engine/sif_maker.hpp"
+#include "stack/build_log.hpp"
 
 namespace gfxstack::stack {
 
-// The copy of an image that gets checked. If an output was asked for, that same copy becomes it.
+// The copy of an image that gets checked. If an output was asked for, that same copy becomes it, or its SIF.
 class SavedImage {
  public:
   // Throws now if the output could not be written later.
@@ -16,12 +18,15 @@ class SavedImage {
   const util::Path& scratch_folder() const { return scratch_.path(); }
   // Returns where it is, as `check` takes it.
   std::string save(const std::string& id, const std::string& name);
-  // Call it once the engine knows the image by `name`.
-  void publish(const std::string& name) const;
+  // Call it once the engine knows the image by `name`. It also pushes, if the engine has a registry for that.
+  void publish(const std::string& name, const BuildLog& log) const;
 
  private:
+  void write_output(const std::string& name, const BuildLog& log) const;
+
   engine::Engine engine_;
   std::optional<engine::ImageFile> output_;
+  std::optional<engine::SifMaker> sif_maker_;
   util::ScratchFolder scratch_;
   engine::ImageFile copy_;
 };

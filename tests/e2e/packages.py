@@ -84,14 +84,19 @@ def squashfs(root, *flags):
     return path
 
 
-def apptainer(scratch, *arguments):
-    """No Debian release that we build on has it, so it comes from conda-forge."""
+def with_apptainer(scratch):
+    """Variables that put it on PATH. No Debian release that we build on has it, so it comes from conda-forge."""
     prefix = DEV_CACHE / "apptainer"
     program = shutil.which("apptainer") or prefix / "bin/apptainer"
     if not os.path.exists(program):
         tool("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--channel", "conda-forge", "apptainer")
     folders = dict.fromkeys(["APPTAINER_TMPDIR", "APPTAINER_CACHEDIR", "APPTAINER_CONFIGDIR"], str(scratch))
-    return tool(program, *arguments, env={**os.environ, **folders, "PATH": f"{prefix}/bin:{os.environ['PATH']}"})
+    return {**folders, "PATH": f"{os.environ['PATH']}:{prefix}/bin"}
+
+
+def apptainer(scratch, *arguments):
+    environment = {**os.environ, **with_apptainer(scratch)}
+    return tool(shutil.which("apptainer", path=environment["PATH"]), *arguments, env=environment)
 
 
 def sif(scratch, layout):

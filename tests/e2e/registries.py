@@ -33,14 +33,13 @@ def registry_program():
     return unpacked / "usr/bin/docker-registry"
 
 
-@pytest.fixture(scope="session")
-def registry(tmp_path_factory):
-    """HOST:PORT of a real registry."""
-    folder = tmp_path_factory.mktemp("registry")
+@contextlib.contextmanager
+def real_registry(folder, **http):
+    """Its HOST:PORT. `http` adds to that section of its settings."""
     settings = {
         "version": "0.1",
         "storage": {"filesystem": {"rootdirectory": str(folder)}},
-        "http": {"addr": "127.0.0.1:0"},
+        "http": {"addr": "127.0.0.1:0", **http},
     }
     (folder / "config.yml").write_text(json.dumps(settings))
     with open(folder / "log", "w") as log:
@@ -54,6 +53,13 @@ def registry(tmp_path_factory):
     finally:
         server.terminate()
         server.wait()
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    """HOST:PORT of a real registry."""
+    with real_registry(tmp_path_factory.mktemp("registry")) as host:
+        yield host
 
 
 class Exchange(BaseHTTPRequestHandler):

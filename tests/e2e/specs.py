@@ -4,6 +4,7 @@ import re
 import shutil
 import tarfile
 
+import hip
 from program import ROOT, require
 
 EXAMPLE = ROOT / "examples/saxpy"
@@ -30,6 +31,15 @@ def write_script_spec(folder, script, keys="", **options):
     """A spec whose one component, app, runs the script beside kernel.hip."""
     rest = f"[components.app]\npath = 'app'\n{keys}\nscript = '''\n{script}\n'''\n"
     write_spec(folder, rest, {"app/kernel.hip": KERNEL}, **options)
+
+
+def write_prebuilt_spec(folder, base, rest="", targets=GPUS):
+    """A spec that needs no compiler: it installs a finished library, and a random /usr/local/share/stamp."""
+    script = "install -D ops.so $PREFIX/lib/libops.so; install -Dm644 /proc/sys/kernel/random/uuid $PREFIX/share/stamp"
+    rest = f"rocm.from = 'base'\n{rest}\n[components.app]\npath = 'app'\nscript = '{script}'\n"
+    write_spec(folder, rest, base=f'image = "{base}"')
+    (folder / "app").mkdir(exist_ok=True)
+    (folder / "app/ops.so").write_bytes(hip.library(*targets))
 
 
 def copy_example(folder):

@@ -62,6 +62,14 @@ TEST(BuildOutput, KeepsBuildKitsParallelStepsApart) {
   EXPECT_THAT(followed.failed.last_lines, ElementsAre("compiling a", "ERROR: exit code: 2"));
 }
 
+TEST(BuildOutput, DoesNotBlameACacheThatIsNotThereYet) {
+  const Followed followed = follow(R"(#4 importing cache manifest from registry.test/cache:latest
+#4 ERROR: failed to configure registry cache importer: not found
+#5 [build-a 3/3] RUN make
+#5 ERROR: exit code: 2)");
+  EXPECT_EQ(followed.failed.stage, "build-a");
+}
+
 TEST(BuildOutput, KeepsAComplaintThatPrecedesEveryStep) {
   EXPECT_THAT(follow("unknown flag").failed.last_lines, ElementsAre("unknown flag"));
 }

@@ -1,0 +1,31 @@
+#include "engine/sif_maker.hpp"
+
+#include "engine/engine.hpp"
+#include "util/error.hpp"
+
+namespace gfxstack::engine {
+
+SifMaker SifMaker::find() {
+  for (const std::string program : {"apptainer", "singularity"}) {
+    if (!util::find_program(program)) continue;
+    const util::Completed answer = util::run({.argv = {program, "--version"}});
+    if (answer.status != 0) throw util::Error(program + " is installed but does not work: " + complaint_of(answer));
+    return SifMaker(program);
+  }
+  throw util::Error("a SIF needs apptainer or singularity, and neither is installed",
+                    "install one, or save with --output image.tar and run this where there is one:\n"
+                    "  apptainer build image.sif docker-archive:image.tar");
+}
+
+void SifMaker::convert(const ImageFile& archive, const util::Path& sif) const {
+  // Their cache would keep another copy of every layer in the home folder, and /tmp is seldom large enough.
+  util::Invocation invocation{.argv = {program_, "build", "--disable-cache", sif, archive.location()}};
+  if (!util::environment_variable("APPTAINER_TMPDIR") && !util::environment_variable("SINGULARITY_TMPDIR")) {
+    const std::string folder = archive.path.parent_path();
+    invocation.environment = {{"APPTAINER_TMPDIR", folder}, {"SINGULARITY_TMPDIR", folder}};
+  }
+  if (const util::Completed completed = util::run(invocation); completed.status != 0)
+    throw util::Error(program_ + " could not make the SIF: " + complaint_of(completed));
+}
+
+}  // namespace gfxstack::engine

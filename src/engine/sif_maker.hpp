@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "engine/image_file.hpp"
+
+namespace gfxstack::engine {
+
+// Apptainer or Singularity, driven through its command line.
+class SifMaker {
+ public:
+  // Neither is an Error.
+  static SifMaker find();
+
+  // The archive's folder must be private: it takes the unpacked image, unless the user has named a folder for that.
+  void convert(const ImageFile& archive, const util::Path& sif) const;
+
+ private:
+  explicit SifMaker(std::string program) : program_(std::move(program)) {}
+
+  std::string program_;
+};
+
+}  // namespace gfxstack::engine
