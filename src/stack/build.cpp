@@ -4,12 +4,12 @@
 
 #include "check/check.hpp"
 #include "check/manual.hpp"
-#include "codec/digest.hpp"
 #include "spec/names.hpp"
 #include "stack/build_image.hpp"
 #include "stack/component_check.hpp"
 #include "stack/context.hpp"
 #include "stack/instructions.hpp"
+#include "stack/last_build.hpp"
 #include "stack/saved_image.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
@@ -46,18 +46,6 @@ check::Request check_of(const std::string& location, const BuildRequest& request
                       .excuses_base = true};
   if (!request.use_cache) what.open.cache = {};
   return what;
-}
-
-// Where `check` can read an image without a copy on disk, and remembers it by its id. Nothing if it cannot: Podman
-// reads Buildah's images, and may be installed without working.
-std::optional<std::string> location_in_engine(const engine::Engine& engine, const std::string& id) {
-  const auto store = engine.name() == "docker" ? engine::ImageStore::docker() : engine::ImageStore::containers();
-  try {
-    return store->transport() + ":" + std::string(codec::digest_hex(store->id_of(id)));
-  } catch (const util::Error&) {
-    util::throw_if_interrupted();
-    return std::nullopt;
-  }
 }
 
 report::Finding finding_for(const engine::Step& failed, const std::vector<std::string>& tests) {
@@ -111,32 +99,6 @@ std::optional<BuildOutcome> build_components(const Plan& plan, const Pinned& pin
   }
   return std::nullopt;
 }
-
-// An engine takes a while to find that every step is in its cache: it reads all that one stage copies from another.
-class LastBuild {
- public:
-  LastBuild(const engine::Engine& engine, const std::string& context_fingerprint, codec::DiskCache cache)
-      : store_(engine::ImageStore::of_engine(engine.name())),
-        key_("built 1 " + engine.name() + " " + context_fingerprint),
-        cache_(std::move(cache)) {}
-
-  // The id of the image that this context gave and that passed, if the engine still has it.
-  std::optional<std::string> recall() const {
-    std::optional<std::string> id = cache_.load(key_);
-    try {
-      if (id) store_.id_of(*id);
-    } catch (const util::Error&) {
-      id.reset();
-    }
-    return id;
-  }
-  void remember(const std::string& id) const { cache_.store(key_, id); }
-
- private:
-  engine::ImageStore store_;
-  std::string key_;
-  codec::DiskCache cache_;
-};
 
 }  // namespace
 
@@ -194,8 +156,9 @@ BuildOutcome build(const BuildRequest& request) {
   std::vector<util::Path> left_out{work.path(), saved.scratch_folder(), home};
   if (request.output) left_out.push_back(request.output->path);
   write_context(plan, context, left_out);
-  // A base that is only named may have changed.
-  const bool is_repeatable = pinned.pins.choice.base.image.empty() || !pinned.lock_text.empty();
+  // A base that is only named may have changed, and a cache is exported only by building.
+  const bool is_repeatable = (pinned.pins.choice.base.image.empty() || !pinned.lock_text.empty()) &&
+                             !request.remotes.cache_to && request.remotes.builder.empty();
   const std::string fingerprint = fingerprint_of(context);
   provide_base(plan, context, request.use_cache ? std::optional(home / "bases") : std::nullopt, log);
   engine::BuildJob job{.containerfile = context / "Containerfile",
