@@ -17,8 +17,8 @@ export MAX_JOBS=$JOBS CMAKE_BUILD_PARALLEL_LEVEL=$JOBS
 shift 3
 
 [ ! -d /opt/rocm ] || export PATH=$PATH:/opt/rocm/bin ROCM_PATH=${ROCM_PATH:-/opt/rocm} CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:-/opt/rocm}
-export ROCM_PATH=${ROCM_PATH:-/usr}
-export ROCM_HOME=$ROCM_PATH
+# Debian's hipcc loses its device libraries if it sees the variable, so there only the script has it.
+if [ -n "${ROCM_PATH:-}" ]; then export ROCM_HOME=$ROCM_PATH; else set -- "ROCM_PATH=/usr; ${1}" "${@:2}"; fi
 if [ -d /var/cache/gfxstack ] && command -v ccache >/dev/null; then
   # hipcc reads the GPUs from variables, which ccache does not see.
   CCACHE_DIR=/var/cache/gfxstack/ccache/$({ echo "$GFXSTACK_GPUS"; hipcc --version 2>/dev/null || true; } | sha256sum | cut -c-16)

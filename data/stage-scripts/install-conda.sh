@@ -9,4 +9,4 @@ home=$(micromamba config list channel_alias --all | sed -n "s/^channel_alias: */
   echo @EXPLICIT
   for file in "$@"; do [[ $file == *://* ]] && echo "$file" || echo "${home%/}/$file"; done
 } >/tmp/explicit.txt
-MAMBA_ROOT_PREFIX=${XDG_CACHE_HOME:-/tmp}/mamba micromamba create --quiet --yes --always-copy --prefix "$prefix" --file /tmp/explicit.txt
+MAMBA_ROOT_PREFIX=${XDG_CACHE_HOME:-/tmp}/mamba micromamba create --yes --always-copy --prefix "$prefix" --file /tmp/explicit.txt

@@ -5,7 +5,7 @@
 bundle=/run/secrets/certificates
 if [ -s $bundle ]; then
   export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle
-  export GIT_SSL_CAINFO=$bundle CONDA_SSL_VERIFY=$bundle
+  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle
 fi
 # shellcheck source=/dev/null
 [ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors

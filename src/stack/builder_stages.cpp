@@ -53,9 +53,9 @@ std::string rocm_from_wheels(Draft& draft) {
 std::string python_for_builds(Draft& draft) {
   if (!draft.choice.python) return "";
   const bool is_distributions = draft.choice.python->interpreter == spec::Interpreter::distribution;
-  return draft.manager.install(draft.packages_for(
-             is_distributions ? Words{"python", "python-headers", "python-installer", "ca-certificates"} : Words())) +
-         python_environment(draft) + python_variable(draft) +
+  return draft.manager.install(
+             draft.packages_for(is_distributions ? Words{"python", "python-headers", "ca-certificates"} : Words())) +
+         python_environment(draft) + python_installer(draft) +
          "RUN pip-run --version\nENV PYTHONPATH=/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}\n";
 }
 

@@ -108,7 +108,7 @@ report::CheckReport check_component(const spec::Spec& spec, const spec::Pins& pi
 std::string traps_of(const spec::Component& component, const gpu::DataFiles& data) {
   std::string text;
   for (const catalogue::KnownBad& entry : catalogue::known_bad(data))
-    if (util::has(component.known.traps, entry.name))
+    if (util::has(component.known.traps, entry.name) && !entry.has_condition)
       text += fmt::format("\nknown of {}: {}; {}", component.name, entry.effect, entry.remedy);
   return text;
 }

@@ -16,8 +16,14 @@ constexpr std::string_view kLockInImage = "/usr/share/gfxstack/gfxstack.lock";
 std::string make_user(const spec::ImageSettings& image) {
   const std::string name = image.user.substr(0, image.user.find(':'));
   Words commands;
-  if (!name.empty() && !util::parse_unsigned(name))
-    commands.push_back(fmt::format("{{ id {0} >/dev/null 2>&1 || useradd --create-home --no-log-init {0}; }}", name));
+  // Small bases have no useradd.
+  if (!name.empty() && !util::parse_unsigned(name)) {
+    commands.push_back(fmt::format(R"({{ id {0} >/dev/null 2>&1 || {{ n=1000; \
+      while cut -d: -f3 /etc/passwd /etc/group | grep -qx $n; do n=$((n + 1)); done; \
+      echo {0}:x:$n:$n::/home/{0}:/bin/bash >> /etc/passwd && install -d -o $n -g $n /home/{0} \
+      && {{ grep -q ^{0}: /etc/group || echo {0}:x:$n: >> /etc/group; }}; }}; }})",
+                                   name));
+  }
   if (!name.empty() && !image.workdir.empty())
     commands.push_back(
         fmt::format("{{ [ -e {0} ] || {{ mkdir -p {0} && chown {1} {0}; }}; }}", image.workdir, image.user));

@@ -87,10 +87,8 @@ std::string pip_index_options(const Draft& draft, const Packages& packages) {
 }
 
 void add_tools_stage(Draft& draft) {
-  const bool is_distributions = draft.choice.python->interpreter == Interpreter::distribution;
   draft.add_stage("python-tools", "runtime", "setting up the Python installer",
-                  draft.manager.install(draft.packages_for(is_distributions ? Words{"python-installer"} : Words())) +
-                      draft.manager.install_missing({}, true) + python_variable(draft) +
+                  python_installer(draft) + draft.manager.install_missing({}, true) +
                       run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"}));
 }
 
@@ -171,7 +169,8 @@ void add_conda_stage(Draft& draft, const std::string& from) {
   // No base has it, and the one that made the lock is at hand.
   draft.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
                                 util::Path(kMovedSources) / "micromamba"});
-  std::string text = fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
+  std::string text = draft.manager.install_missing({}, true) +
+                     fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
                      run_write_scripts(draft.data, {"with-network", "install-conda"});
   std::string command = "install-conda " + python.prefix;
   for (const spec::LockedCondaPackage& package : draft.pins.conda)
@@ -208,10 +207,15 @@ std::string python_environment(Draft& draft) {
              : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
 }
 
-std::string python_variable(const Draft& draft) {
+std::string python_installer(const Draft& draft) {
   const spec::PythonChoice& python = *draft.choice.python;
-  return fmt::format("ENV PYTHON={}\n",
-                     python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+  const std::string text = fmt::format(
+      "ENV PYTHON={}\n", python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+  const Words packages = draft.packages_for({"python-installer"});
+  if (packages.empty() || python.interpreter == Interpreter::conda) return text;
+  return text + draft.manager.install_printed_by(
+                    "$PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo " +
+                    util::join(packages, " "));
 }
 
 std::string general_index_options(const Draft& draft) {

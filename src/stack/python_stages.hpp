@@ -19,8 +19,8 @@ std::string python_environment(Draft& draft);
 // Returns the stages that hold the image's packages, in the order of their layers.
 Words add_python_stages(Draft& draft);
 
-// The ENV that names the interpreter for the stage scripts.
-std::string python_variable(const Draft& draft);
+// Gives the script pip-run what it needs: $PYTHON, and a pip or the means to make one.
+std::string python_installer(const Draft& draft);
 
 // pip's options for the spec's general and private indexes.
 std::string general_index_options(const Draft& draft);

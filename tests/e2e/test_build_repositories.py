@@ -41,7 +41,7 @@ def test_a_component_gets_amds_compiler(gfxstack, tmp_path, buildah, amd_mirror)
 
 @pytest.mark.parametrize("kind", ["debian", *SLOW])
 def test_a_further_repository_needs_its_key(gfxstack, tmp_path, buildah, base_image, package_repository, kind):
-    packages = [Package("fabric", files={"usr/share/fabric": b"here"})]
+    packages = [Package("site-fabric", files={"usr/share/fabric": b"here"})]
     if kind == "debian":
         repository = package_repository("deb", packages, login="site:s3cret-pass")
         name = "vendor.sources"
@@ -50,7 +50,7 @@ def test_a_further_repository_needs_its_key(gfxstack, tmp_path, buildah, base_im
     else:
         repository = package_repository("rpm", packages)
         name, text = "vendor.repo", f"[vendor]\nname=vendor\nbaseurl={repository.url}\nenabled=1\ngpgcheck=1\n"
-    rest = f'[system]\nrepositories = ["{name}"]\nkeys = ["vendor.asc"]\npackages = ["fabric"]\n'
+    rest = f'[system]\nrepositories = ["{name}"]\nkeys = ["vendor.asc"]\npackages = ["site-fabric"]\n'
     rest += '[[check.ignore]]\nrule = "no-gpu-code"\nreason = "a test"'
     files = {name: text, "vendor.asc": repository.key, "netrc": "machine 127.0.0.1 login site password s3cret-pass"}
     write_spec(tmp_path, rest, files, base=f'image = "{base_image(buildah, kind)}"')
