@@ -1,6 +1,7 @@
 #include "resolve/access.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -39,27 +40,12 @@ std::string expanded(std::string_view text, const std::string& origin) {
   return result + net::percent_decode(text);
 }
 
-std::string netrc_word(const std::string& text) {
-  if (text.find_first_of(" \t\"#\\") == std::string::npos) return text;
-  return '"' + util::replace_all(util::replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
-}
-
-std::vector<std::string> netrc_words(std::string_view text) {
-  std::vector<std::string> words(1);
-  bool is_quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '#' && !is_quoted && words.back().empty()) {
-      i = std::min(text.find('\n', i), text.size());
-    } else if (c == '"' && (is_quoted || words.back().empty())) {
-      is_quoted = !is_quoted;
-    } else if (is_quoted || static_cast<unsigned char>(c) > ' ') {
-      words.back() += is_quoted && c == '\\' && i + 1 < text.size() ? text[++i] : c;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
+std::vector<Credential> users_own_logins() {
+  const util::Path file =
+      util::environment_variable("NETRC").value_or(util::environment_variable("HOME").value_or("") + "/.netrc");
+  std::error_code ignored;
+  const bool is_readable = fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0;
+  return is_readable ? parse_netrc(util::read_file(file)) : std::vector<Credential>();
 }
 
 std::optional<util::Path> certificate_bundle() {
@@ -80,11 +66,12 @@ net::Settings with_plain_http(net::Settings settings) {
 
 }  // namespace
 
-Access::Access(spec::Logins logins, net::Settings settings) : client_(with_plain_http(std::move(settings))) {
+Access::Access(const spec::Spec& spec, net::Settings settings) : client_(with_plain_http(std::move(settings))) {
+  spec::Logins logins = spec.logins;
   for (const char* name : kIndexVariables) {
     const std::optional<std::string> address = util::environment_variable(name);
     try {
-      if (address && index_mirror_.empty()) index_mirror_ = spec::without_login(*address, logins);
+      if (spec.python && address && index_mirror_.empty()) index_mirror_ = spec::without_login(*address, logins);
     } catch (const util::Error& error) {
       throw error.within(name);
     }
@@ -99,27 +86,7 @@ Access::Access(spec::Logins logins, net::Settings settings) : client_(with_plain
       throw util::Error("the login for " + origin + " holds a line break");
     util::add_once(origins_, origin);
   }
-  read_netrc();
-}
-
-void Access::read_netrc() {
-  const util::Path file =
-      util::environment_variable("NETRC").value_or(util::environment_variable("HOME").value_or("") + "/.netrc");
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return;
-  const std::vector<std::string> words = netrc_words(util::read_file(file));
-  bool is_in_machine = false;
-  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-    if (words[i] == "machine") {
-      credentials_.push_back({util::lower(words[++i])});
-      is_in_machine = true;
-    } else if (words[i] == "default") {
-      is_in_machine = false;
-    } else if (is_in_machine && (words[i] == "login" || words[i] == "password")) {
-      (words[i] == "login" ? credentials_.back().user : credentials_.back().password) = words[i + 1];
-      ++i;
-    }
-  }
-  std::erase_if(credentials_, [](const Credential& each) { return each.user.empty() || each.password.empty(); });
+  util::append(credentials_, users_own_logins());
 }
 
 std::string Access::authorization_for(const std::string& host) const {
@@ -128,15 +95,7 @@ std::string Access::authorization_for(const std::string& host) const {
 }
 
 util::Path Access::write_netrc(const std::string& name, const std::vector<Credential>& credentials) const {
-  std::string text;
-  std::vector<std::string> hosts;
-  for (const auto& [host, user, password] : credentials) {
-    // Some readers take a host's first entry, and some its last.
-    if (util::has(hosts, host)) continue;
-    hosts.push_back(host);
-    text += fmt::format("machine {} login {} password {}\n", host, netrc_word(user), netrc_word(password));
-  }
-  util::write_file(scratch_.path() / name, text);
+  util::write_file(scratch_.path() / name, to_netrc(credentials));
   return scratch_.path() / name;
 }
 
@@ -200,6 +159,8 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe,
 
   std::string mirrors;
   if (!index_mirror_.empty()) mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
+  if (index_mirror_.starts_with("http://"))
+    mirrors += fmt::format("export PIP_TRUSTED_HOST={}\n", util::shell_quote(spec::origin_of(index_mirror_).substr(7)));
   if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
     mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
   if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "net/download.hpp"
-#include "spec/address.hpp"
+#include "resolve/netrc.hpp"
+#include "spec/spec.hpp"
 #include "util/process.hpp"
 
 namespace gfxstack::resolve {
@@ -17,7 +18,7 @@ namespace gfxstack::resolve {
 class Access {
  public:
   // A login whose variable is not set is an Error.
-  Access(spec::Logins logins, net::Settings settings);
+  Access(const spec::Spec& spec, net::Settings settings);
 
   // The general index that the environment names for pip or uv, or nothing.
   const std::string& index_mirror() const { return index_mirror_; }
@@ -36,13 +37,6 @@ class Access {
                                                 const std::vector<std::string>& variables) const;
 
  private:
-  struct Credential {
-    std::string host;
-    std::string user;
-    std::string password;
-  };
-
-  void read_netrc();
   std::string authorization_for(const std::string& host) const;
   util::Path write_netrc(const std::string& name, const std::vector<Credential>& credentials) const;
 

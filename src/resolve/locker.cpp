@@ -86,7 +86,7 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
             .base_digest = base.digest,
             .base_id = base.id};
   if (!spec.python && spec.components.empty()) return pins;
-  Access access(spec.logins, network);
+  Access access(spec, network);
   ComponentLocker components(spec, kept(before.components, upgrade), access);
   pins.components = components.locked();
   if (!spec.python) return pins;

@@ -140,7 +140,7 @@ BuildOutcome build(const BuildRequest& request) {
       make_plan(request.spec, pinned, request.data,
                 {.apt = AptSettings::of_this_machine(), .checks_components = true, .can_mount = engine.can_mount()});
   require_sources(plan);
-  const resolve::Access access(request.spec.logins, request.open.network);
+  const resolve::Access access(request.spec, request.open.network);
   const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, secrets_of(request.spec));
 
   const BuildLog log(request.use_cache ? home / "logs" : home, request.spec.name, request.progress);

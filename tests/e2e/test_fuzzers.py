@@ -90,7 +90,22 @@ def challenge_seeds(_scratch):
     return [b'Bearer realm="https://auth.example:8443/t?a=b",scope="a,\\"b", Basic realm=http://[::1]']
 
 
+def lock_seeds(_scratch):
+    lock = f"""schema = 1
+        [default]
+        inputs = "sha256:{"0" * 64}"
+        base = {{ debian = "trixie", manager = "apt" }}
+        rocm.from = "base"
+        python = {{ version = "3.12", prefix = "/opt/venv", interpreter = "conda", torch_from = "index" }}
+        packages.a = {{ version = "1+b", index = "torch", sha256 = ["{"1" * 64}"] }}
+        components.b = {{ git = "https://git.test/b", commit = "{"2" * 40}", requires = ["a; extra == 'c'"] }}
+    """
+    page = b'<a href="../a-1%2Brocm-cp312-abi3-manylinux_2_28_x86_64.whl#sha256=0">a</a>'
+    return [lock.encode(), page, b'machine a login b password "c\\" d" # e', b"git+https://a:${B}@c.test:1/d@e"]
+
+
 SEEDS = {
+    "lock": lock_seeds,
     "challenge": challenge_seeds,
     "reference": reference_seeds,
     "rpm": rpm_seeds,
