@@ -63,10 +63,16 @@ std::vector<Alternatives> pieces_of(const std::vector<Member>& members, const In
   return pieces;
 }
 
+// AMD splits a library into one package per GPU, and those are judged as one: amdrocm-rand7.14-*.
+std::string name_for_any_gpu(const Package& package) {
+  const std::string target = package.is_component() ? "" : target_in_path(package.id.name);
+  return target.empty() ? package.id.name : util::replace_all(package.id.name, target, "*");
+}
+
 // Members with one key share a row. A wheel's copy of a library is another row than the system's.
 std::string group_key(const Member& member) {
   const Package* owner = member.node->owner();
-  const std::string package = owner == nullptr ? "" : owner->id.manager + " " + owner->id.name;
+  const std::string package = owner == nullptr ? "" : owner->id.manager + " " + name_for_any_gpu(*owner);
   if (member.library != nullptr)
     return member.exemption + " 1 " + member.library->name + (package.starts_with("python") ? package : "");
   if (owner != nullptr) return member.exemption + " 2 " + package;
@@ -109,7 +115,9 @@ void add_rows(const std::vector<Member>& members, const Inventory& inventory, st
   if (row.library != nullptr) {
     name_library_row(row);
   } else if (row.package != nullptr) {
-    row.name = row.package->id.name;
+    const bool has_one_owner =
+        std::ranges::all_of(members, [&](const Member& each) { return each.node->owner() == row.package; });
+    row.name = has_one_owner ? row.package->id.name : name_for_any_gpu(*row.package);
     row.version = row.package->upstream_version();
   } else {
     row.name = std::string(util::parent_path(members[0].file->path)) + "/";

@@ -1,5 +1,7 @@
 #include "engine/build_output.hpp"
 
+#include <cctype>
+
 #include "util/text.hpp"
 
 namespace gfxstack::engine {
@@ -18,6 +20,12 @@ bool is_fraction(std::string_view text) {
 // Docker's old builder paints standard error red.
 std::string without_colours(std::string_view line) {
   return util::replace_all(util::replace_all(line, "\x1b[91m", ""), "\x1b[0m", "");
+}
+
+// Buildah quotes an instruction with other blanks, quotes and brackets than it announced it with.
+std::string letters_and_digits(std::string text) {
+  std::erase_if(text, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return text;
 }
 
 struct Announcement {
@@ -70,8 +78,14 @@ std::optional<Step> BuildOutput::read_line(std::string_view line) {
   }
   // Buildah may go on with another stage before it says which step failed.
   if (util::contains(text, "building at STEP \"")) {
-    for (const auto& [number, step] : steps_)
-      if (util::contains(util::one_line(text), '"' + util::one_line(step.instruction) + "\": ")) failed_ = number;
+    const std::string quoted = letters_and_digits(text);
+    std::size_t longest = 0;
+    for (const auto& [number, step] : steps_) {
+      const std::string instruction = letters_and_digits(step.instruction);
+      if (instruction.size() <= longest || !util::contains(quoted, "STEP" + instruction)) continue;
+      longest = instruction.size();
+      failed_ = number;
+    }
   }
   steps_[current_ == 0 ? 0 : failed_.value_or(current_)].add_line(text);
   return std::nullopt;

@@ -117,6 +117,17 @@ TEST(Verdict, WhatAWorkloadDoesNotLoadDoesNotCount) {
   EXPECT_THAT(problems_in(healthy + "/opt/other/k_gfx90a.hsaco kernel=gfx90a"), ElementsAre(HasSubstr("k_gfx90a")));
 }
 
+TEST(Verdict, PackagesOfOneLibraryForEachGpuServeTogether) {
+  const std::string image = R"(
+      /opt/rocm/lib/rand_gfx90a.hsaco kernel=gfx90a
+      /opt/rocm/lib/rand_gfx942.hsaco kernel=gfx942
+      dpkg amdrocm-rand7.14-gfx90a 7.14 /opt/rocm/lib/rand_gfx90a.hsaco
+      dpkg amdrocm-rand7.14-gfx942 7.14 /opt/rocm/lib/rand_gfx942.hsaco
+      )";
+  EXPECT_THAT(problems_in(image + "gpu gfx90a,gfx942"), IsEmpty());
+  EXPECT_THAT(problems_in(image + "gpu gfx950"), ElementsAre(HasSubstr("of amdrocm-rand7.14-* 7.14 have no code")));
+}
+
 TEST(Verdict, ManyFilesFoldIntoOneFinding) {
   std::string image = "gpu gfx942,gfx1100\n";
   for (int i = 0; i < 400; ++i) image += "/opt/tools/t" + std::to_string(i) + " code=gfx906\n";

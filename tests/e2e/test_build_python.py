@@ -13,7 +13,7 @@ from python_stacks import GPUS
 from reports import problems, verdicts
 from specs import build
 
-EVERY_ENGINE = ["buildah", pytest.param("docker", marks=pytest.mark.slow)]
+BUILDAH_AND_DOCKER = ["buildah", pytest.param("docker", marks=pytest.mark.slow)]
 LIST = "python -c 'import importlib.metadata as m; print(*sorted(d.name.lower() for d in m.distributions()))'"
 
 
@@ -35,7 +35,7 @@ def holds(archive, text):
         return any(text.encode() in tar.extractfile(member).read() for member in tar if member.isfile())
 
 
-@pytest.mark.parametrize("engine", EVERY_ENGINE, indirect=True)
+@pytest.mark.parametrize("engine", BUILDAH_AND_DOCKER, indirect=True)
 def test_one_resolution_one_install_and_no_login(stack, index, git_server, engine):
     login = ("builder", "s3cret-pass")
     private = index([sdist("inhouse", "1.0"), by_url := wheel("by-url", "1.0")], login=login)
@@ -61,6 +61,7 @@ def test_one_resolution_one_install_and_no_login(stack, index, git_server, engin
     assert stack.rocm.requests == []
 
 
+@pytest.mark.slow
 def test_a_changed_package_leaves_torchs_layer_and_a_changed_file_is_refused(stack, buildah):
     stack.write(["torch"])
     built(stack, buildah)
@@ -76,6 +77,7 @@ def test_a_changed_package_leaves_torchs_layer_and_a_changed_file_is_refused(sta
     assert not [path for path in stack.rocm.requests if path.endswith(".whl")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["family", "multi-arch"])
 def test_amd_wheels(stack, buildah, layout):
     gpus = {"family": ["gfx1151"], "multi-arch": ["gfx942", "gfx1151"]}[layout]
@@ -111,6 +113,7 @@ def test_a_component_builds_against_amds_development_wheels(stack, buildah):
     assert "libamdhip64" in buildah.shell(result.name, "ldconfig -p")
 
 
+@pytest.mark.slow
 def test_a_base_that_has_torch_keeps_it(stack, buildah):
     stack.write(["torch<2.12"])
     base = built(stack, buildah).name
@@ -125,7 +128,8 @@ def test_a_base_that_has_torch_keeps_it(stack, buildah):
 HOSTILE = "a \"b\" 'c' $HOME $(touch /owned) `id` \\ ; # <<EOF \\"
 
 
-@pytest.mark.parametrize("engine", EVERY_ENGINE, indirect=True)
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", BUILDAH_AND_DOCKER, indirect=True)
 def test_the_images_keys(stack, engine):
     (stack.folder / "my tool").write_text("#!/bin/sh\necho mine\n")
     (stack.folder / "my tool").chmod(0o755)

@@ -5,8 +5,10 @@ import json
 import tarfile
 import uuid
 
+import hip
 import images
 import pytest
+from builders import files_in
 from git_repositories import python_project
 from indexes import wheel
 from program import tool
@@ -28,6 +30,7 @@ def report_of(result):
     return json.loads(result.stdout)
 
 
+@pytest.mark.slow
 def test_git_with_submodules_patches_and_autotools_and_an_archive(gfxstack, tmp_path, buildah, git_server, serve):
     repository = git_server.repository("fill", AUTOTOOLS)
     repository.add_submodule("extern", git_server.repository("extern", {"marker": ""}))
@@ -57,6 +60,7 @@ def test_git_with_submodules_patches_and_autotools_and_an_archive(gfxstack, tmp_
         assert only(report, "narrow-component")["gpus"] == ["gfx1030"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", BUILDAH_AND_DOCKER, indirect=True)
 def test_a_new_ref_rebuilds_only_the_component_and_its_dependants(gfxstack, tmp_path, engine, git_server):
     library = git_server.repository("library", {"value.h": "1"})
@@ -125,6 +129,7 @@ def write_private_spec(folder, header="PRIVATE-HEADER"):
     (folder / "private/site.tar").write_bytes(images.tar({"opt/site/secret.h": header.encode()}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", BUILDAH_AND_DOCKER, indirect=True)
 def test_private_files_and_secrets_are_in_no_layer_and_no_history(gfxstack, tmp_path, engine):
     spec = tmp_path / "spec"
@@ -148,6 +153,7 @@ def test_private_files_and_secrets_are_in_no_layer_and_no_history(gfxstack, tmp_
     assert engine.shell("gfxstack-refused", "grep -rls PRIVATE- /opt /usr/local /out /src /run /tmp /etc; true") == ""
 
 
+@pytest.mark.slow
 def test_a_library_replaces_rocms_in_later_stages_and_in_the_image(gfxstack, tmp_path, buildah):
     make = "echo 'extern \"C\" int mine() { return 42; }' | cat - kernel.hip | sed s/main/unused/ > mine.hip\n"
     make += "hipcc mine.hip -shared -fPIC -Wl,-soname,librocrand.so.1 -o $PREFIX/lib/librocrand.so.1"
@@ -178,6 +184,7 @@ def with_kernel(project):
     return project | {"kernel.hip": KERNEL}
 
 
+@pytest.mark.slow
 def test_wheels_are_built_with_their_needs_and_verified(stack, buildah, git_server):
     core = git_server.repository("core", with_kernel(python_project("core", "1.0", ["requests"])))
     kept = git_server.repository("kept", python_project("kept", "2.0", ["core"]))
@@ -212,6 +219,7 @@ def test_wheels_are_built_with_their_needs_and_verified(stack, buildah, git_serv
     assert "it is core 1.0, but 1.1 was resolved" in message and "requires requests, but the image has none" in message
 
 
+@pytest.mark.slow
 def test_the_compilers_cache_outlives_a_build(gfxstack, tmp_path, buildah):
     def hits(comment):
         script = (
@@ -224,3 +232,21 @@ def test_the_compilers_cache_outlives_a_build(gfxstack, tmp_path, buildah):
 
     hits(uuid.uuid4())
     assert hits(uuid.uuid4()) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["buildah", "docker"])
+def test_private_files_and_secrets_are_in_no_exported_cache(
+    gfxstack, tmp_path, empty_engine, served_base, registry, name
+):
+    script = "cat /opt/site/secret.h <(echo $KEY) | wc -c > $PREFIX/share/seen; cp ops.so $PREFIX/lib"
+    rest = f"[components.app]\npath = 'app'\nscript = '{script}'\nsecrets = ['KEY']\n"
+    rest += "build_files = { '/' = 'app/site.tar' }"
+    write_spec(tmp_path, rest, {"app/public": "PUBLIC-"}, base=f'image = "{served_base}"')
+    (tmp_path / "app/ops.so").write_bytes(hip.library(*GPUS))
+    (tmp_path / "app/site.tar").write_bytes(images.tar({"opt/site/secret.h": b"PRIVATE-HEADER"}))
+    cache = f"{registry}/private-{name}"
+    build(gfxstack, empty_engine(name), "--cache-to", cache, env={"KEY": "PRIVATE-KEY"})
+    files = list(files_in(cache))
+    assert any(b"PUBLIC-" in data for _, data in files), "the component's stage was exported"
+    assert [path for path, data in files if b"PRIVATE-" in data] == []

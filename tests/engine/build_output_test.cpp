@@ -62,6 +62,16 @@ TEST(BuildOutput, KeepsBuildKitsParallelStepsApart) {
   EXPECT_THAT(followed.failed.last_lines, ElementsAre("compiling a", "ERROR: exit code: 2"));
 }
 
+TEST(BuildOutput, FindsAStepThatBuildahQuotesInAnotherForm) {
+  const Followed followed = follow(R"([1/2] STEP 1/2: FROM image AS test
+[1/2] STEP 2/2: RUN ["sh",   "-c", "python -c \"import a\""]
+no module a
+[2/2] STEP 1/1: FROM image AS other
+Error: building at STEP "RUN sh -c python -c "import a"": exit status 1)");
+  EXPECT_EQ(followed.failed.stage, "test");
+  EXPECT_EQ(followed.failed.last_lines.front(), "no module a");
+}
+
 TEST(BuildOutput, DoesNotBlameACacheThatIsNotThereYet) {
   const Followed followed = follow(R"(#4 importing cache manifest from registry.test/cache:latest
 #4 ERROR: failed to configure registry cache importer: not found
