@@ -72,7 +72,9 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   util::append(argv, {"--force-rm", "--file", job.containerfile, "--iidfile", job.id_file});
   if (!job.use_cache) argv.emplace_back("--no-cache");
   if (!job.target.empty()) argv.push_back("--target=" + job.target);
-  for (const auto& [id, file] : job.secrets) argv.push_back(fmt::format("--secret=id={},src={}", id, file.string()));
+  // Without the type, Buildah takes a variable of the same name.
+  for (const auto& [id, file] : job.secrets)
+    argv.push_back(fmt::format("--secret=type=file,id={},src={}", id, file.string()));
   if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
   if (sandbox >= Sandbox::chroot) argv.emplace_back("--isolation=chroot");
   if (sandbox == Sandbox::chroot_with_our_limits) {
