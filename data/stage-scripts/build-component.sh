@@ -9,7 +9,7 @@ export PREFIX=$2 SOURCES=/src WHEELS=/tmp/wheels PYTHONPYCACHEPREFIX=/tmp/byteco
 
 bytes=$(($(sed -n "s/^MemAvailable: *\([0-9]*\).*/\1/p" /proc/meminfo) * 1024))
 for limit in $(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null || true); do
-  [ "$limit" = max ] || [ "$limit" -gt $bytes ] || bytes=$limit
+  [ "$limit" = max ] || [ "$limit" -gt "$bytes" ] || bytes=$limit
 done
 JOBS=$(((bytes >> 30) / $3))
 export JOBS=$((JOBS < 1 ? 1 : JOBS > $(nproc) ? $(nproc) : JOBS))

@@ -46,7 +46,8 @@ bool Upgrade::covers(const std::string& name) const {
 }
 
 std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
-  if (pins.inputs != digest_of_inputs(spec)) return "the spec has changed";
+  if (pins.inputs != digest_of_inputs(spec) || pins.choice.python.has_value() != spec.python.has_value())
+    return "the spec has changed";
   if (pins.gpus != sorted_targets(spec) && !serves_other_gpus(pins, spec, data))
     return "it is for " + util::join_words(pins.gpus, "and") + ", and these GPUs need other packages";
   if (!pins.base_id.empty() && bases.has_engines() && bases.local_id(pins.choice.base.image) != pins.base_id)

@@ -144,10 +144,9 @@ std::vector<std::string> Field::item_lines() const {
   return items_that([](std::string_view) { return true; }, "");
 }
 
-std::size_t Field::choice(Words known, Words planned) const {
+std::size_t Field::choice(Words known) const {
   const std::string word = line();
-  if (is_among(word, planned)) refuse_value(fmt::format("= \"{}\" is not supported by this version of gfxstack", word));
-  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known, planned));
+  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known, {}));
   return static_cast<std::size_t>(std::ranges::find(known, word) - known.begin());
 }
 

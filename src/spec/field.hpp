@@ -51,7 +51,7 @@ class Field {
   // The line() of each item.
   std::vector<std::string> item_lines() const;
   // The index of its text in `known`.
-  std::size_t choice(Words known, Words planned = {}) const;
+  std::size_t choice(Words known) const;
 
   [[noreturn]] void refuse(const std::string& message, const std::string& help = {}) const;
   // The same, with the message after its dotted key.

@@ -205,7 +205,8 @@ def test_wheels_are_built_with_their_needs_and_verified(stack, buildah, git_serv
     stack.write([], rest=components, gpus=GPUS)
     result = build(stack.gfxstack, buildah, "--format", "json")
     assert (problems(report_of(result)), verdicts(report_of(result))) == ([], dict.fromkeys(GPUS, "covered"))
-    script = "python -c 'import core, kept, requests; print(kept.__file__)'; ls -d /workspace/kept/.git /opt/venv/lib/*/*/only* 2>&-; true"
+    script = "python -c 'import core, kept, requests; print(kept.__file__)'"
+    script += "; ls -d /workspace/kept/.git /opt/venv/lib/*/*/only* 2>&-; true"
     assert buildah.shell(result.name, script) == "/workspace/kept/src/kept/__init__.py\n"
 
     stack.write(
