@@ -16,7 +16,8 @@ gfxstack_library(inventory ROW 4 USES image LINKS fmt::fmt PkgConfig::sqlite3)
 gfxstack_library(system ROW 5 USES inventory)
 gfxstack_library(check ROW 6 USES catalogue report system LINKS fmt::fmt)
 gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
-gfxstack_library(stack ROW 7 USES check engine resolve LINKS fmt::fmt)
+gfxstack_library(selftest ROW 6 USES report LINKS fmt::fmt)
+gfxstack_library(stack ROW 7 USES check engine resolve selftest LINKS fmt::fmt)
 gfxstack_library(cli ROW 8 USES check stack LINKS CLI11::CLI11 fmt::fmt)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
@@ -25,6 +26,13 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/data" -DOUTPUT=embedded_data.inc
           -P "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake"
   DEPENDS ${data_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake")
+
+file(GLOB payload_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/payload/*")
+add_custom_command(
+  OUTPUT embedded_payload.inc
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/payload" -DOUTPUT=embedded_payload.inc
+          -P "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake"
+  DEPENDS ${payload_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake")
 
 # Cached facts are valid only for the code that extracted them.
 file(GLOB_RECURSE scanner_files CONFIGURE_DEPENDS binary/* codec/* gpu/* image/* inventory/* util/*)
@@ -35,8 +43,8 @@ add_custom_command(
   DEPENDS ${scanner_files}
   VERBATIM)
 
-add_custom_target(generated_sources DEPENDS embedded_data.inc scanner_hash.inc)
-foreach(library IN ITEMS gfxstack_gpu gfxstack_inventory)
+add_custom_target(generated_sources DEPENDS embedded_data.inc embedded_payload.inc scanner_hash.inc)
+foreach(library IN ITEMS gfxstack_gpu gfxstack_inventory gfxstack_selftest)
   add_dependencies(${library} generated_sources)
   target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()

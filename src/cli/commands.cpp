@@ -8,12 +8,13 @@ Command lock_command();
 Command render_command();
 Command build_command();
 Command check_command();
+Command selftest_command();
 Command diff_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(),  lock_command(), render_command(), build_command(),
-          check_command(), diff_command(), explain_command()};
+  return {init_command(),  lock_command(),     render_command(), build_command(),
+          check_command(), selftest_command(), diff_command(),   explain_command()};
 }
 
 }  // namespace gfxstack::cli

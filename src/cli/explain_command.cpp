@@ -2,8 +2,10 @@
 #include "cli/command.hpp"
 #include "cli/diagnosis.hpp"
 #include "cli/output.hpp"
+#include "selftest/manual.hpp"
 #include "util/encoding.hpp"
 #include "util/file.hpp"
+#include "util/lists.hpp"
 #include "util/stream.hpp"
 #include "util/text.hpp"
 
@@ -52,7 +54,8 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
 }
 
 std::string explanation(const Arguments& arguments) {
-  const report::Manual manual = check::manual();
+  report::Manual manual = check::manual();
+  util::append(manual, selftest::manual());
   const report::TextStyle style{.colour = wants_colour()};
   const bool json = arguments.one("--format") == "json";
   const bool markdown = arguments.one("--format") == "markdown";

@@ -10,6 +10,7 @@ ComponentLocker::ComponentLocker(const spec::Spec& spec, const std::vector<spec:
                                  Access& access)
     : spec_(spec) {
   for (const spec::Component& component : spec.components) {
+    if (component.is_selftest) continue;
     try {
       spec::LockedComponent pin = pin_source(component, util::find_named(earlier, component.name), access);
       std::vector<std::string> build_requires = component.build_requires;

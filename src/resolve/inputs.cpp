@@ -66,6 +66,7 @@ std::string digest_of_inputs(const spec::Spec& spec) {
   if (spec.rocm_packages) inputs.add("rocm packages", "named");
   std::vector<std::string> components;
   for (const spec::Component& component : spec.components) {
+    if (component.is_selftest) continue;
     components.push_back(component.name + ": " + component.lock_inputs);
     const util::Path project = spec.folder / component.path / component.subdirectory / "pyproject.toml";
     if (component.is_wheel() && !component.path.empty() && std::filesystem::is_regular_file(project))

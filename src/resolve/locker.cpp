@@ -47,6 +47,8 @@ bool Upgrade::covers(const std::string& name) const {
 
 std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
   if (pins.inputs != digest_of_inputs(spec)) return "the spec has changed";
+  if (spec.image.selftest && pins.choice.rocm_from == spec::RocmSource::amd_wheels && pins.build_packages.empty())
+    return "it lacks the compiler that image.selftest needs";
   if (pins.gpus != sorted_targets(spec) && !serves_other_gpus(pins, spec, data))
     return "it is for " + util::join_words(pins.gpus, "and") + ", and these GPUs need other packages";
   if (!pins.base_id.empty() && bases.has_engines() && bases.local_id(pins.choice.base.image) != pins.base_id)
@@ -139,7 +141,8 @@ bool must_read_base(const spec::Spec& spec, const gpu::DataFiles& data) {
 
 bool has_something_to_pin(const spec::Spec& spec) {
   return spec.python || spec.base.debian_suite.empty() ||
-         std::ranges::any_of(spec.components, [](const spec::Component& each) { return each.path.empty(); });
+         std::ranges::any_of(spec.components,
+                             [](const spec::Component& each) { return !each.git.empty() || !each.url.empty(); });
 }
 
 std::vector<std::string> names_in(const Pins& pins) {

@@ -167,4 +167,12 @@ std::vector<Component> read_components(const Field& root, const std::vector<gpu:
   return Reader(root, table, data, logins).read(gpus);
 }
 
+Component selftest_component(const std::vector<gpu::Gpu>& gpus) {
+  return {.name = "gfxstack-selftest",
+          .is_selftest = true,
+          .script = R"sh(hipcc -std=c++17 -O2 $(printf -- "--offload-arch=%s " ${GFXSTACK_GPUS//,/ }) \
+  selftest.hip -lpthread -o "$PREFIX/bin/gfxstack-selftest")sh",
+          .gpus = gpus};
+}
+
 }  // namespace gfxstack::spec

@@ -39,7 +39,8 @@ struct CatalogueFacts {
 // Its entry in the catalogue, then [defaults], then its own table.
 struct Component {
   std::string name;
-  // Exactly one of these three is set.
+  bool is_selftest = false;  // its source is built into gfxstack, and no lock knows of it
+  // Otherwise, exactly one of these three is set.
   util::Path path;
   std::string git;
   std::string url;
@@ -85,5 +86,8 @@ inline constexpr std::size_t kMostComponents = 50;
 // Reads [components] and [defaults]. `gpus` are the spec's.
 std::vector<Component> read_components(const Field& root, const std::vector<gpu::Gpu>& gpus, const gpu::Table& table,
                                        const gpu::DataFiles& data, Logins& logins);
+
+// What `image.selftest` adds, after all the others.
+Component selftest_component(const std::vector<gpu::Gpu>& gpus);
 
 }  // namespace gfxstack::spec

@@ -45,8 +45,9 @@ std::vector<std::string> read_commands(const Field& list) {
 }  // namespace
 
 ImageSettings read_image_settings(const Field& table) {
-  table.allow_only({"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test"},
-                   {"guard", "selftest", "slim"});
+  table.allow_only(
+      {"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test", "selftest"},
+      {"guard", "slim"});
   ImageSettings image{
       .env = read_variables(table["env"]),
       .labels = read_labels(table["labels"]),
@@ -59,6 +60,7 @@ ImageSettings read_image_settings(const Field& table) {
     image.workdir = table["workdir"].line_that(is_folder, "use an absolute path with no spaces, such as /workspace");
   if (table["entrypoint"].is_set()) image.entrypoint = table["entrypoint"].item_lines();
   if (table["cmd"].is_set()) image.cmd = table["cmd"].item_lines();
+  image.selftest = table["selftest"].flag();
   return image;
 }
 

@@ -20,6 +20,7 @@ struct ImageSettings {
   std::optional<std::vector<std::string>> cmd;
   std::vector<std::string> run;
   std::vector<std::string> test;
+  bool selftest = false;
 };
 
 ImageSettings read_image_settings(const Field& table);

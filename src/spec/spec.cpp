@@ -88,6 +88,13 @@ void read_keys(const Field& root, const gpu::DataFiles& data, const Selection& s
   if (!spec.python && (spec.rocm_from == RocmSource::amd_wheels || std::ranges::any_of(spec.components, uses_python)))
     spec.python.emplace();
   spec.image = read_image_settings(root["image"]);
+  if (spec.image.selftest) {
+    Component selftest = selftest_component(spec.gpus);
+    const auto clashes = [&](const Component& each) { return util::lower(each.name) == selftest.name; };
+    if (std::ranges::any_of(spec.components, clashes))
+      root["image"]["selftest"].refuse("image.selftest adds a component " + selftest.name + ", and the spec has one");
+    spec.components.push_back(std::move(selftest));
+  }
   spec.check = read_check_settings(root, table);
   spec.module = read_module_settings(root["module"]);
 }

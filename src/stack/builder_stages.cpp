@@ -63,7 +63,8 @@ std::string python_for_builds(Draft& draft) {
 
 bool components_have_mounts(const Draft& draft) {
   const auto is_plain = [](const Component& each) {
-    return !each.path.empty() && each.trees.empty() && each.build_files.empty() && each.secrets.empty();
+    return each.git.empty() && each.url.empty() && each.trees.empty() && each.build_files.empty() &&
+           each.secrets.empty();
   };
   return draft.builder.can_mount && (draft.builder.checks_components || draft.choice.python ||
                                      !std::ranges::all_of(draft.spec.components, is_plain));

@@ -6,6 +6,7 @@
 
 #include "inventory/packages.hpp"
 #include "resolve/wheel_metadata.hpp"
+#include "selftest/payload.hpp"
 #include "spec/component_order.hpp"
 #include "spec/names.hpp"
 #include "stack/builder_stages.hpp"
@@ -112,7 +113,8 @@ class StageWriter {
       if (component_.build == BuildKind::cmake) programs.emplace_back("cmake");
       if (component_.build == BuildKind::cmake || component_.build == BuildKind::make) programs.emplace_back("make");
     }
-    return draft_.manager.install_missing(programs, component_.path.empty()) + draft_.manager.install(packages);
+    return draft_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
+           draft_.manager.install(packages);
   }
 
   std::string python_packages() {
@@ -136,6 +138,11 @@ class StageWriter {
           {"fetch-source", "git", pin_.git, pin_.commit, component_.submodules ? "with-submodules" : "alone"}));
     } else if (!pin_.url.empty()) {
       text += draft_.run_with_network(shell_command({"fetch-source", "url", pin_.url, pin_.sha256}));
+    } else if (component_.is_selftest) {
+      const util::Path folder = util::Path(kMovedSources) / component_.name;
+      for (const auto& [name, content] : selftest::payload_files())
+        draft_.plan.written.emplace_back(folder / name, content);
+      text += fmt::format("COPY {}/ {}/\n", folder.string(), tree);
     } else {
       text += fmt::format("COPY {}/ {}/\n", draft_.add_source(user_, component_.path, component_.name, true), tree);
     }

@@ -94,7 +94,10 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
   require_sources(plan);
   util::make_folders(folder);
   util::write_file(folder / "Containerfile", plan.containerfile());
-  for (const auto& [name, text] : plan.written) util::write_file(folder / name, text);
+  for (const auto& [name, text] : plan.written) {
+    util::make_folders((folder / name).parent_path());
+    util::write_file(folder / name, text);
+  }
   std::vector<util::Path> resolved{fs::canonical(folder)};
   for (const util::Path& path : left_out) resolved.push_back(fs::weakly_canonical(fs::absolute(path)));
   for (const util::Path& path : plan.left_out) resolved.push_back(fs::canonical(path));

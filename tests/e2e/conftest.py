@@ -11,6 +11,8 @@ from program import Program
 from python_stacks import stack  # noqa: F401
 from registries import registry, serve  # noqa: F401
 from repositories import amd_mirror, package_repository  # noqa: F401
+from selftests import stand_in  # noqa: F401
+from slurm import slurm  # noqa: F401
 
 
 @pytest.fixture

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/file.hpp"
+
+namespace gfxstack::selftest {
+
+// Slurm's name for this node, or else its host name.
+std::string this_node();
+
+struct LocalRun {
+  std::string line;    // the program's, or one that tells how it died
+  std::string errors;  // its standard error
+};
+
+// A program that refuses its options, or that succeeds with no line, is an Error.
+LocalRun run_program(const util::Path& program, const std::string& node, const std::vector<std::string>& options);
+
+}  // namespace gfxstack::selftest
