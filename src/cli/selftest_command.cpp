@@ -55,13 +55,7 @@ int status_of(const selftest::ClusterReport& report, const Arguments& arguments)
   return report::fails(report.plain_findings(), failing_severity(arguments)) ? kExitFindings : kExitPassed;
 }
 
-int test_this_node(const Arguments& arguments) {
-  std::vector<std::string> options;
-  for (const Option& option : kPassedOn)
-    if (const auto value = arguments.one(option.name)) util::append(options, {option.name, *value});
-  const SelftestProgram program(arguments);
-  const selftest::LocalRun run =
-      selftest::run_program(program.path(), arguments.one("--node").value_or(selftest::this_node()), options);
+int print_run(const selftest::LocalRun& run, const Arguments& arguments) {
   selftest::Collector collected;
   collected.read(run.line);
   const selftest::ClusterReport report = selftest::judge(collected, {.nodes = {collected.results().at(0).node}});
@@ -73,6 +67,19 @@ int test_this_node(const Arguments& arguments) {
   if (!as_text || arguments.has("--verbose")) print_progress(run.errors);
   write_result(as_text ? selftest::to_text(report, text_style(arguments, file)) : run.line + "\n", file);
   return status_of(report, arguments);
+}
+
+int test_this_node(const Arguments& arguments) {
+  std::vector<std::string> options;
+  for (const Option& option : kPassedOn)
+    if (const auto value = arguments.one(option.name)) util::append(options, {option.name, *value});
+  const SelftestProgram program(arguments);
+  const std::string node = arguments.one("--node").value_or(selftest::this_node());
+  if (node.empty()) throw util::Error("--node needs a name");
+  int status = kExitNotDone;
+  selftest::run_program(program.path(), node, options,
+                        [&](const selftest::LocalRun& run) { status = print_run(run, arguments); });
+  return status;
 }
 
 selftest::Expectations expectations_of(const Arguments& arguments) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,9 @@ struct LocalRun {
   std::string errors;  // its standard error
 };
 
+// Calls `deliver` once, as soon as there is a line: a process whose GPU has hung may never manage to exit.
 // A program that refuses its options, or that succeeds with no line, is an Error.
-LocalRun run_program(const util::Path& program, const std::string& node, const std::vector<std::string>& options);
+void run_program(const util::Path& program, const std::string& node, const std::vector<std::string>& options,
+                 const std::function<void(const LocalRun&)>& deliver);
 
 }  // namespace gfxstack::selftest

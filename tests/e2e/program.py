@@ -38,6 +38,7 @@ class Program:
         self.environment = {
             **os.environ,
             "XDG_CACHE_HOME": str(cache),
+            "SLURM_JOB_NODELIST": "",  # the tests may themselves be a job
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }

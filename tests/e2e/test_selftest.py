@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import select
 import subprocess
 
 import pytest
 import torch_wheels
-from program import ROOT, require, tool
+from program import EXECUTABLE, ROOT, require, tool
 from selftests import GB, copies_of, report, said, verdicts
 from specs import GPUS, build, targets_in, write_spec
 
@@ -156,6 +157,27 @@ def test_a_crash_still_gives_a_line(gfxstack, stand_in):
     ]
 
 
+def test_the_line_does_not_wait_for_a_program_that_cannot_exit(gfxstack, stand_in, tmp_path):
+    (tmp_path / "stuck").write_text(f'#!/bin/sh\necho chatter; {stand_in} "$@"; exec sleep 600\n')
+    (tmp_path / "stuck").chmod(0o755)
+    argv = [EXECUTABLE, "selftest", "--program", tmp_path / "stuck", "--size", "16", "--node", "n1"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as running:
+        is_ready = select.select([running.stdout], [], [], 60)[0]
+        running.terminate()
+        assert is_ready and json.loads(running.stdout.readline())["node"] == "n1"
+
+
+def test_pieces_of_two_nodes_do_not_make_a_line(gfxstack, payload):
+    lines = []
+    for node, rate in [("n1", 81 * GB), ("n2", 90 * GB)]:
+        payload("--node", node, gpus=3, rate=rate)
+        lines.append(payload.result.stdout)
+    assert verdicts(report(gfxstack, "".join(lines))) == {"passed": "n[1-2]"}
+    spliced = lines[0][:1024] + lines[1][1024:]
+    assert json.loads(spliced)["node"] == "n1"
+    assert verdicts(report(gfxstack, spliced, status=1)) == {"silent": "n1"}
+
+
 def test_the_command_refuses_what_it_cannot_do(gfxstack, stand_in, tmp_path):
     nothing = {"PATH": str(tmp_path), "ROCM_PATH": str(tmp_path), "CUDA_HOME": str(tmp_path)}
     assert "neither hipcc nor nvcc" in gfxstack.refusal("selftest", env=nothing)
@@ -228,6 +250,7 @@ def test_it_leaves_a_lock_as_it_is(stack):
     assert stack.text == before
 
 
+@pytest.mark.slow
 def test_a_lock_of_amds_wheels_must_have_their_compiler(stack):
     amd = stack.rocm.mount("/whl", torch_wheels.amd_multi_arch(["gfx942", "gfx1100"]), unknown=403)
     stack.write(["torch"], rest='[rocm]\nfrom = "amd-wheels"', torch_index=amd.url)

@@ -9,11 +9,6 @@ HEALTHY = "".join(line(f"n{index}", speed=(48 + index) * GB) for index in (1, 2,
 LINK = "gpu0-to-gpu1/kernel"
 
 
-@pytest.fixture(autouse=True)
-def outside_slurm(gfxstack):
-    gfxstack.environment.pop("SLURM_JOB_NODELIST", None)
-
-
 @pytest.fixture
 def baseline(gfxstack):
     report(gfxstack, HEALTHY, "--write-baseline", "usual.json")
