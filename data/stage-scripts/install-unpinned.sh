@@ -9,7 +9,7 @@ export PATH=/opt/uv/bin:$PATH UV_PYTHON=$PYTHON UV_BREAK_SYSTEM_PACKAGES=1 UV_LI
 [ -z "${PIP_INDEX_URL:-}" ] || export UV_DEFAULT_INDEX=$PIP_INDEX_URL
 uv pip freeze --exclude-editable | sed "/ @ /d" >/tmp/held.txt
 if [ -n "$torch_index" ]; then
-  uv pip compile --quiet --default-index "$torch_index" /tmp/family.txt |
+  uv pip compile --quiet --index "$torch_index" /tmp/family.txt |
     grep -E "^(torch|rocm|amd-torch|(pytorch-)?triton)" >>/tmp/held.txt
   set -- "$@" --index "$torch_index" --index-strategy unsafe-best-match
 fi

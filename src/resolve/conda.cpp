@@ -60,6 +60,16 @@ std::string channel_of(const Value& package, const std::vector<std::string>& cha
   throw util::Error("the conda package " + package["name"].string() + " comes from none of conda.channels");
 }
 
+// Python brings pip, and pip these. Left in, their versions would bind the wheels: torch caps setuptools.
+bool is_only_pips(const std::string& name, const Value& packages, const spec::Conda& asked) {
+  if (name != "setuptools" && name != "wheel") return false;
+  const auto names_it = [&](const std::string& line) { return system::Requirement::parse(line).name == name; };
+  return std::ranges::none_of(asked.packages, names_it) &&
+         std::ranges::none_of(packages.array(), [&](const Value& other) {
+           return other["name"].string() != "pip" && std::ranges::any_of(other["depends"].strings(), names_it);
+         });
+}
+
 bool is_python_package(const Value& package) {
   const std::vector<std::string> depends = package["depends"].strings();
   return std::ranges::any_of(depends,
@@ -99,7 +109,7 @@ CondaEnvironment resolve_conda(const spec::Conda& asked, const spec::Choice& cho
   CondaEnvironment environment;
   for (const Value& package : solution.packages.array()) {
     const std::string& name = package["name"].string();
-    if (util::matches_any(asked.exclude, name)) continue;
+    if (util::matches_any(asked.exclude, name) || is_only_pips(name, solution.packages, asked)) continue;
     environment.packages.push_back({name, package["version"].string(), channel_of(package, channels),
                                     package["subdir"].string() + "/" + package["fn"].string(),
                                     package["sha256"].string()});
