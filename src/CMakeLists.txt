@@ -8,6 +8,7 @@ gfxstack_library(gpu ROW 1 USES util)
 gfxstack_library(binary ROW 2 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(catalogue ROW 2 USES gpu)
 gfxstack_library(engine ROW 2 USES codec LINKS fmt::fmt)
+gfxstack_library(host ROW 2 USES gpu)
 gfxstack_library(net ROW 2 USES util LINKS fmt::fmt PkgConfig::libcurl)
 gfxstack_library(report ROW 2 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(image ROW 3 USES binary engine net LINKS fmt::fmt PkgConfig::libarchive PkgConfig::squashfuse)
@@ -17,7 +18,7 @@ gfxstack_library(system ROW 5 USES inventory)
 gfxstack_library(check ROW 6 USES catalogue report system LINKS fmt::fmt)
 gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
 gfxstack_library(stack ROW 7 USES check engine resolve LINKS fmt::fmt)
-gfxstack_library(cli ROW 8 USES check stack LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(cli ROW 8 USES check host stack LINKS CLI11::CLI11 fmt::fmt)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -35,8 +36,26 @@ add_custom_command(
   DEPENDS ${scanner_files}
   VERBATIM)
 
-add_custom_target(generated_sources DEPENDS embedded_data.inc scanner_hash.inc)
-foreach(library IN ITEMS gfxstack_gpu gfxstack_inventory)
+add_custom_command(
+  OUTPUT host_tables.inc
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/data" -DOUTPUT=host_tables.inc
+          -P "${PROJECT_SOURCE_DIR}/cmake/HostTables.cmake"
+  DEPENDS ../data/gpus.toml ../data/pci-devices.toml ../cmake/HostTables.cmake)
+
+# host::read_host and no more, for the C library and the guard, which run inside other people's programs and images.
+# Whatever links it is built without sanitizers too. One translation unit, because each would parse the same headers.
+add_library(gfxstack_host_lean STATIC
+  gpu/target.cpp util/text.cpp host/caller.cpp host/card.cpp host/device_file.cpp host/host.cpp host/kernel_text.cpp
+  host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/sysroot.cpp host/topology.cpp
+  host/visibility.cpp)
+set_target_properties(gfxstack_host_lean PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(gfxstack_host_lean PUBLIC "${PROJECT_SOURCE_DIR}/src")
+target_compile_options(gfxstack_host_lean PUBLIC -fno-sanitize=all -ffunction-sections -fdata-sections)
+target_link_options(gfxstack_host_lean INTERFACE -fno-sanitize=all LINKER:--gc-sections)
+
+add_custom_target(generated_sources DEPENDS embedded_data.inc host_tables.inc scanner_hash.inc)
+foreach(library IN ITEMS gfxstack_gpu gfxstack_host gfxstack_host_lean gfxstack_inventory)
   add_dependencies(${library} generated_sources)
   target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()

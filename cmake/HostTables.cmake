@@ -1,0 +1,30 @@
+# cmake -DFOLDER=... -DOUTPUT=... -P HostTables.cmake: writes the constants of src/host/known.cpp from data/.
+
+file(STRINGS "${FOLDER}/gpus.toml" lines REGEX "^(\\[gfx|features|integrated)")
+set(processors "")
+foreach(line IN LISTS lines)
+  if(line MATCHES "^\\[(.+)\\]")
+    string(APPEND processors "},\n{.name = \"${CMAKE_MATCH_1}\"")
+  elseif(line MATCHES "^integrated = true")
+    string(APPEND processors ", .integrated = true")
+  else()
+    foreach(feature IN ITEMS xnack sramecc)
+      if(line MATCHES "\"${feature}\"")
+        string(APPEND processors ", .has_${feature} = true")
+      endif()
+    endforeach()
+  endif()
+endforeach()
+string(SUBSTRING "${processors}" 2 -1 processors)
+
+file(STRINGS "${FOLDER}/pci-devices.toml" lines REGEX "^ *{")
+set(devices "")
+foreach(line IN LISTS lines)
+  string(REGEX REPLACE "ids = \\[(.+), (.+)\\], target" ".first = \\1, .last = \\2, .processor" line "${line}")
+  string(REPLACE ", product = " ", .product = " line "${line}")
+  string(REPLACE ", unified = " ", .unified_memory = " line "${line}")
+  string(APPEND devices "${line}\n")
+endforeach()
+
+file(WRITE "${OUTPUT}" "constexpr auto kProcessors = std::to_array<KnownProcessor>({${processors}}});\n"
+                       "constexpr auto kDevices = std::to_array<KnownDevice>({\n${devices}});\n")

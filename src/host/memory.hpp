@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "host/host.hpp"
+
+namespace gfxstack::host {
+
+// How much of the GPU's pool is free now. Cheap enough to poll: for a whole discrete card it reads one file.
+std::optional<std::uint64_t> read_free_bytes(const Sysroot& root, const Gpu& gpu);
+
+}  // namespace gfxstack::host
