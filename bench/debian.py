@@ -15,6 +15,7 @@ STACKS = {
         "librocblas0 librocsolver0 librocrand1 librocfft0 librccl1 libhipblas0 librocrand1-tests librocfft0-tests "
         "librocblas0-tests",
     ),
+    "gpu-tools": (["sid", "experimental"], "amd-smi rocm-smi rocminfo"),
     "unsloth": (["trixie"], "librocrand1 python3-venv"),
     "rocm7": (
         ["sid", "experimental"],

@@ -19,6 +19,7 @@ gfxstack_library(check ROW 6 USES catalogue report system LINKS fmt::fmt)
 gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
 gfxstack_library(stack ROW 7 USES check engine resolve LINKS fmt::fmt)
 gfxstack_library(cli ROW 8 USES check host stack LINKS CLI11::CLI11 fmt::fmt)
+add_subdirectory(capi)  # ROW 8
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -46,8 +47,8 @@ add_custom_command(
 # Whatever links it is built without sanitizers too. One translation unit, because each would parse the same headers.
 add_library(gfxstack_host_lean STATIC
   gpu/target.cpp util/text.cpp host/caller.cpp host/card.cpp host/device_file.cpp host/host.cpp host/kernel_text.cpp
-  host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/sysroot.cpp host/topology.cpp
-  host/visibility.cpp)
+  host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/pick.cpp host/sysroot.cpp
+  host/topology.cpp host/visibility.cpp)
 set_target_properties(gfxstack_host_lean PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(gfxstack_host_lean PUBLIC "${PROJECT_SOURCE_DIR}/src")
@@ -65,3 +66,4 @@ set_property(SOURCE util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSIO
 
 add_executable(gfxstack cli/main.cpp)
 target_link_libraries(gfxstack PRIVATE gfxstack_cli)
+install(TARGETS gfxstack COMPONENT program)

@@ -9,11 +9,12 @@ Command render_command();
 Command build_command();
 Command check_command();
 Command diff_command();
+Command gpus_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
   return {init_command(),  lock_command(), render_command(), build_command(),
-          check_command(), diff_command(), explain_command()};
+          check_command(), diff_command(), gpus_command(),   explain_command()};
 }
 
 }  // namespace gfxstack::cli

@@ -164,6 +164,8 @@ def write_node(root, node, gpu_id, properties, bank, links):
     write(folder, "name", "ip discovery" if gpu_id else "")
     write(folder, "properties", {"io_links_count": len(links), **properties})
     write(folder, "mem_banks/0/properties", bank)
+    for name in ("io_links", "p2p_links"):
+        (folder / name).mkdir()
     for i, (kind, to, weight, bandwidth) in enumerate(links):
         values = {"type": kind, "node_from": node, "node_to": to, "weight": weight}
         write(
@@ -216,6 +218,9 @@ def write_card(root, card, position, first, sockets, ram, peers):
             "cpu_cores_count": 0,
             "simd_count": units // card.partitions * simds,
             "mem_banks_count": 1,
+            "array_count": 1,
+            "simd_arrays_per_engine": 1,
+            "cu_per_simd_array": units // card.partitions,
             "simd_per_cu": simds,
             "gfx_target_version": version,
             "vendor_id": 0x1002,

@@ -90,7 +90,21 @@ def challenge_seeds(_scratch):
     return [b'Bearer realm="https://auth.example:8443/t?a=b",scope="a,\\"b", Basic realm=http://[::1]']
 
 
+def host_seeds(_scratch):
+    return [
+        b"cpu_cores_count 0\nsimd_count 416\nMemAvailable:  12 kB\n744C,\tC8,\tAMD Radeon\n",
+        b'"0x1, GPU-ab2,,-1"',
+        b"9.0.10",
+        b"1.5GiB",
+        b"0-15,64-79",
+        b"0, GPU-1, 00000000:1E:00.0, 81559, [N/A], NVIDIA H100\n",
+        b'warning\n{"gpu_data": [{"gpu": 0, "bdf": "0000:0b:00.0", "vram": {"size": {"value": 1, "unit": "MB"}}}]}',
+        b'{"card0": {"VRAM Total Memory (B)": "9", "VRAM Total Used Memory (B)": "1", "GPU ID": "0x738c"}}',
+    ]
+
+
 SEEDS = {
+    "host": host_seeds,
     "challenge": challenge_seeds,
     "reference": reference_seeds,
     "rpm": rpm_seeds,
