@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from typing import Any
 
 NUMBERS = (
     "node",
@@ -33,7 +34,7 @@ def load() -> ctypes.CDLL:
         library = ctypes.CDLL(name, use_errno=True)
     except OSError as error:
         raise OSError(f"{error}; install libgfxstack, or set GFXSTACK_LIBRARY to its path") from error
-    for function, result, arguments in (
+    signatures: tuple[tuple[Any, Any, list[Any]], ...] = (
         (library.gfxstack_host_read, c_void_p, [c_char_p, POINTER(c_char_p)]),
         (library.gfxstack_host_free, None, [c_void_p]),
         (library.gfxstack_host_failure, c_char_p, [c_void_p]),
@@ -43,7 +44,8 @@ def load() -> ctypes.CDLL:
         (library.gfxstack_visible_at, POINTER(Record), [c_void_p, c_size_t]),
         (library.gfxstack_free_bytes_now, c_int64, [c_void_p, POINTER(Record)]),
         (library.gfxstack_pick, c_size_t, [c_void_p, c_size_t, c_uint64, c_char_p, c_size_t]),
-    ):
+    )
+    for function, result, arguments in signatures:
         function.restype = result
         function.argtypes = arguments
     return library

@@ -3,10 +3,13 @@
 import json
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import tarfile
 
+import debian
+import gpu_tools
 import hosts
 import pytest
 from hosts import GIB, MIB, NODES, Device, Gpu
@@ -55,6 +58,15 @@ def stand_in_tool(folder, name, answers):
     script = folder / "bin" / name
     script.write_text(f'#!/bin/sh\n: >{folder}/{name}.ran\ncase "$1" in\n{cases}*) echo no >&2; exit 3;;\nesac\n')
     script.chmod(0o755)
+
+
+def restore_links(root):
+    """Some copies of the captures have each symbolic link as a file that holds its target."""
+    for file in list(root.glob("sys/**/*")):
+        file.parent.chmod(0o755)
+        if file.is_file() and not file.is_symlink() and (target := file.read_text().strip()).startswith("../"):
+            file.unlink()
+            file.symlink_to(target)
 
 
 def test_describes_each_gpu(gpus, host, gfxstack):
@@ -121,9 +133,9 @@ def test_masks_confirmed_with_the_run_times_own_parsers(gpus, tmp_path):
 def test_captured_kernels(gpus, tmp_path, name):
     expected = json.loads((CAPTURES / name / "expected.json").read_text())
     root = tmp_path / "root"
-    (root / "dev").mkdir(parents=True)
-    for folder in ("sys", "proc"):
-        (root / folder).symlink_to(CAPTURES / name / folder)
+    shutil.copytree(CAPTURES / name, root, symlinks=True, ignore=shutil.ignore_patterns("*_links"))
+    root.chmod(0o755)
+    restore_links(root)
     for path in ["dev/kfd", *(f"dev/dri/renderD{gpu['render_minor']}" for gpu in expected["gpus"])]:
         hosts.device(root, path, Device())
     report = gpus(root)
@@ -333,7 +345,9 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(
+    "damage", [name if name in ("missing", "noise") else pytest.param(name, marks=pytest.mark.slow) for name in DAMAGE]
+)
 def test_a_damaged_file_gives_null_or_the_true_value(gpus, host, damage):
     root = host(Gpu("gfx90a", used=GIB), Gpu("gfx1151", used=GIB), Gpu(partitions=2, used=GIB))
     healthy = gpus(root)["gpus"]
@@ -448,3 +462,30 @@ def test_a_capture_gives_the_same_answers_without_identities(gpus, host, gfxstac
             del gpu["uuid"], gpu["hive_id"]
             (gpu["render_node"] or {}).pop("owner", None)
     assert after == before
+
+
+@pytest.mark.slow
+def test_agrees_with_amds_real_tools(gpus, host, tmp_path):
+    cards = [Gpu("gfx90a", bus=0x83, used=3 * GIB, numa=1), Gpu("gfx1100", bus=3), Gpu("gfx942", used=5 * GIB)]
+    root = host(*cards, sockets=2)
+    try:
+        enumerator = gpu_tools.inside(root, "rocm_agent_enumerator")
+    except debian.Unavailable as reason:
+        pytest.skip(str(reason))
+    ours = gpus(root)
+    assert [name for name in tool(*enumerator).split() if name != "gfx000"] == column(ours, "target")
+    listed = json.loads(tool(*gpu_tools.inside(root, "amd-smi", "list", "--json")))
+    assert {row["node_id"]: row["bdf"] for row in listed} == {gpu["node"]: gpu["pci_address"] for gpu in ours["gpus"]}
+    assert [row["node_id"] for row in listed] != column(ours, "node")
+
+    for name, keys in (("rocm-smi", ["target", "uuid"]), ("amd-smi", [])):
+        script = tmp_path / "bin" / name
+        real = shlex.join(["/usr/bin/env", f"PATH={os.environ['PATH']}", *gpu_tools.inside(root, name)])
+        script.write_text(f'#!/bin/sh\nexec {real} "$@"\n')
+        script.chmod(0o755)
+        assert gpus(root, "--cross-check")["cross_check"] == {"tool": name, "disagreements": []}
+        theirs = gpus(hosts.without_driver(tmp_path / "bare"))
+        assert theirs["source"] == name
+        theirs["gpus"].sort(key=lambda gpu: gpu["node"])
+        for key in ("node", "pci_address", "total_bytes", "free_bytes", *keys):
+            assert column(theirs, key) == column(ours, key), (name, key)
