@@ -1,6 +1,7 @@
 """Measures `gpus` and the library beside `amd-smi list`, and prints the table of docs/gpus.md: scripts/bench gpus."""
 
 import ctypes
+import resource
 import statistics
 import subprocess
 import sys
@@ -19,14 +20,20 @@ EIGHT_GPUS = (
 )
 
 
+def processor_seconds() -> float:
+    """Ours and our children's. By the clock, a busy machine delays a process far more than a call, and flatters it."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def medians(*jobs: Callable[[], object], rounds: int) -> list[float]:
     """Of each, in seconds, taking turns. GNU time and a shell would cost as much as what is measured here."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):
         for job, samples in zip(jobs, times, strict=True):
-            start = time.perf_counter()
+            start = processor_seconds()
             job()
-            samples.append(time.perf_counter() - start)
+            samples.append(processor_seconds() - start)
     return [statistics.median(samples) for samples in times]
 
 
