@@ -1,7 +1,7 @@
 #pragma once
 
 // What the host model needs of data/gpus.toml and data/pci-devices.toml. The build turns it into constants, because
-// parsing TOML would take longer than reading the host, and would bring a parser into the C library and the guard.
+// parsing TOML would take as long as reading eight GPUs, and would bring a parser into the C library and the guard.
 
 #include <string_view>
 
