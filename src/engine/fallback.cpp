@@ -8,6 +8,8 @@
 namespace gfxstack::engine {
 namespace {
 
+constexpr int kMostRaces = 3;
+
 // As apt, curl, git and pip put it.
 constexpr std::array<std::string_view, 8> kNoNetwork{
     "Failed to connect to", "NewConnectionError",   "Temporary failure resolving", "Temporary failure in name",
@@ -17,6 +19,11 @@ bool lacked_network(const Step& step) {
   return std::ranges::any_of(step.last_lines, [](const std::string& line) {
     return std::ranges::any_of(kNoNetwork, [&](std::string_view sign) { return util::contains(line, sign); });
   });
+}
+
+// Buildah lists the store's images to find a cached step, and fails if another build deletes one meanwhile.
+bool lost_a_race(const Step& step) {
+  return !step.last_lines.empty() && util::contains(step.last_lines.back(), "checking if cached image exists");
 }
 
 bool can_run_steps(const Engine& engine, BuildJob job, const std::string& base_stage, Sandbox sandbox) {
@@ -70,6 +77,7 @@ std::optional<Fallback> fallback_after(const Step& failed, Sandbox sandbox, cons
 
 BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const std::string& base_stage,
                                 const BuildObserver& observer, Sandbox& sandbox) {
+  int races_left = kMostRaces;
   while (true) {
     BuildOutput output;
     const int status = engine.build(job, sandbox, [&](std::string_view line) {
@@ -77,6 +85,7 @@ BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const
       if (const std::optional<Step> step = output.read_line(line)) observer.on_step(*step);
     });
     if (status == 0) return {.image_id = job.keeps_image ? id_of_result(engine, job, output) : ""};
+    if (lost_a_race(output.failed_step()) && races_left-- > 0) continue;
     const std::optional<Fallback> fallback = fallback_after(output.failed_step(), sandbox, engine, job, base_stage);
     if (!fallback) return {.failed_step = output.failed_step()};
     observer.on_note(fallback->note);
