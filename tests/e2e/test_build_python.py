@@ -214,6 +214,7 @@ def test_the_unsloth_example_with_the_real_unsloth(stack, buildah):
         'base.image = "docker.io/rocm/dev-ubuntu-24.04:7.2.4"': 'base.debian = "trixie"',
         'version = "3.12"': f'torch_index = "{rocm.url}"',
         "python3.12-venv": "python3-venv",
+        'ROCM_HOME = "/opt/rocm"': "",
         " @ git+https://github.com/unslothai/unsloth@main": "",
         " @ git+https://github.com/unslothai/unsloth-zoo@main": "",
         # The stand-in torch has nothing for it to import.
@@ -230,4 +231,4 @@ def test_the_unsloth_example_with_the_real_unsloth(stack, buildah):
     ]
     assert "2.12.1+rocm7.2" in buildah.shell(result.name, "python -c 'import torch; print(torch.__version__)'")
     assert result.report["size"]["dead_bytes"] < result.report["size"]["live_bytes"] / 100
-    assert verdicts(result.report) == dict.fromkeys(GPUS, "covered")
+    assert (problems(result.report), verdicts(result.report)) == ([], dict.fromkeys(GPUS, "covered"))

@@ -204,6 +204,7 @@ def _upstream_audio(torch, local=""):
 
 def _triton(name, version, backends=("amd",), tag=TAG):
     files = {"triton/__init__.py": f"__version__ = {version.split('+')[0]!r}\n"}
+    files["triton/backends/__init__.py"] = f"backends = dict.fromkeys({backends!r})\n"
     return wheel(name, version, files | {f"triton/backends/{each}/compiler.py": "" for each in backends}, tag=tag)
 
 
@@ -217,13 +218,23 @@ def _third_party(dependencies):
     return (TORCH_REQUIRES, VISION_REQUIRES) if dependencies else ([], [])
 
 
+def _hipblas(gpus, runtime):
+    """As the real torch has them: under plain names, and loaded before bitsandbytes asks for their sonames."""
+    files = {
+        "torch/lib/libhipblas.so": _elf("libhipblas.so.3", (runtime,)),
+        "torch/lib/libhipblaslt.so": _elf("libhipblaslt.so.1", (runtime,), tuple(gpus)),
+        "torch/lib/libtorch_global_deps.so": _elf("libtorch_global_deps.so", ("libhipblas.so", "libhipblaslt.so")),
+    }
+    return files | {path.replace("rocblas", "hipblaslt"): data for path, data in _tensile("torch", gpus).items()}
+
+
 def pytorch_org(gpus, versions=("2.11.0", "2.12.1"), rocm="7.2", dependencies=True):
     """download.pytorch.org/whl/rocmX.Y, whose torch bundles ROCm. It also has CUDA's triton and an old requests."""
     local, runtime = f"+rocm{rocm}", "libamdhip64.so"
     triton = "triton-rocm" if _numbers(rocm) >= (7,) else "pytorch-triton-rocm"
     for_torch, for_vision = _third_party(dependencies)
     libraries = _torch_libraries(gpus, runtime, "librocblas.so") | _aotriton_images(gpus) | _tensile("torch", gpus)
-    libraries[f"torch/lib/{runtime}"] = _elf(runtime)
+    libraries |= _hipblas(gpus, runtime) | {f"torch/lib/{runtime}": _elf(runtime)}
     libraries["torch/lib/librocblas.so"] = _with_kernels("lib/librocblas.so", gpus, needs=(runtime,))
     wheels = [wheel("requests", "2.28.1")]
     for torch in versions:
