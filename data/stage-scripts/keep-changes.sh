@@ -2,7 +2,7 @@
 # usage: keep-changes FOLDER[:FOLDER] COMMAND...
 # Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.
 set -euo pipefail
-IFS=: read -ra roots <<<"$1"
+mapfile -td: roots < <(printf %s "$1")
 shift
 mkdir -p "${roots[@]}" /out/files
 mapfile -t roots < <(realpath "${roots[@]}")

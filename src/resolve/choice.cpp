@@ -134,6 +134,7 @@ class Chooser {
     const std::vector<std::size_t> fitting = candidates_meeting(wishes, releases_.size());
     if (fitting.empty()) {
       std::vector<std::string> names;
+      names.reserve(releases_.size());
       for (const Release& release : releases_) names.push_back(release.name);
       throw conflict_among(wishes, names, "release of ROCm",
                            "bring a ROCm of your own with base.image and rocm.from = \"base\"");
@@ -153,6 +154,7 @@ class Chooser {
 
   std::vector<Wish> release_wishes() const {
     std::vector<Wish> wishes;
+    wishes.reserve(spec_.gpus.size());
     for (const gpu::Gpu& gpu : spec_.gpus)
       wishes.push_back(
           {gpu.label(), "", [&](std::size_t i) { return util::has(releases_[i].gpus, gpu.target.processor); }});
@@ -185,6 +187,7 @@ class Chooser {
     const std::vector<Distribution> known = catalogue::distributions(data_);
     if (!spec_.distribution.empty() && util::find_named(known, spec_.distribution) == nullptr) {
       std::vector<std::string> names;
+      names.reserve(known.size());
       for (const Distribution& each : known) names.push_back(each.name);
       throw util::Error("base.distribution cannot be '" + spec_.distribution + "'",
                         "expected " + util::join_words(names, "or"));

@@ -163,6 +163,7 @@ std::vector<std::string> PythonResolver::with_device_extras(std::vector<std::str
 // Patterns cannot be given to uv, so what matches one is dropped once it has shown up.
 bool PythonResolver::drop_unwanted(const Packages& packages) {
   std::vector<std::string> patterns;
+  patterns.reserve(asked_.exclude.size());
   for (const std::string& pattern : asked_.exclude) patterns.push_back(system::normal_name(pattern));
   std::vector<std::string> for_cuda;
   const std::size_t before = request_.dropped.size();

@@ -32,6 +32,7 @@ bool may_have(const TorchIndex& row, const system::Requirement& wanted) {
 
 std::vector<Wish> wishes_of(const spec::Spec& spec, const Rows& rows) {
   std::vector<Wish> wishes;
+  wishes.reserve(spec.gpus.size());
   for (const gpu::Gpu& gpu : spec.gpus) {
     wishes.push_back({gpu.label(), "", [&](std::size_t i) {
                         return util::has(rows[i].gpus, gpu.target.processor) &&

@@ -123,7 +123,7 @@ class StageWriter {
       return torch + install_packages(draft_, pin_.build_packages, false);
     }
     const bool imports_others = component_.known.uses_torch || std::ranges::any_of(needs_, &Component::is_wheel);
-    const std::string text = imports_others ? "COPY --from=python-packages /out/files/ /\n" : "";
+    std::string text = imports_others ? "COPY --from=python-packages /out/files/ /\n" : "";
     Words wanted = component_.build_requires;
     if (wanted.empty() && component_.is_wheel()) wanted = {"setuptools", "wheel"};
     if (wanted.empty()) return text;

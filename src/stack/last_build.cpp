@@ -7,7 +7,7 @@ namespace {
 
 // Docker with containerd's store takes no bare id.
 std::optional<std::string> name_in(const engine::ImageStore& store, const std::string& id) {
-  const std::string name = store.transport() == "docker-daemon" ? "sha256:" + id : id;
+  std::string name = store.transport() == "docker-daemon" ? "sha256:" + id : id;
   try {
     store.id_of(name);
     return name;

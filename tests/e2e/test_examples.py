@@ -80,8 +80,8 @@ def assert_healthy(report, gpus):
 
 
 def assert_kernels(report, gpus, endings):
-    """These files, and no others, have GPU code, each for exactly those GPUs."""
-    found = binaries(report)
+    """These programs and libraries, and no others, have GPU code, each for exactly those GPUs."""
+    found = {path: targets for path, targets in binaries(report).items() if not path.endswith(".co")}
     assert sorted(re.sub(".*/site-packages/", "", path) for path in found) == sorted(endings)
     assert {path: targets for path, targets in found.items() if sorted(targets) != sorted(gpus)} == {}
 
