@@ -18,9 +18,11 @@ gfxstack_library(system ROW 5 USES inventory)
 gfxstack_library(check ROW 6 USES catalogue report system LINKS fmt::fmt)
 gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
 gfxstack_library(selftest ROW 6 USES report LINKS fmt::fmt)
-gfxstack_library(stack ROW 7 USES check engine resolve selftest LINKS fmt::fmt)
-gfxstack_library(cli ROW 8 USES check host stack LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(launch ROW 7 USES check engine host LINKS fmt::fmt)
+gfxstack_library(stack ROW 7 USES check engine host resolve selftest LINKS fmt::fmt)
+gfxstack_library(cli ROW 8 USES check launch stack LINKS CLI11::CLI11 fmt::fmt)
 add_subdirectory(capi)  # ROW 8
+add_subdirectory(guard)  # ROW 8
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -54,8 +56,8 @@ add_custom_command(
 # host::read_host and no more, for the C library and the guard, which run inside other people's programs and images.
 # Whatever links it is built without sanitizers too. One translation unit, because each would parse the same headers.
 add_library(gfxstack_host_lean STATIC
-  gpu/target.cpp util/text.cpp host/caller.cpp host/card.cpp host/device_file.cpp host/host.cpp host/kernel_text.cpp
-  host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/pick.cpp host/sysroot.cpp
+  gpu/target.cpp util/text.cpp host/caller.cpp host/card.cpp host/device_file.cpp host/faults.cpp host/guard_facts.cpp
+  host/host.cpp host/kernel_text.cpp host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/pick.cpp host/sysroot.cpp
   host/topology.cpp host/visibility.cpp)
 set_target_properties(gfxstack_host_lean PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON EXPORT_COMPILE_COMMANDS OFF)
@@ -71,6 +73,11 @@ endforeach()
 
 target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_property(SOURCE util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
+
+# The program carries the guard inside it, and copies it into images.
+add_dependencies(gfxstack_cli gfxstack-guard)
+set_source_files_properties(cli/guard_program.cpp PROPERTIES OBJECT_DEPENDS "${PROJECT_BINARY_DIR}/gfxstack-guard"
+  COMPILE_DEFINITIONS GUARD_FILE="${PROJECT_BINARY_DIR}/gfxstack-guard")
 
 add_executable(gfxstack cli/main.cpp)
 target_link_libraries(gfxstack PRIVATE gfxstack_cli)

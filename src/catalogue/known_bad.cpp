@@ -1,6 +1,22 @@
 #include "catalogue/known_bad.hpp"
 
 namespace gfxstack::catalogue {
+namespace {
+
+std::optional<HostCondition> read_on_host(const util::Value& when) {
+  if (when.is_null()) return std::nullopt;
+  HostCondition condition{.gpus = when["gpus"].strings(),
+                          .rocm = when["rocm"].string(),
+                          .library = when["library"].string(),
+                          .kernel = when["kernel"].string(),
+                          .driver = when["driver"].string(),
+                          .variable = when["variable"].string(),
+                          .wsl = when["wsl"].flag()};
+  if (!when["mes"].is_null()) condition.scheduler_firmware = static_cast<std::uint64_t>(when["mes"].integer());
+  return condition;
+}
+
+}  // namespace
 
 std::vector<KnownBad> known_bad(const gpu::DataFiles& data) {
   return data.load("known-bad.toml", [](const util::Value& document) {
@@ -18,7 +34,9 @@ std::vector<KnownBad> known_bad(const gpu::DataFiles& data) {
                          .rocm = when["rocm"].string(),
                          .package = when["package"].string(),
                          .library = when["library"].string(),
-                         .unless = when["unless"].string()});
+                         .unless = when["unless"].string(),
+                         .on_host = read_on_host(row["on_host"]),
+                         .stops_guard = row["stops_guard"].flag()});
     }
     return entries;
   });

@@ -1,11 +1,24 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "gpu/data_files.hpp"
 
 namespace gfxstack::catalogue {
+
+struct HostCondition {
+  std::vector<std::string> gpus;
+  std::string rocm;
+  std::string library;
+  std::string kernel;
+  std::string driver;
+  std::optional<std::uint64_t> scheduler_firmware;
+  std::string variable;
+  bool wsl = false;
+};
 
 // A table of data/known-bad.toml, which explains the fields.
 struct KnownBad {
@@ -22,6 +35,8 @@ struct KnownBad {
   std::string package;
   std::string library;
   std::string unless;
+  std::optional<HostCondition> on_host;
+  bool stops_guard = false;
 };
 
 std::vector<KnownBad> known_bad(const gpu::DataFiles& data);

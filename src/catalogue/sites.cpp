@@ -5,27 +5,31 @@
 namespace gfxstack::catalogue {
 namespace {
 
-Bind read_bind(const std::string& text) {
-  const std::vector<std::string_view> parts = util::split(text, ":");
-  const bool is_sound = text.starts_with('/') && !util::contains(text, ",") && util::join(parts, ":") == text &&
-                        parts.size() <= 3 && (parts.size() < 2 || parts[1].starts_with('/')) &&
-                        (parts.size() < 3 || parts[2] == "ro" || parts[2] == "rw");
-  if (!is_sound) throw util::Error("'" + text + "' is not a bind", "write /SOURCE[:/DESTINATION[:ro]], with no comma");
-  return {std::string(parts[0]), text};
-}
-
 Site read_site(const std::string& name, const util::Value& entry) {
-  Site site{.name = name, .provided = entry["provided"].strings()};
+  Site site{.name = name, .provided = entry["provided"].strings(), .cpus = entry["cpus"].strings()};
   for (const std::string& text : entry["binds"].strings()) site.binds.push_back(read_bind(text));
   for (const auto& [variable, value] : entry["variables"].object()) {
-    if (!util::glob_match("[A-Za-z_]*", variable) || util::glob_match("*[!A-Za-z0-9_]*", variable))
-      throw util::Error("'" + variable + "' cannot name a variable");
+    require_variable_name(variable);
     site.variables.emplace_back(variable, value.string());
   }
   return site;
 }
 
 }  // namespace
+
+Bind read_bind(const std::string& text) {
+  const std::vector<std::string_view> parts = util::split(text, ":");
+  const bool is_sound = text.starts_with('/') && !util::contains(text, ",") && util::join(parts, ":") == text &&
+                        parts.size() <= 3 && (parts.size() < 2 || parts[1].starts_with('/')) &&
+                        (parts.size() < 3 || parts[2] == "ro" || parts[2] == "rw");
+  if (!is_sound) throw util::Error("'" + text + "' is not a bind", "write /SOURCE[:/DESTINATION[:ro]], with no comma");
+  return {std::string(parts[0]), text, std::string(parts[parts.size() > 1 ? 1 : 0])};
+}
+
+void require_variable_name(const std::string& name) {
+  if (!util::glob_match("[A-Za-z_]*", name) || util::glob_match("*[!A-Za-z0-9_]*", name))
+    throw util::Error("'" + name + "' cannot name a variable");
+}
 
 Site find_site(const std::string& name, const gpu::DataFiles& data) {
   const std::string wanted = util::lower(name);

@@ -15,13 +15,23 @@ inline constexpr std::string_view kUserPlaceholder = "{user}";
 struct Bind {
   std::string source;  // on the host
   std::string text;    // SOURCE[:DESTINATION[:ro|rw]], with no comma
+  std::string destination;
+
+  // As Docker takes it, for which a lone path is a new volume.
+  std::string with_destination() const { return text == source ? source + ":" + source : text; }
 };
+
+// Anything but that form is an Error.
+Bind read_bind(const std::string& text);
+
+void require_variable_name(const std::string& name);
 
 // An entry of data/sites.toml, which explains the fields.
 struct Site {
   std::string name;
   std::vector<std::string> provided;
   std::vector<Bind> binds;
+  std::vector<std::string> cpus;
   std::vector<std::pair<std::string, std::string>> variables;
 };
 

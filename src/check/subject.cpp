@@ -92,6 +92,14 @@ bool Subject::is_provided(std::string_view path_or_name) const {
   });
 }
 
+std::string Subject::rocm_in_use() const {
+  for (const system::Environment& environment : system.environments)
+    if (environment.has_rocm_torch()) return environment.torch->hip;
+  const std::vector<HipRuntime>& runtimes = code.runtimes();
+  const std::string release = runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip) : "";
+  return util::contains(release, ".") ? release : "";
+}
+
 Support Subject::verdict_for(const gpu::Target& target) const {
   return cover(code, devices_of(target, *this)[0], inventory.tree(), knowledge.hip).verdict;
 }

@@ -1,5 +1,6 @@
 #include "cli/build_elsewhere.hpp"
 #include "cli/check_options.hpp"
+#include "cli/guard_program.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -24,6 +25,7 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .tag = arguments.one("--tag"),
       .remotes = remotes_of(arguments),
       .use_cache = !arguments.has("--no-cache"),
+      .guard_program = guard_program(),
       .passes = [&](const report::CheckReport& report) { return passes(report, arguments); },
       .progress = print_progress,
   };

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "check/manual.hpp"
+#include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
+#include "launch/rule.hpp"
 #include "report/saved_report.hpp"
 #include "spec/spec.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {
@@ -30,21 +34,29 @@ void add_ignores(const std::string& text, std::vector<report::Ignore>& ignores) 
 
 }  // namespace
 
+std::vector<Option> scan_options() {
+  std::vector<Option> options{
+      {.name = "--env", .value_name = "NAME=VALUE", .help = "A variable that the container will get", .repeats = true},
+      {.name = "--site", .value_name = "NAME", .help = "The cluster whose hosts mount libraries into the container"},
+      {.name = "--platform", .value_name = "OS/ARCH", .help = "The image to take from an index (default: linux/amd64)"},
+      {.name = "--no-cache", .help = "Neither read nor write the cache"},
+      sysroot_option(),
+  };
+  util::append(options, network_options());
+  return options;
+}
+
 std::vector<Option> check_options() {
   std::vector<Option> options{
       {.name = "--gpu",
        .value_name = "LIST",
        .help = "The GPUs to serve (default: those in the image's label)",
        .repeats = true},
-      {.name = "--env", .value_name = "NAME=VALUE", .help = "A variable that the container will get", .repeats = true},
-      {.name = "--site", .value_name = "NAME", .help = "The cluster whose hosts mount libraries into the container"},
       {.name = "--deep", .help = "Inflate all GPU code, and look for kernels that are empty"},
-      {.name = "--platform", .value_name = "OS/ARCH", .help = "The image to take from an index (default: linux/amd64)"},
-      {.name = "--no-cache", .help = "Neither read nor write the cache"},
       {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
       {.name = "--config", .value_name = "FILE", .help = "A file with a [check] table (default: ./gfxstack.toml)"},
   };
-  std::ranges::move(network_options(), std::back_inserter(options));
+  util::append(options, scan_options());
   return options;
 }
 
@@ -52,25 +64,22 @@ spec::CheckSettings load_config(const Arguments& arguments) {
   const std::optional<std::string> given = arguments.one("--config");
   const std::string file = given.value_or(std::string(spec::kFileName));
   if (std::error_code ignored; !given && !std::filesystem::is_regular_file(file, ignored)) return {};
-  spec::CheckSettings settings = spec::load_check_settings(file, gpu::Table(arguments.data()));
+  spec::CheckSettings settings = spec::load_check_settings(file, gpu::Table(arguments.data(), host_lookup(arguments)));
   if (!given && !settings.empty()) print_progress("using the check settings of ./" + file);
   return settings;
 }
 
-check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings) {
+check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings, bool takes_bare_names) {
   check::Request request{.data = arguments.data(),
                          .deep = arguments.has("--deep"),
                          .site = arguments.one("--site").value_or(settings.site),
                          .provided = settings.provided,
                          .require = settings.require,
                          .forbid = settings.forbid};
-  request.gpus = gpu::Table(request.data).resolve(arguments.all("--gpu"));
+  request.gpus = named_gpus(arguments);
   request.open.platform = arguments.one("--platform").value_or("");
-  for (const std::string& setting : arguments.all("--env")) {
-    const std::size_t equals = setting.find('=');
-    if (equals == 0 || equals == std::string::npos) throw util::Error("--env needs NAME=VALUE, not '" + setting + "'");
-    request.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
-  }
+  for (const auto& [name, value] : given_variables(arguments, takes_bare_names))
+    if (const auto known = value ? value : util::environment_variable(name.c_str())) request.environment[name] = *known;
   request.open.network = network_settings(arguments);
   if (arguments.has("--no-cache")) request.open.cache = {};
   return request;
@@ -98,6 +107,22 @@ report::CheckReport check_with_progress(check::Request request) {
   ProgressLine line;
   request.progress = &line.progress();
   return check::run(request);
+}
+
+std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request) {
+  ProgressLine line;
+  request.progress = &line.progress();
+  auto image = std::make_unique<launch::ScannedImage>(request);
+  request.progress = nullptr;
+  return image;
+}
+
+void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings) {
+  report::Manual manual = check::manual();
+  util::append(manual, launch::manual());
+  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
+  util::append(findings, report::apply_ignores(accepted_by(arguments, {}).ignores, manual, today, findings));
+  report::sort_worst_first(findings);
 }
 
 }  // namespace gfxstack::cli

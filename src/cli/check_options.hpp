@@ -8,18 +8,23 @@
 #include "check/check.hpp"
 #include "check/review.hpp"
 #include "cli/command.hpp"
+#include "launch/image_facts.hpp"
 #include "spec/check_settings.hpp"
 
 namespace gfxstack::cli {
 
-// Those that `check` and `diff` share.
+// For every command that reads an image.
+std::vector<Option> scan_options();
+
+// Those, and what else `check` and `diff` share.
 std::vector<Option> check_options();
 
 // From --config, or else from ./gfxstack.toml if there is one.
 spec::CheckSettings load_config(const Arguments& arguments);
 
-// It names no artifact yet.
-check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings);
+// It names no artifact yet. If it takes bare names, --env NAME has this process's value.
+check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings,
+                          bool takes_bare_names = false);
 
 // The ignores of the settings and of --ignore, and --baseline.
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings);
@@ -28,5 +33,11 @@ check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSetting
 std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const gpu::DataFiles& data);
 
 report::CheckReport check_with_progress(check::Request request);
+
+// The request must outlive the result.
+std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request);
+
+// Marks the findings that --ignore names.
+void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings);
 
 }  // namespace gfxstack::cli

@@ -51,6 +51,7 @@ struct Command {
   std::vector<Option> options;
   std::string examples;
   int (*run)(const Arguments&) = nullptr;  // returns the exit status, or throws
+  bool takes_command = false;              // what follows `--` is kept untouched, under the name "COMMAND"
 };
 
 // In the order of --help.

@@ -11,11 +11,13 @@ Command check_command();
 Command selftest_command();
 Command diff_command();
 Command gpus_command();
+Command doctor_command();
+Command run_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(), render_command(),   build_command(),  check_command(),
-          diff_command(), gpus_command(), selftest_command(), explain_command()};
+  return {init_command(), lock_command(),   render_command(), build_command(),    check_command(),  diff_command(),
+          gpus_command(), doctor_command(), run_command(),    selftest_command(), explain_command()};
 }
 
 }  // namespace gfxstack::cli

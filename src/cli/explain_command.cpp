@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/diagnosis.hpp"
 #include "cli/output.hpp"
+#include "launch/rule.hpp"
 #include "selftest/manual.hpp"
 #include "util/encoding.hpp"
 #include "util/file.hpp"
@@ -55,6 +56,7 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
 
 std::string explanation(const Arguments& arguments) {
   report::Manual manual = check::manual();
+  util::append(manual, launch::manual());
   util::append(manual, selftest::manual());
   const report::TextStyle style{.colour = wants_colour()};
   const bool json = arguments.one("--format") == "json";

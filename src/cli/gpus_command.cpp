@@ -8,7 +8,6 @@
 #include "cli/output.hpp"
 #include "host/bare_cards.hpp"
 #include "host/capture.hpp"
-#include "host/kernel_text.hpp"
 #include "host/pick.hpp"
 #include "util/file.hpp"
 #include "util/text.hpp"
@@ -28,12 +27,6 @@ void refuse_mixed_jobs(const Arguments& arguments) {
   refuse("--cross-check", "--no-tools");
 }
 
-std::uint64_t min_free_of(const Arguments& arguments) {
-  const std::string text = arguments.one("--min-free").value_or("0");
-  if (const auto bytes = host::parse_memory_size(text)) return *bytes;
-  throw util::Error("--min-free takes a size such as 20G or 512M, not '" + text + "'");
-}
-
 std::string why_too_few(const host::Host& host, std::size_t wanted, std::uint64_t min_free,
                         const Arguments& arguments) {
   if (!host.runtime_starts()) return host.failures.front().message;
@@ -49,11 +42,8 @@ std::string why_too_few(const host::Host& host, std::size_t wanted, std::uint64_
 int print_pick(const Arguments& arguments, const host::Sysroot& root) {
   const std::uint64_t min_free = min_free_of(arguments);
   const host::Host host = host::read_host(root);
-  std::size_t count = std::max<std::size_t>(gpus_with_free(host, min_free).size(), 1);
-  if (const auto text = arguments.one("--pick")) {
-    count = host::parse_index(*text).value_or(0);
-    if (count == 0) throw util::Error("--pick takes a number of GPUs from 1, not '" + *text + "'");
-  }
+  const std::size_t count =
+      pick_count_of(arguments).value_or(std::max<std::size_t>(gpus_with_free(host, min_free).size(), 1));
   const std::vector<const host::Gpu*> chosen = pick(host, count, min_free);
   if (chosen.empty())
     throw util::Error("cannot pick: " + why_too_few(host, count, min_free, arguments), "`gfxstack gpus` lists them");

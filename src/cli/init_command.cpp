@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/host_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "stack/starter.hpp"
@@ -14,7 +15,8 @@ int run(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
   const stack::Starter starter = stack::write_starter(
       folder, arguments.one("--stack").value_or(stack::starter_stacks().front()),
-      arguments.has("--gpu") ? arguments.all("--gpu") : std::vector<std::string>{kDefaultGpus}, arguments.data());
+      arguments.has("--gpu") ? gpu::target_ids(named_gpus(arguments)) : std::vector<std::string>{kDefaultGpus},
+      arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
   for (const std::string& note : starter.notes) print_progress(note);
   print_progress("next: gfxstack build" + (folder == "." ? "" : " " + util::shell_quote(folder)));
@@ -35,7 +37,8 @@ Command init_command() {
                   {.name = "--stack",
                    .value_name = "NAME",
                    .help = "The template (default: hip, a small HIP program)",
-                   .choices = stack::starter_stacks()}},
+                   .choices = stack::starter_stacks()},
+                  sysroot_option()},
       .examples =
           "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
       .run = run,

@@ -51,8 +51,11 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
   const auto command = std::ranges::find(commands, first, &Command::name);
   const std::string see_help = "see `gfxstack " + (command == commands.end() ? "" : first + " ") + "--help`";
   if (command == commands.end() && !first.starts_with("-")) refuse_unknown("command", first, names, see_help);
+  const std::vector<std::string> words(argv, argv + argc);
+  const bool takes_command = command != commands.end() && command->takes_command;
+  const auto dashes = takes_command ? std::ranges::find(words, "--") : words.end();
   try {
-    program.parse(argc, argv);
+    program.parse(static_cast<int>(dashes - words.begin()), argv);
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {
@@ -61,7 +64,7 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
     for (const Option& option : options_of(*command)) flags.push_back(option.name);
     for (const std::string& extra : program.remaining(true))
       if (extra.starts_with("--")) refuse_unknown("option", extra.substr(0, extra.find('=')), flags, see_help);
-    throw util::Error(error.what(), see_help);
+    throw util::Error(error.what(), (takes_command ? "the container's command goes after `--`; " : "") + see_help);
   }
   if (command == commands.end()) throw util::Error("the command must come first", see_help);
 
@@ -70,6 +73,7 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
     const CLI::Option* given = program.get_subcommand(command->name)->get_option(option.name);
     if (given->count() > 0) arguments.set(option.name, given->results());
   }
+  if (dashes != words.end()) arguments.set("COMMAND", {dashes + 1, words.end()});
   return command->run(arguments);
 }
 

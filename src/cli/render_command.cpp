@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/guard_program.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/render_module.hpp"
@@ -20,8 +21,8 @@ int run(const Arguments& arguments) {
   const spec::Spec spec = load_spec(arguments);
   const stack::Pinned pinned = stack::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const stack::Plan plan =
-      stack::make_plan(spec, pinned, arguments.data(), {.apt = stack::AptSettings::of_this_machine()});
+  const stack::Plan plan = stack::make_plan(
+      spec, pinned, arguments.data(), {.apt = stack::AptSettings::of_this_machine(), .guard_program = guard_program()});
   const std::optional<std::string> output = arguments.one("--output");
   if (!output) {
     stack::require_sources(plan, false);

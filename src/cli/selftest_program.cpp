@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "cli/host_options.hpp"
 #include "cli/progress.hpp"
-#include "gpu/table.hpp"
 #include "selftest/compile.hpp"
 #include "selftest/payload.hpp"
 #include "util/process.hpp"
@@ -12,7 +12,7 @@ namespace gfxstack::cli {
 namespace {
 
 selftest::Compilation compilation_of(const Arguments& arguments) {
-  return {arguments.one("--compiler"), gpu::target_ids(gpu::Table(arguments.data()).resolve(arguments.all("--gpu")))};
+  return {arguments.one("--compiler"), gpu::target_ids(named_gpus(arguments))};
 }
 
 void compile(const selftest::Compilation& compilation, const util::Path& program) {

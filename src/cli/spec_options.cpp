@@ -1,5 +1,7 @@
 #include "cli/spec_options.hpp"
 
+#include "cli/host_options.hpp"
+
 namespace gfxstack::cli {
 
 Option spec_option() { return {.name = "SPEC", .help = "A spec, or the folder of gfxstack.toml (default: .)"}; }
@@ -10,12 +12,14 @@ std::vector<Option> spec_options() {
   return {spec_option(),
           variant_option(),
           {.name = "--gpu", .value_name = "LIST", .help = "These GPUs in place of the spec's", .repeats = true},
-          {.name = "--locked", .help = "Fail if the lock is missing or stale"}};
+          {.name = "--locked", .help = "Fail if the lock is missing or stale"},
+          sysroot_option()};
 }
 
 spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>& gpus) {
-  return spec::load(arguments.one("SPEC").value_or("."), arguments.data(),
-                    {gpus.empty() ? arguments.all("--gpu") : gpus, arguments.one("--variant").value_or("")});
+  return spec::load(
+      arguments.one("SPEC").value_or("."), arguments.data(),
+      {gpus.empty() ? arguments.all("--gpu") : gpus, arguments.one("--variant").value_or(""), host_lookup(arguments)});
 }
 
 stack::LockUse lock_use(const Arguments& arguments) {

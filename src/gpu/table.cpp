@@ -44,7 +44,7 @@ void require_features(const Target& target, const Processor& processor) {
 
 }  // namespace
 
-Table::Table(const DataFiles& data) : source_text_(data.text(kFileName)) {
+Table::Table(const DataFiles& data, HostLookup host) : source_text_(data.text(kFileName)), host_(std::move(host)) {
   data.load(kFileName, [&](const util::Value& document) {
     for (const auto& [name, row] : document.object()) processors_.push_back(processor_from(name, row));
   });
@@ -75,6 +75,7 @@ std::vector<Gpu> Table::resolve(const std::vector<std::string>& lists) const {
 }
 
 std::vector<Gpu> Table::resolve_name(std::string_view name) const {
+  if (host_ && util::lower(name) == "host") return resolve({host_()});
   const std::optional<Target> parsed = Target::parse(util::lower(name));
   if (!parsed)
     throw util::Error("cannot read the GPU name '" + std::string(name) + "'",

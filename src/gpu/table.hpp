@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,9 +38,12 @@ struct Gpu {
   std::string label() const { return product.empty() ? target.id() : target.id() + " (" + product + ")"; }
 };
 
+// Gives the list of GPUs that the name `host` stands for.
+using HostLookup = std::function<std::string()>;
+
 class Table {
  public:
-  explicit Table(const DataFiles& data = DataFiles());
+  explicit Table(const DataFiles& data = DataFiles(), HostLookup host = {});
 
   const std::vector<Processor>& processors() const { return processors_; }
   const Processor* find(std::string_view name) const;
@@ -58,6 +62,7 @@ class Table {
 
   std::vector<Processor> processors_;
   std::string source_text_;
+  HostLookup host_;
 };
 
 std::vector<std::string> target_ids(const std::vector<Gpu>& gpus);

@@ -26,7 +26,7 @@ int refusal_of_stand_in(const std::string& path) {
   return (status.st_mode & 0777U) == 0 ? EPERM : 0;
 }
 
-FileText read_all(int descriptor) {
+FileText read_all(int descriptor, bool comes_whole) {
   FileText file;
   std::array<char, 4096> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init): read() fills it
   while (file.text.size() <= kLargestFile) {
@@ -34,8 +34,7 @@ FileText read_all(int descriptor) {
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return {.error = errno};
     file.text.append(buffer.data(), static_cast<std::size_t>(count));
-    // The kernel gives each of these files whole, so a short read is the end, and one call in four is saved.
-    if (static_cast<std::size_t>(count) < buffer.size()) return file;
+    if (count == 0 || (comes_whole && static_cast<std::size_t>(count) < buffer.size())) return file;
   }
   return {.error = EFBIG};
 }
@@ -45,7 +44,8 @@ FileText read_path(const std::string& path, bool is_stand_in) {
   if (const int error = is_stand_in ? refusal_of_stand_in(path) : 0) return {.error = error};
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return {.error = errno};
-  FileText file = read_all(descriptor);
+  // The mount table comes in pieces. For the rest a short read is the end, and one call in four is saved.
+  FileText file = read_all(descriptor, !path.ends_with("/mounts"));
   close(descriptor);
   return file;
 }

@@ -46,8 +46,8 @@ std::vector<std::string> read_commands(const Field& list) {
 
 ImageSettings read_image_settings(const Field& table) {
   table.allow_only(
-      {"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test", "selftest"},
-      {"guard", "slim"});
+      {"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test", "selftest", "guard"},
+      {"slim"});
   ImageSettings image{
       .env = read_variables(table["env"]),
       .labels = read_labels(table["labels"]),
@@ -61,6 +61,7 @@ ImageSettings read_image_settings(const Field& table) {
   if (table["entrypoint"].is_set()) image.entrypoint = table["entrypoint"].item_lines();
   if (table["cmd"].is_set()) image.cmd = table["cmd"].item_lines();
   image.selftest = table["selftest"].flag();
+  image.guard = table["guard"].flag();
   return image;
 }
 

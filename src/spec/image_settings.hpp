@@ -21,6 +21,7 @@ struct ImageSettings {
   std::vector<std::string> run;
   std::vector<std::string> test;
   bool selftest = false;
+  bool guard = false;
 };
 
 ImageSettings read_image_settings(const Field& table);

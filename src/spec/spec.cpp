@@ -62,7 +62,7 @@ void require_known_keys(const Field& root) {
 }
 
 void read_keys(const Field& root, const gpu::DataFiles& data, const Selection& selection, Spec& spec) {
-  const gpu::Table table(data);
+  const gpu::Table table(data, selection.host);
   require_known_keys(root);
   const auto is_name = [](std::string_view name) {
     return is_image_name(name) && !util::contains(util::base_name(name), ":");

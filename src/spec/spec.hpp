@@ -67,6 +67,7 @@ struct Spec {
 struct Selection {
   std::vector<std::string> gpus;  // lists; if there are any, they replace the spec's
   std::string variant;
+  gpu::HostLookup host;
 };
 
 // Errors start with "file:line: ".

@@ -136,9 +136,11 @@ BuildOutcome build(const BuildRequest& request) {
                                .network = request.open.network,
                                .notify = request.progress};
   const Pinned pinned = pins_for_build(request.spec, locker, request.lock_use);
-  const Plan plan =
-      make_plan(request.spec, pinned, request.data,
-                {.apt = AptSettings::of_this_machine(), .checks_components = true, .can_mount = engine.can_mount()});
+  const Plan plan = make_plan(request.spec, pinned, request.data,
+                              {.apt = AptSettings::of_this_machine(),
+                               .checks_components = true,
+                               .can_mount = engine.can_mount(),
+                               .guard_program = request.guard_program});
   require_sources(plan);
   const resolve::Access access(request.spec, request.open.network);
   const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, secrets_of(request.spec));

@@ -25,6 +25,7 @@ struct BuildRequest {
   std::optional<engine::ImageFile> output;
   engine::Remotes remotes;
   bool use_cache = true;
+  std::string_view guard_program;
   check::Accepted accepted;
   std::function<bool(const report::CheckReport&)> passes;
   Progress progress;

@@ -6,6 +6,7 @@
 
 #include "codec/content_hash.hpp"
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -97,6 +98,8 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
   for (const auto& [name, text] : plan.written) {
     util::make_folders((folder / name).parent_path());
     util::write_file(folder / name, text);
+    // The image keeps the mode, which must not follow the builder's umask.
+    fs::permissions(folder / name, static_cast<fs::perms>(util::has(plan.programs, name) ? 0755 : 0644));
   }
   std::vector<util::Path> resolved{fs::canonical(folder)};
   for (const util::Path& path : left_out) resolved.push_back(fs::weakly_canonical(fs::absolute(path)));

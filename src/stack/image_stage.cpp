@@ -4,6 +4,7 @@
 
 #include "check/check.hpp"
 #include "spec/names.hpp"
+#include "stack/guard.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -86,11 +87,13 @@ void add_image_stage(Draft& draft, const std::string& contents, const std::strin
     if (!image.remove.empty()) commands.push_back(removal_command(image.remove, ""));
     text += run_bash(util::join(commands, "\n"));
   }
+  if (image.guard) text += copy_guard(draft);
   text += copy_lock(draft, lock_text) + labels(draft.spec);
   if (!image.user.empty()) text += "USER " + image.user + "\n";
-  if (image.entrypoint) text += json_instruction("ENTRYPOINT", *image.entrypoint);
+  const std::optional<Words> entrypoint = image.guard ? guarded(image.entrypoint.value_or(Words())) : image.entrypoint;
+  if (entrypoint) text += json_instruction("ENTRYPOINT", *entrypoint);
   // The base's command would become the new entry point's arguments.
-  if (image.cmd || image.entrypoint) text += json_instruction("CMD", image.cmd.value_or(Words()));
+  if (image.cmd || entrypoint) text += json_instruction("CMD", image.cmd.value_or(Words()));
   draft.add_stage(kImageStage, "runtime", "assembling the image", text);
   if (image.test.empty()) return;
 

@@ -25,10 +25,10 @@ std::string header_of(const Draft& draft) {
   text += draft.is_locked
               ? "# It is pinned by a lock, but for the distribution's packages.\n"
               : "# It is unpinned: packages come at the versions that the repositories have when it is built.\n";
-  const bool has_moved_sources =
-      draft.spec.image.selftest || std::ranges::any_of(plan.sources, [](const Source& source) {
-        return *source.in_context.begin() == kMovedSources;
-      });
+  const bool has_moved_sources = draft.spec.image.selftest || draft.spec.image.guard ||
+                                 std::ranges::any_of(plan.sources, [](const Source& source) {
+                                   return *source.in_context.begin() == kMovedSources;
+                                 });
   text += fmt::format("# Build it in the folder that `gfxstack render --output DIR` writes{}.\n",
                       has_moved_sources ? "" : ", or in the spec's folder");
   if (plan.debian_base) {

@@ -53,6 +53,7 @@ struct Builder {
   AptSettings apt;
   bool checks_components = false;  // as `build` does, and so needs a stage with each one's files alone
   bool can_mount = true;
+  std::string_view guard_program;
 };
 
 struct Plan {
@@ -62,6 +63,7 @@ struct Plan {
   std::vector<Source> sources;
   std::vector<util::Path> left_out;                         // of every folder
   std::vector<std::pair<util::Path, std::string>> written;  // further files of the context, with their text
+  std::vector<util::Path> programs;                         // those of them that must be executable
   std::optional<DebianBase> debian_base;
   std::string repositories;  // the text of the spec's repository files
 

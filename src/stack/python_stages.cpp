@@ -207,10 +207,16 @@ std::string python_environment(Draft& draft) {
              : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
 }
 
+bool has_rocm_torch(const Draft& draft) {
+  const std::optional<spec::PythonChoice>& python = draft.choice.python;
+  return python && (python->torch_from != spec::TorchSource::index || resolve::brings_torch(draft.spec, draft.data) ||
+                    util::find_named(draft.pins.packages, "torch") != nullptr);
+}
+
 std::string python_installer(const Draft& draft) {
   const spec::PythonChoice& python = *draft.choice.python;
-  const std::string text = fmt::format(
-      "ENV PYTHON={}\n", python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+  std::string text = fmt::format("ENV PYTHON={}\n",
+                                 python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
   const Words packages = draft.packages_for({"python-installer"});
   if (packages.empty() || python.interpreter == Interpreter::conda) return text;
   return text + draft.manager.install_printed_by(

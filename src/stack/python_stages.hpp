@@ -32,4 +32,7 @@ std::string install_packages(Draft& draft, const std::vector<spec::LockedPackage
 void add_install_stage(Draft& draft, const std::string& name, std::string activity,
                        const std::vector<spec::LockedPackage>& packages);
 
+// Whether the image gets torch, from any of its three places.
+bool has_rocm_torch(const Draft& draft);
+
 }  // namespace gfxstack::stack

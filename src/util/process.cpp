@@ -201,6 +201,13 @@ int run_by_line(const Invocation& invocation, const std::function<void(std::stri
   return child.wait();
 }
 
+void replace_process(const Invocation& invocation) {
+  std::vector<std::string> argv = invocation.argv;
+  std::vector<std::string> environment = environment_with(invocation.environment);
+  execvpe(argv.at(0).c_str(), pointers_to(argv).data(), pointers_to(environment).data());
+  throw errno_error("cannot run " + argv[0]);
+}
+
 std::optional<Path> find_program(std::string_view name) {
   const std::string search_path = environment_variable("PATH").value_or("/usr/bin:/bin");
   for (const std::string_view folder : split(search_path, ":")) {

@@ -55,6 +55,9 @@ Completed run(const Invocation& invocation);
 // Hands over each line of output as it comes, and returns the exit status.
 int run_by_line(const Invocation& invocation, const std::function<void(std::string_view)>& on_line);
 
+// Becomes the program, which then has our terminal, signals and exit status. The input is not used.
+[[noreturn]] void replace_process(const Invocation& invocation);
+
 // The program that PATH gives for `name`.
 std::optional<Path> find_program(std::string_view name);
 

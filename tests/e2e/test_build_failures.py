@@ -92,12 +92,14 @@ def test_an_interrupted_step_leaves_nothing(gfxstack, tmp_path, engine, how, iso
     # The step's processes can be told from all others by this number. It ends them in time if the test fails.
     seconds = f"90.{uuid.uuid4().int % 10**9}"
     write_script_spec(tmp_path, f"sleep {seconds} &\nsleep {seconds}")
+    cache = Path(engine.environment["XDG_CACHE_HOME"])
+    left_by_killed_runs = set(cache.glob("gfxstack/.partial-*"))
     name = interrupt(gfxstack, engine, isolation, lambda: processes_naming(f"sleep\0{seconds}"), how)
     assert wait_until(lambda: not processes_naming(seconds), 5), processes_naming(seconds)
     assert not processes_naming(name)
     assert not engine.has(name)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["app", "gfxstack.toml"]
-    assert not list(Path(engine.environment["XDG_CACHE_HOME"]).glob("gfxstack/.partial-*"))
+    assert set(cache.glob("gfxstack/.partial-*")) <= left_by_killed_runs
 
 
 def test_an_interrupted_bootstrap_leaves_no_base(gfxstack, tmp_path, buildah):

@@ -12,15 +12,6 @@ namespace {
 using catalogue::KnownBad;
 using inventory::Node;
 
-// The first environment with a ROCm torch speaks for the artifact; otherwise its HIP does.
-std::string rocm_in_use(const Subject& subject) {
-  for (const system::Environment& environment : subject.system.environments)
-    if (environment.has_rocm_torch()) return environment.torch->hip;
-  const std::vector<HipRuntime>& runtimes = subject.code.runtimes();
-  const std::string release = runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip) : "";
-  return util::contains(release, ".") ? release : "";
-}
-
 const Node* find_package(const std::string& text, const Subject& subject) {
   const auto requirement = system::Requirement::parse(text);
   for (const system::Environment& environment : subject.system.environments) {
@@ -43,7 +34,7 @@ void check_entry(const KnownBad& entry, const Subject& subject, Findings& findin
   for (const gpu::Gpu& gpu : subject.asked_gpus)
     if (util::matches_any(entry.gpus, gpu.target.processor)) gpus.push_back(gpu.target.id());
   if (!entry.gpus.empty() && gpus.empty()) return;
-  if (const std::string rocm = rocm_in_use(subject);
+  if (const std::string rocm = subject.rocm_in_use();
       !entry.rocm.empty() && (rocm.empty() || !system::Requirement{.specifier = entry.rocm}.allows(rocm)))
     return;
   const std::string variable = entry.unless.substr(0, entry.unless.find('='));

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include "cli/check_options.hpp"
+#include "cli/host_options.hpp"
+#include "cli/report_output.hpp"
+#include "launch/doctor.hpp"
+#include "launch/rule.hpp"
+#include "report/table.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+using util::Value;
+
+std::optional<report::Support> verdict_on(const host::Gpu& gpu, const launch::Situation& situation) {
+  return situation.image ? std::optional(situation.image->coverage_of(gpu.effective_target).verdict) : std::nullopt;
+}
+
+Value to_value(const launch::Situation& situation, const std::vector<report::Finding>& findings) {
+  Value gpus = Value::Array();
+  for (const host::Gpu& gpu : situation.host.gpus) {
+    const auto verdict = verdict_on(gpu, situation);
+    gpus.push(Value::Object{{"node", gpu.node},
+                            {"target", util::or_null(gpu.target.processor)},
+                            {"effective_target", util::or_null(gpu.effective_target.processor)},
+                            {"render_minor", gpu.render_minor},
+                            {"hip_index", gpu.hip_index},
+                            {"verdict", verdict ? Value(report::name_of(*verdict)) : Value()}});
+  }
+  Value list = Value::Array();
+  for (const report::Finding& finding : findings) list.push(report::to_value(finding));
+  return Value::Object{{"schema", 1},
+                       {"image", situation.image ? Value(situation.image->name) : Value()},
+                       {"container", situation.container ? Value(situation.container->name) : Value()},
+                       {"engine", situation.runner ? Value(situation.runner->name) : Value()},
+                       {"runtime_starts", situation.host.runtime_starts()},
+                       {"gpus", gpus},
+                       {"findings", list}};
+}
+
+std::string to_text(const launch::Situation& situation, const std::vector<report::Finding>& findings,
+                    report::TextStyle style) {
+  const host::Host& host = situation.host;
+  std::vector<std::string> facts{situation.container ? "the container " + situation.container->name
+                                                     : fmt::format("user {}", situation.caller.uid)};
+  if (!host.kernel_release.empty()) facts.push_back("Linux " + host.kernel_release);
+  if (host.has_topology)
+    facts.push_back(host.driver_version.empty() ? "the kernel's own amdgpu" : "amdgpu " + host.driver_version);
+  if (situation.runner) facts.push_back((situation.runner->is_rootless ? "rootless " : "") + situation.runner->name);
+  std::string text = util::printable(util::join(facts, ", ")) + "\n\n";
+
+  std::vector<std::vector<report::Cell>> rows{{{"HIP", report::kBold}, {"GPU", report::kBold}}};
+  if (situation.image) rows[0].push_back({"image", report::kBold});
+  for (const host::Gpu& gpu : host.gpus) {
+    rows.push_back({{gpu.hip_index ? std::to_string(*gpu.hip_index) : "-"},
+                    {gpu.render_minor ? host::describe({&gpu}) : fmt::format("node {}", gpu.node)}});
+    if (const auto verdict = verdict_on(gpu, situation))
+      rows.back().push_back({std::string(report::name_of(*verdict))});
+    if (!gpu.hip_index) rows.back().push_back({"hidden: " + host::why_hidden(gpu)});
+  }
+  if (!host.gpus.empty()) text += report::table_text(rows, style) + "\n";
+  // The host's own findings are few, so all are shown.
+  style.verbose = style.verbose || !situation.image || situation.image->findings.empty();
+  return text + report::to_text(findings, style);
+}
+
+int run(const Arguments& arguments) {
+  launch::Patient patient{.root = sysroot_from(arguments), .data = arguments.data()};
+  for (const auto& [name, value] : given_variables(arguments)) patient.variables[name] = *value;
+  const std::vector<std::string> engines =
+      arguments.has("--engine") ? arguments.all("--engine") : std::vector<std::string>{"podman", "docker"};
+  if (const auto name = arguments.one("--container")) {
+    patient.container = engine::inspect_container(*name, engines);
+  } else if (patient.root.is_live() || arguments.has("--engine")) {
+    patient.runner = engine::Runner::first_of(engines);
+    if (!patient.runner && arguments.has("--engine"))
+      throw util::Error("the engine " + engines[0] + " is not installed");
+  }
+
+  check::Request request = request_of(arguments, {});
+  request.artifacts = arguments.all("IMAGE");
+  if (patient.container) {
+    if (request.artifacts.empty()) request.artifacts = {patient.container->image};
+    request.environment.insert(patient.container->variables.begin(), patient.container->variables.end());
+    for (const engine::Container::Mount& mount : patient.container->mounts)
+      request.provided.push_back(mount.destination);
+  }
+  const std::unique_ptr<launch::ScannedImage> image = request.artifacts.empty() ? nullptr : scan_with_progress(request);
+  patient.image = image.get();
+
+  const launch::Situation situation = launch::examine(patient);
+  std::vector<report::Finding> findings = launch::diagnose(situation);
+  apply_ignore_options(arguments, findings);
+  const std::optional<std::string> file = arguments.one("--output");
+  write_result(arguments.one("--format") == "json" ? util::to_json(to_value(situation, findings)) + "\n"
+                                                   : to_text(situation, findings, text_style(arguments, file)),
+               file);
+  return report::fails(findings, failing_severity(arguments)) ? kExitFindings : kExitPassed;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  std::vector<Option> options{
+      {.name = "IMAGE", .help = "An image to judge against this host's GPUs, named as for `check`"},
+      {.name = "--container", .value_name = "NAME", .help = "Judge this existing container in place of this process"},
+      {.name = "--engine",
+       .value_name = "NAME",
+       .help = "The engine to look at (default: the first that works)",
+       .choices = {"docker", "podman"}},
+      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+  };
+  util::append(options, scan_options());
+  util::append(options, finding_options({"text", "json"}));
+  return {.name = "doctor",
+          .summary = "Say why this host, or an image or container on it, cannot use the GPU",
+          .options = std::move(options),
+          .examples = "  gfxstack doctor\n  gfxstack doctor llm:latest\n  gfxstack doctor --container ollama",
+          .run = run};
+}
+
+}  // namespace gfxstack::cli

@@ -1,0 +1,193 @@
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "cli/check_options.hpp"
+#include "cli/host_options.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/run_options.hpp"
+#include "launch/command_line.hpp"
+#include "launch/manifests.hpp"
+#include "launch/rule.hpp"
+#include "launch/runnable.hpp"
+#include "util/lists.hpp"
+#include "util/process.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+using util::Value;
+using Scan = std::unique_ptr<launch::ScannedImage>;
+
+void note(std::string_view text) { print_progress("gfxstack: " + std::string(text)); }
+
+bool only_prints(const Arguments& arguments) { return arguments.has("--print") || arguments.has("--as"); }
+
+void require_startable(const launch::Runnable& runnable) {
+  const engine::Runner& runner = runnable.runner;
+  if (!runner.is_installed)
+    throw util::Error(runner.name + " is not installed",
+                      "install Docker, Podman or Apptainer; --print shows the command");
+  if (!runner.fault.empty())
+    throw util::Error(runner.name + " does not work: " + runner.fault, "`gfxstack doctor` may say why");
+  if (!runnable.obstacle.empty()) throw util::Error("cannot start " + runnable.name, runnable.obstacle);
+}
+
+// Reading it in its registry would download it twice.
+void pull(const launch::Runnable& runnable) {
+  const util::Invocation invocation{.argv = {runnable.runner.name, "pull", runnable.name}, .merge_errors = true};
+  if (util::run_by_line(invocation, print_progress) != 0)
+    throw util::Error(runnable.runner.name + " could not pull " + runnable.name);
+}
+
+// Null if it is not to be read, or for --print cannot be.
+Scan scan(const launch::Runnable& runnable, check::Request& request, const Arguments& arguments) {
+  if (arguments.has("--force")) return nullptr;
+  request.artifacts = {runnable.location};
+  if (!runnable.is_here && only_prints(arguments)) {
+    note(runnable.name + " is not on this machine, so its GPU code was not read");
+    return nullptr;
+  }
+  if (!runnable.is_here && !runnable.runner.is_apptainer()) pull(runnable);
+  try {
+    return scan_with_progress(request);
+  } catch (const util::Error& error) {
+    if (!only_prints(arguments)) throw util::Error(error.what(), error.help() + "\n--force starts it unscanned");
+    note(std::string("its GPU code was not read: ") + error.what());
+    return nullptr;
+  }
+}
+
+// Returns whether it may start. A refusal's findings are its result; otherwise they only accompany it.
+bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
+  std::erase_if(findings, [](const report::Finding& finding) { return finding.severity == report::Severity::note; });
+  const bool is_refused = report::fails(findings) && !arguments.has("--force");
+  if (!findings.empty()) std::fputs(report::to_text(findings, {}).c_str(), stderr);
+  if (!is_refused) return true;
+  note("refused; --force goes ahead all the same");
+  Value list = Value::Array();
+  for (const report::Finding& finding : findings) list.push(report::to_value(finding));
+  if (arguments.one("--format") == "json")
+    print_result(util::to_json(Value::Object{{"schema", 1}, {"argv", Value()}, {"findings", list}}) + "\n");
+  return false;
+}
+
+launch::Situation situation_for(const launch::Runnable& runnable, host::Caller caller,
+                                const launch::ScannedImage* image, const Arguments& arguments) {
+  // Docker's daemon opens the devices, whoever asks.
+  if (runnable.runner.name == "docker" && !runnable.runner.is_rootless) {
+    caller.uid = 0;
+    caller.is_this_process = false;
+  }
+  std::set<std::string> baked;
+  if (image != nullptr)
+    for (const auto& [name, value] : image->variables())
+      if (name.starts_with("HSA_") && caller.variables.emplace(name, value).second) baked.insert(name);
+  const host::Sysroot root = sysroot_from(arguments);
+  launch::Situation situation(root, caller, host::place_of(root, caller), arguments.data());
+  situation.baked = std::move(baked);
+  situation.runner = runnable.runner;
+  // A command to paste may be meant for a time when the engine is up.
+  if (only_prints(arguments)) situation.runner->fault.clear();
+  if (image != nullptr) situation.add_image(*image);
+  return situation;
+}
+
+void print_command(const launch::CommandLine& line, const launch::Situation& situation, const Arguments& arguments) {
+  launch::Words secrets;
+  for (const auto& [name, value] : line.secrets) util::add_once(secrets, name);
+  if (!secrets.empty()) note("before you run it, export " + util::join_words(secrets, "and"));
+  if (arguments.one("--format") != "json") return print_result(line.text() + "\n");
+  Value environment = Value::Object();
+  for (const auto& [name, value] : line.environment) environment.add(name, value);
+  Value nodes = Value::Array();
+  for (const host::Gpu* gpu : situation.host.visible()) nodes.push(gpu->node);
+  print_result(util::to_json(Value::Object{{"schema", 1},
+                                           {"argv", line.argv},
+                                           {"environment", environment},
+                                           {"secrets", secrets},
+                                           {"nodes", nodes},
+                                           {"scanned", situation.image.has_value()}}) +
+               "\n");
+}
+
+int start_here(const launch::Runnable& runnable, launch::Order order, const Arguments& arguments) {
+  const launch::Wish wish = wish_of(arguments);
+  const host::Caller caller = launch::launching_caller(order.variables, note);
+  if (!only_prints(arguments))
+    require_startable(runnable);
+  else if (!runnable.obstacle.empty())
+    note(runnable.obstacle);
+  // A host without a GPU is refused before gigabytes are pulled and read.
+  if (const launch::Situation bare = situation_for(runnable, caller, nullptr, arguments);
+      bare.host.visible().empty() && !bare.host.wsl && !arguments.has("--force"))
+    return accept(launch::diagnose(bare, true), arguments) ? kExitNotDone : kExitFindings;
+
+  check::Request request = scan_request(arguments, order);
+  const Scan image = scan(runnable, request, arguments);
+  launch::Situation situation = situation_for(runnable, caller, image.get(), arguments);
+  launch::choose_gpus(wish, situation, note);
+  if (!accept(launch::diagnose(situation, true), arguments)) return kExitFindings;
+  if (!order.site && situation.image && !situation.image->site.empty())
+    order.site = catalogue::find_site(situation.image->site, arguments.data());
+
+  launch::CommandLine line =
+      launch::command_line(launch::make_plan(std::move(order), situation, note), runnable.runner);
+  if (only_prints(arguments)) {
+    print_command(line, situation, arguments);
+    return kExitPassed;
+  }
+  line.environment.merge(line.secrets);
+  util::replace_process({.argv = line.argv, .environment = line.environment});
+}
+
+int print_manifest(const launch::Runnable& runnable, launch::Order order, const Arguments& arguments) {
+  launch::Deployment deployment{.gpus = named_gpus(arguments), .count = wish_of(arguments).count.value_or(1)};
+  check::Request request = scan_request(arguments, order);
+  std::string user = order.user;
+  if (const Scan image = scan(runnable, request, arguments)) {
+    if (!accept(launch::unserved_among(deployment.gpus, *image, order.variables), arguments)) return kExitFindings;
+    if (user.empty()) user = image->user();
+  }
+  deployment.runs_as_root = launch::is_root(user);
+  if (order.site) util::append(order.binds, order.site->binds);
+  deployment.secrets =
+      launch::add_portable_variables(order, catalogue::launch_settings(arguments.data()), host::Caller::this_process());
+  deployment.order = std::move(order);
+  print_result(arguments.one("--as") == "compose" ? launch::compose_file(deployment)
+                                                  : launch::kubernetes_pod(deployment));
+  return kExitPassed;
+}
+
+int run(const Arguments& arguments) {
+  launch::Order order = order_of(arguments);
+  const launch::Runnable runnable =
+      launch::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
+  if (arguments.has("--as")) {
+    order.image = runnable.name.starts_with("docker://") ? runnable.name.substr(std::string_view("docker://").size())
+                                                         : runnable.name;
+    return print_manifest(runnable, std::move(order), arguments);
+  }
+  order.image = runnable.name;
+  order.has_terminal = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
+  return start_here(runnable, std::move(order), arguments);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Start an image with the GPUs that it serves, and the right groups, limits and binds",
+          .options = run_options(),
+          .examples =
+              "  gfxstack run llm:latest -- python train.py\n"
+              "  gfxstack run llm:latest --print --pick 2 --min-free 20G\n"
+              "  srun gfxstack run torch.sif --site lumi --per-task -- python train.py\n"
+              "  gfxstack run llm:latest --print --as kubernetes --gpu mi300x --pick 8",
+          .run = run,
+          .takes_command = true};
+}
+
+}  // namespace gfxstack::cli

@@ -1,0 +1,109 @@
+#include "cli/run_options.hpp"
+
+#include "cli/check_options.hpp"
+#include "cli/host_options.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+void refuse_contradictions(const Arguments& arguments) {
+  if (arguments.has("--format") && !arguments.has("--print")) throw util::Error("--format needs --print");
+  if (!arguments.has("--as")) return;
+  if (!arguments.has("--gpu")) throw util::Error("--as needs --gpu", "name the GPUs of the machines that will run it");
+  for (const std::string option : {"--format", "--engine", "--engine-arg", "--min-free", "--per-task", "--bind-cpus"})
+    if (arguments.has(option)) throw util::Error(option + " has no effect with --as");
+  if (arguments.one("--as") == "compose" && arguments.has("--pick"))
+    throw util::Error("--pick has no effect with --as compose");
+}
+
+catalogue::Bind bind_of(const std::string& text, const Arguments& arguments) {
+  const std::string source = text.substr(0, text.find(':'));
+  // Docker would make an empty folder of a misspelt one.
+  if (std::error_code ignored; source.empty() || (!arguments.has("--as") && !std::filesystem::exists(source, ignored)))
+    throw util::Error("--bind: there is no file or folder '" + source + "'");
+  std::string whole = std::filesystem::absolute(source).lexically_normal();
+  if (whole.size() > 1 && whole.ends_with('/')) whole.pop_back();
+  return catalogue::read_bind(whole + text.substr(source.size()));
+}
+
+}  // namespace
+
+std::vector<Option> run_options() {
+  std::vector<Option> options{
+      {.name = "IMAGE", .help = "An image or a SIF. The command for it follows --", .required = true},
+      {.name = "--engine",
+       .value_name = "NAME",
+       .help = "The engine (default: the one that has the image)",
+       .choices = engine::Runner::names()},
+      {.name = "--gpu",
+       .value_name = "LIST",
+       .help = "Only GPUs of these kinds; with --as, those to ask for",
+       .repeats = true},
+      {.name = "--pick", .value_name = "N", .help = "Only the N best GPUs"},
+      {.name = "--min-free", .value_name = "SIZE", .help = "Only GPUs with this much free, such as 20G"},
+      {.name = "--per-task", .help = "Under srun, give each task of a node one GPU"},
+      {.name = "--bind-cpus", .help = "Keep it on the CPUs nearest to its GPUs"},
+      {.name = "--bind", .value_name = "SOURCE[:DEST[:ro]]", .help = "A file or folder to mount", .repeats = true},
+      {.name = "--user", .value_name = "UID[:GID]", .help = "The user inside"},
+      {.name = "--workdir", .value_name = "DIR", .help = "The folder to start in"},
+      {.name = "--private", .help = "Share neither your caches nor your tokens with it"},
+      {.name = "--engine-arg",
+       .value_name = "WORD",
+       .help = "One more word for the engine, as in --engine-arg=-p8000:8000",
+       .repeats = true},
+      {.name = "--force", .help = "Do not read the image, and start it whatever is found"},
+      {.name = "--print", .help = "Print the command, and neither pull nor start anything"},
+      {.name = "--as",
+       .value_name = "FORMAT",
+       .help = "Print a service or a pod for another machine",
+       .choices = {"compose", "kubernetes"}},
+      {.name = "--format",
+       .value_name = "FORMAT",
+       .help = "The printed command's form (default: text)",
+       .choices = {"text", "json"}},
+  };
+  for (Option& option : scan_options()) {
+    if (option.name == "--env") option.value_name = "NAME[=VALUE]";
+    if (option.name == "--site") option.help = "The cluster whose binds, variables and CPU binding it gets";
+    if (option.name != "--platform") options.push_back(std::move(option));
+  }
+  return options;
+}
+
+launch::Order order_of(const Arguments& arguments) {
+  refuse_contradictions(arguments);
+  launch::Order order{.image = *arguments.one("IMAGE"),
+                      .command = arguments.all("COMMAND"),
+                      .user = arguments.one("--user").value_or(""),
+                      .workdir = arguments.one("--workdir").value_or(""),
+                      .is_private = arguments.has("--private"),
+                      .binds_cpus = arguments.has("--bind-cpus"),
+                      .engine_arguments = arguments.all("--engine-arg")};
+  for (const auto& [name, value] : given_variables(arguments, true)) {
+    catalogue::require_variable_name(name);
+    if (value)
+      order.variables[name] = *value;
+    else
+      util::add_once(order.forwarded, name);
+  }
+  for (const std::string& text : arguments.all("--bind")) order.binds.push_back(bind_of(text, arguments));
+  if (const auto site = arguments.one("--site")) order.site = catalogue::find_site(*site, arguments.data());
+  return order;
+}
+
+launch::Wish wish_of(const Arguments& arguments) {
+  return {.kinds = named_gpus(arguments),
+          .count = pick_count_of(arguments),
+          .min_free_bytes = min_free_of(arguments),
+          .per_task = arguments.has("--per-task")};
+}
+
+check::Request scan_request(const Arguments& arguments, const launch::Order& order) {
+  check::Request request = request_of(arguments, {}, true);
+  for (const catalogue::Bind& bind : order.binds) request.provided.push_back(bind.destination);
+  return request;
+}
+
+}  // namespace gfxstack::cli

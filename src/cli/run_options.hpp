@@ -1,0 +1,21 @@
+#pragma once
+
+// How the command line sets up `run`.
+
+#include "check/check.hpp"
+#include "cli/command.hpp"
+#include "launch/plan.hpp"
+
+namespace gfxstack::cli {
+
+std::vector<Option> run_options();
+
+// Options that contradict each other are an Error.
+launch::Order order_of(const Arguments& arguments);
+
+launch::Wish wish_of(const Arguments& arguments);
+
+// It names no artifact yet.
+check::Request scan_request(const Arguments& arguments, const launch::Order& order);
+
+}  // namespace gfxstack::cli

@@ -1,0 +1,60 @@
+#include "launch/caches.hpp"
+
+#include <unistd.h>
+
+#include "codec/digest.hpp"
+#include "util/file.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::launch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kKernels = "/var/cache/gfxstack-kernels";
+
+bool add_bind(const util::Path& source, const std::string& destination, Order& order) {
+  // Engines split a bind at colons, and refuse two for one place.
+  if (util::contains(source.string() + destination, ":") || !destination.starts_with('/')) return false;
+  for (const catalogue::Bind& bind : order.binds)
+    if ((destination + "/").starts_with(bind.destination + "/")) return false;
+  order.binds.push_back({source, source.string() + ":" + destination, destination});
+  return true;
+}
+
+void add_models(const Situation& situation, const std::string& user, Order& order) {
+  const bool can_write =
+      is_root(user) || (!situation.runner->is_rootless && user.substr(0, user.find(':')) == std::to_string(geteuid()));
+  const util::Path folder = util::environment_variable("HF_HOME").value_or(util::cache_folder("huggingface"));
+  if (std::error_code ignored; !can_write || order.variables.contains("HF_HOME") || !fs::is_directory(folder, ignored))
+    return;
+  const bool is_set = situation.image && situation.image->variables.contains("HF_HOME");
+  const std::string inside = is_set ? situation.image->variables.at("HF_HOME") : "/var/cache/huggingface";
+  if (add_bind(fs::absolute(folder), inside, order) && !is_set) order.variables["HF_HOME"] = inside;
+}
+
+void add_kernels(const Situation& situation, const std::string& user, Order& order) {
+  const util::Path parent = fs::absolute(util::cache_folder("gfxstack") / "kernels");
+  const util::Path folder = parent / codec::digest_hex(codec::digest_of(order.image + " " + user)).substr(0, 16);
+  util::make_folders(folder);
+  // The container's user may be anyone, and the parent keeps the host's other users out.
+  std::error_code error;
+  fs::permissions(parent, fs::perms::owner_all, error);
+  if (!error) fs::permissions(folder, fs::perms::all, error);
+  if (error || !add_bind(folder, kKernels, order)) return;
+  for (const std::string& name : situation.settings.kernel_caches)
+    if (!situation.image || !situation.image->variables.contains(name))
+      order.variables.emplace(name, std::string(kKernels) + "/" + util::lower(name.substr(0, name.find('_'))));
+}
+
+}  // namespace
+
+void add_caches(const Situation& situation, Order& order) try {
+  const std::string user = order.user.empty() && situation.image ? situation.image->user : order.user;
+  add_models(situation, user, order);
+  add_kernels(situation, user, order);
+} catch (const util::Error&) {
+  return;  // compute nodes often have no home, or one that they cannot write
+}
+
+}  // namespace gfxstack::launch

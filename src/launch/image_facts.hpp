@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gpu/target.hpp"
+#include "report/check_report.hpp"
+
+namespace gfxstack::check {
+struct Request;
+}
+namespace gfxstack::inventory {
+class Inventory;
+}
+
+namespace gfxstack::launch {
+
+using Variables = std::map<std::string, std::string>;
+
+// What an image has for one target.
+struct Coverage {
+  report::Support verdict = report::Support::unknown;
+  bool cannot_run = false;          // as opposed to a gap that may not matter, or a file that could not be read
+  std::string reason;               // "has no code for it in rocBLAS"; empty if it is covered
+  std::string safe_override;        // a value under which it would be covered
+  std::vector<std::string> wheels;  // commands that add the device wheels which it lacks
+};
+
+// What starting an image depends on.
+struct ImageFacts {
+  std::string name;
+  Variables variables;
+  std::string user;
+  std::string site;
+  std::string rocm;                              // its version, if that is known
+  std::set<std::string> libraries;               // by stem
+  std::map<std::string, std::string> providers;  // of RDMA, by name: the package that brought each
+  std::set<std::string> caching_libraries;       // of data/libraries.toml
+  std::map<std::string, Coverage> coverage;      // by target id
+  std::vector<report::Finding> findings;         // of `check`, but for those that `coverage` sums up
+
+  // For a target that was not asked about, the verdict is unknown.
+  Coverage coverage_of(const gpu::Target& target) const;
+};
+
+// An image whose files have been read. Its variables bear on the host's GPUs, and those on the verdicts.
+class ScannedImage {
+ public:
+  // The request must outlive it.
+  explicit ScannedImage(const check::Request& request);
+  ~ScannedImage();
+  ScannedImage(const ScannedImage&) = delete;
+  ScannedImage& operator=(const ScannedImage&) = delete;
+
+  const Variables& variables() const;
+  const std::string& user() const;
+  ImageFacts judge(const std::vector<gpu::Target>& targets) const;
+
+ private:
+  const check::Request& request_;
+  std::unique_ptr<inventory::Inventory> inventory_;
+};
+
+}  // namespace gfxstack::launch

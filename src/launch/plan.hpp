@@ -1,0 +1,57 @@
+#pragma once
+
+// What a container gets, in no engine's words.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "launch/choice.hpp"
+
+namespace gfxstack::launch {
+
+using Words = std::vector<std::string>;
+
+// What the user asked for besides the GPUs.
+struct Order {
+  std::string image;
+  Words command;
+  Variables variables;
+  Words forwarded;  // by name
+  std::vector<catalogue::Bind> binds;
+  std::string user;
+  std::string workdir;
+  std::optional<catalogue::Site> site;
+  bool is_private = false;  // it gets none of the user's caches and tokens
+  bool binds_cpus = false;
+  bool has_terminal = false;
+  Words engine_arguments;
+};
+
+struct Plan {
+  Order order;  // with all the variables and binds that it gets
+  Words devices;
+  Words cdi_devices;  // in place of the GPUs' device files
+  std::set<unsigned> groups;
+  Words secrets;           // those of the variables whose values must stay off command lines
+  Words unset;             // of this process's, for an engine that hands them all on
+  bool hides_gpus = true;  // if not, the host's /dev is shared and a mask chooses
+  bool has_rdma = false;
+  bool is_slurm_task = false;
+  std::optional<std::uint64_t> shared_memory_bytes;
+  std::optional<std::uint64_t> locked_bytes;
+  bool disables_labels = false;  // of SELinux
+  std::string cpus;
+};
+
+// Of a container's USER[:GROUP].
+bool is_root(const std::string& user);
+
+// For the visible GPUs and the runner of the situation. It makes the folder for kernel caches.
+Plan make_plan(Order order, const Situation& situation, const Notify& notify);
+
+// Adds what does not depend on the host: the site's variables and the names of tokens. Returns the secrets' names.
+Words add_portable_variables(Order& order, const catalogue::LaunchSettings& settings, const host::Caller& caller);
+
+}  // namespace gfxstack::launch

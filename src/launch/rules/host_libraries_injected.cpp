@@ -1,0 +1,37 @@
+#include "launch/rule.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::launch {
+namespace {
+
+void check(const Situation& situation, Findings& findings) {
+  const std::vector<std::string> rocm{"libamd*",  "libhsa*",    "libhip*",       "libroc*",
+                                      "librccl*", "libMIOpen*", "libdrm_amdgpu*"};
+  std::vector<std::string> names = situation.injected_libraries;
+  std::erase_if(names, [&](const std::string& name) { return !util::matches_any(rocm, name); });
+  if (!names.empty())
+    return findings.add(Severity::warning,
+                        "/.singularity.d/libs has the host's " + names[0] +
+                            (names.size() > 1 ? " and " + std::to_string(names.size() - 1) + " more" : "") +
+                            ", which come before the image's own",
+                        "start it without --rocm; the devices are there all the same");
+  for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
+    if (const auto value = situation.caller.variable(variable); value == "1" || value == "true")
+      findings.add(Severity::warning,
+                   variable + " turns on --rocm, which puts the host's libraries before the image's own",
+                   "unset " + variable);
+}
+
+}  // namespace
+
+extern const Rule host_libraries_injected{
+    .entry = {.id = "host-libraries-injected",
+              .summary = "Apptainer's --rocm puts the host's libraries before the image's",
+              .why =
+                  "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
+              .remedy = "leave --rocm out"},
+    .check = check,
+    .is_for_run = true,
+};
+
+}  // namespace gfxstack::launch

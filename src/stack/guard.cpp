@@ -1,0 +1,48 @@
+#include "stack/guard.hpp"
+
+#include "catalogue/known_bad.hpp"
+#include "host/guard_facts.hpp"
+#include "stack/python_stages.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::stack {
+namespace {
+
+constexpr const char* kProgram = "/usr/local/bin/gfxstack-guard";
+
+host::GuardFacts facts_of(const Draft& draft) {
+  host::GuardFacts facts{.targets = gpu::target_ids(draft.spec.gpus), .has_torch = has_rocm_torch(draft)};
+  Words built;
+  for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(built, gpu.target.processor);
+  const std::vector<catalogue::KnownBad> known_bad = catalogue::known_bad(draft.data);
+  const gpu::Table table(draft.data);
+  for (const gpu::Processor& processor : table.processors()) {
+    if (util::has(built, processor.name)) continue;
+    for (const std::string& other : processor.runs_code_for)
+      if (util::has(built, other)) facts.stand_ins.emplace(processor.name, other);
+    for (const catalogue::KnownBad& entry : known_bad)
+      if (entry.stops_guard && facts.has_torch && util::matches_any(entry.gpus, processor.name))
+        facts.refusals.emplace(processor.name, entry.effect);
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::string copy_guard(Draft& draft) {
+  const std::string folder = std::string(kMovedSources) + "/guard/";
+  draft.plan.written.emplace_back(folder + "gfxstack-guard", draft.builder.guard_program);
+  draft.plan.programs.emplace_back(folder + "gfxstack-guard");
+  draft.plan.written.emplace_back(folder + "guard.txt", facts_of(draft).text());
+  return "COPY " + folder + "gfxstack-guard " + kProgram + "\nCOPY " + folder + "guard.txt " + host::GuardFacts::kPath +
+         "\n";
+}
+
+Words guarded(const Words& entrypoint) {
+  Words words{kProgram, "--"};
+  util::append(words, entrypoint);
+  return words;
+}
+
+}  // namespace gfxstack::stack
