@@ -91,7 +91,10 @@ Container read_container(const std::string& name, const Runner& runner, const Va
     container.mounts.push_back({mount["Source"].string(), mount["Destination"].string(), mount["RW"].flag()});
   for (const auto& [folder, options] : settings["Tmpfs"].object()) container.mounts.push_back({.destination = folder});
   const bool has_own_shm = std::ranges::count(container.mounts, "/dev/shm", &Container::Mount::destination) == 0;
-  const std::string& ipc = settings["IpcMode"].string();
+  // Podman 4 calls the host's "shareable".
+  const bool was_told_host =
+      util::contains(util::join(facts["Config"]["CreateCommand"].strings(), "="), "=--ipc=host=");
+  const std::string ipc = was_told_host ? "host" : settings["IpcMode"].string();
   if (has_own_shm && ipc != "host" && !ipc.starts_with("container:"))
     container.shared_memory_bytes = static_cast<std::uint64_t>(settings["ShmSize"].integer());
   for (const Value& limit : settings["Ulimits"].array())

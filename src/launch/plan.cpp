@@ -83,7 +83,10 @@ class Planner {
     // Half of the RAM is what the host's own has. Only what is written takes memory.
     if (!plan_.is_slurm_task) plan_.shared_memory_bytes = situation_.host.ram_bytes.value_or(32 * util::kGiB) / 2;
     // Asking for more than the engine can grant keeps the container from starting.
-    plan_.locked_bytes = around.may_raise_limits && !runner_.is_rootless ? host::kUnlimited : around.most_locked_bytes;
+    if (around.may_raise_limits && !runner_.is_rootless)
+      plan_.locked_bytes = host::kUnlimited;
+    else if (around.locked_bytes != around.most_locked_bytes)
+      plan_.locked_bytes = around.most_locked_bytes;
   }
 
   bool would_inherit(const std::string& name) const {

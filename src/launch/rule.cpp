@@ -1,6 +1,7 @@
 #include "launch/rule.hpp"
 
 #include <array>
+#include <utility>
 
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -20,7 +21,8 @@ constexpr std::array kRules{
     &small_shared_memory, &low_disk,       &bad_cache_folder, &host_libraries_injected, &rdma_setup};
 
 // Those about a GPU that the process does not get are left out.
-void add_image_findings(const Situation& situation, std::vector<Finding>& findings) {
+std::vector<Finding> image_findings(const Situation& situation) {
+  std::vector<Finding> findings;
   std::vector<std::string> targets;
   for (const host::Gpu* gpu : situation.host.visible()) util::add_once(targets, gpu->effective_target.id());
   for (Finding finding : situation.image->findings) {
@@ -28,6 +30,22 @@ void add_image_findings(const Situation& situation, std::vector<Finding>& findin
     std::erase_if(finding.gpus, [&](const std::string& id) { return !util::has(targets, id); });
     if (!names_gpus || !finding.gpus.empty()) findings.push_back(std::move(finding));
   }
+  return findings;
+}
+
+// Only a CUDA torch surely stops a job. Other errors may be in a part of the image that the command does not use, and
+// would be shown at every start, so the first stands for all.
+std::vector<Finding> briefly(std::vector<Finding> findings, const ImageFacts& image) {
+  bool has_one = false;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.severity == Severity::error && finding.rule != "cuda-torch" && std::exchange(has_one, true);
+  });
+  for (Finding& finding : findings) {
+    if (finding.severity != Severity::error || finding.rule == "cuda-torch") continue;
+    finding.severity = Severity::warning;
+    finding.help = "for this and any others: gfxstack doctor " + util::shell_quote(image.name);
+  }
+  return findings;
 }
 
 }  // namespace
@@ -44,11 +62,10 @@ std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
     Findings findings(*rule, situation, all);
     if (rule->is_for_run || !for_run) rule->check(situation, findings);
   }
-  const std::size_t own = all.size();
-  if (situation.image) add_image_findings(situation, all);
-  // The others may be in a part of the image that this command does not use.
-  for (Finding& finding : std::span(all).subspan(own))
-    if (for_run && finding.rule != "cuda-torch") finding.severity = std::max(finding.severity, Severity::warning);
+  if (situation.image) {
+    std::vector<Finding> of_image = image_findings(situation);
+    util::append(all, for_run ? briefly(std::move(of_image), *situation.image) : of_image);
+  }
   report::sort_worst_first(all);
   return all;
 }

@@ -46,7 +46,7 @@ def _debian_mirror():
     return []
 
 
-def _bootstrapped(suite, *extra):
+def bootstrapped(suite, *extra):
     """The path of a root's tar, kept between runs."""
     options = re.findall(r"(?im)^Acquire::Check-(?:Valid-Until|Date) [^;]*", tool("apt-config", "dump"))
     argv = ["mmdebstrap", "--variant=apt", "--architectures=amd64", "--skip=output/dev", f"--keyring={KEYRING}"]
@@ -104,9 +104,9 @@ def base_image():
 
     def name_of(engine, kind):
         if kind == "debian":
-            root, files, lines = _bootstrapped("trixie"), {}, []
+            root, files, lines = bootstrapped("trixie"), {}, []
         else:
-            root = _bootstrapped("bookworm", "ca-certificates", "curl", "dnf", "gpg", "gpg-agent", "rpm", "zypper")
+            root = bootstrapped("bookworm", "ca-certificates", "curl", "dnf", "gpg", "gpg-agent", "rpm", "zypper")
             files, lines = _disguise(kind)
         name = f"localhost/gfxstack-base-{kind}:{_digest(root.name, files, lines)}"
         if engine.has(name):

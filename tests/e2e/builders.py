@@ -24,7 +24,7 @@ from pathlib import Path
 
 import debian
 import pytest
-from engines import Engine, buildx_program
+from engines import Engine, from_conda
 from program import DEV_CACHE, require, tool
 
 
@@ -53,7 +53,7 @@ def _empty_docker():
         engine = Engine("docker", {"DOCKER_HOST": f"unix://{folder}/socket", "DOCKER_CONFIG": f"{folder}/client"})
         if engine.attempt("buildx", "version").returncode != 0:
             Path(folder, "client/cli-plugins").mkdir(parents=True)
-            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(buildx_program())
+            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(from_conda("docker-buildx"))
         Path(folder, "daemon.json").write_text('{"features": {"containerd-snapshotter": true}}')
         options = {
             "host": engine.environment["DOCKER_HOST"],

@@ -99,14 +99,14 @@ def podman():
     yield from daemonless("podman")
 
 
-def buildx_program():
-    """Debian 12 does not have it, so it comes from conda-forge."""
-    prefix = DEV_CACHE / "buildx"
-    if not (program := prefix / "bin/docker-buildx").exists():
+def from_conda(name):
+    """A program of conda-forge's package of that name, for what Debian 12 lacks."""
+    prefix = DEV_CACHE / name.removeprefix("docker-")
+    if not (program := prefix / "bin" / name).exists():
         try:
-            tool("micromamba", "create", "-q", "--yes", "--prefix", prefix, "--channel", "conda-forge", "docker-buildx")
+            tool("micromamba", "create", "-q", "--yes", "--prefix", prefix, "--channel", "conda-forge", name)
         except AssertionError as failure:
-            pytest.skip(f"buildx cannot be had: {failure}")
+            pytest.skip(f"{name} cannot be had: {failure}")
     return program
 
 
@@ -122,7 +122,7 @@ def docker():
         engine = Engine("docker", {**settings, "DOCKER_BUILDKIT": "1"})
         if engine.attempt("buildx", "version").returncode != 0:
             Path(folder, "client/cli-plugins").mkdir(parents=True)
-            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(buildx_program())
+            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(from_conda("docker-buildx"))
         Path(folder, "daemon.json").write_text("{}")
         options = {
             "host": engine.environment["DOCKER_HOST"],

@@ -6,7 +6,9 @@ gfxstack("gpus", "--sysroot", root, env={"HIP_VISIBLE_DEVICES": "1"})
 Render nodes count from 128 in the order given, and GPU i has the UUID `uuid(i)`.
 """
 
+import json
 import os
+import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -143,6 +145,34 @@ def make(root, *gpus, kfd=Device(), kernel="6.14.0-27-generic", driver=None, **s
 def wsl(root, dxg=Device()):  # noqa: B008
     write_system(root, "5.15.167.4-microsoft-standard-WSL2", 32 * GIB, 24 * GIB)
     device(root, "dev/dxg", dxg)
+    return Path(root)
+
+
+def adapter(root, driver="mlx5_core", abi=1, verbs=Device()):  # noqa: B008
+    """Adds an RDMA adapter."""
+    for name, value in {"ibdev": "rdma0", "abi_version": abi, "device/uevent": f"DRIVER={driver}"}.items():
+        write(root, f"sys/class/infiniband_verbs/uverbs0/{name}", value)
+    device(root, "dev/infiniband/uverbs0", verbs)
+
+
+def cdi(root, devices):
+    """Writes AMD's CDI file. `devices` has the render minors of each name."""
+    nodes = {name: ["/dev/kfd", *(f"/dev/dri/renderD{n}" for n in minors)] for name, minors in devices.items()}
+    entries = [
+        {"name": n, "containerEdits": {"deviceNodes": [{"path": p} for p in paths]}} for n, paths in nodes.items()
+    ]
+    write(root, "etc/cdi/amd.json", json.dumps({"cdiVersion": "0.5.0", "kind": "amd.com/gpu", "devices": entries}))
+
+
+def with_real_devices(root):
+    """Turns the files under dev into character devices that open: null, zero, full and so on. It needs root."""
+    files = sorted(path for path in Path(root, "dev").rglob("*") if path.is_file() and "card" not in path.name)
+    for file, minor in zip(files, [3, 5, 7, 8, 9], strict=False):
+        status = file.stat()
+        file.unlink()
+        os.mknod(file, stat.S_IFCHR, os.makedev(1, minor))
+        os.chown(file, status.st_uid, status.st_gid)
+        file.chmod(stat.S_IMODE(status.st_mode))
     return Path(root)
 
 
