@@ -132,7 +132,7 @@ def as_on_a_gpu_host():
         shutil.copy(EXECUTABLE, folder / "gfxstack")
         setup = """
             mkdir -p dev; mount -t tmpfs -o mode=755 none dev
-            cp -a host/dev/* /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/fd /dev/std* dev/
+            cp -a host/dev/* /dev/null /dev/zero /dev/full /dev/*random /dev/tty /dev/ptmx /dev/fd /dev/std* dev/
             mkdir dev/shm dev/pts; mount -t tmpfs none dev/shm; mount --bind /dev/pts dev/pts; mount --move dev /dev
             mount --bind host/sys/devices/virtual /sys/devices/virtual
         """
