@@ -5,6 +5,8 @@
 #include "catalogue/sites.hpp"
 #include "check/inherited.hpp"
 #include "check/rule.hpp"
+#include "lint/lint.hpp"
+#include "util/lists.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -65,6 +67,8 @@ report::CheckReport judge(const Subject& subject) {
     Findings findings(*rule, subject, report.findings);
     rule->check(subject, findings);
   }
+  if (!artifact.config.history.empty())
+    util::append(report.findings, lint::Linter(subject.request.data).lint_history(artifact.config.history));
   if (subject.request.excuses_base) excuse_inherited(subject.inventory, report.findings);
   report::sort_worst_first(report.findings);
   return report;

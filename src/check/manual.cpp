@@ -1,6 +1,7 @@
 #include "check/manual.hpp"
 
 #include "check/rule.hpp"
+#include "lint/lint.hpp"
 #include "report/baseline.hpp"
 #include "report/ignore.hpp"
 
@@ -29,6 +30,7 @@ report::Manual manual() {
   entries.push_back(kUnexpectedWheel);
   entries.push_back(report::kLostCoverage);
   entries.push_back(report::kUnusedIgnore);
+  report::merge(entries, lint::manual());
   return entries;
 }
 

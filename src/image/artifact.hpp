@@ -67,6 +67,7 @@ struct Config {
   std::map<std::string, std::string> labels;
   std::map<std::string, std::string> environment;
   std::string user;
+  std::vector<std::string> history;  // each step's `created_by`; empty for those before the last kEndOfBase
 };
 
 // How the step starts that `build` puts first after a base image, so that the history shows which layers are the

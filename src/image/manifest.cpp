@@ -141,7 +141,11 @@ void apply_config(const Value& config, const Choice& choice, Artifact& artifact)
   std::size_t base_layers = 0;
   for (const Value& step : config["history"].array()) {
     std::string text = step_text(step["created_by"].string());
-    if (text.starts_with(kEndOfBase)) base_layers = steps.size();
+    if (text.starts_with(kEndOfBase)) {
+      base_layers = steps.size();
+      std::ranges::fill(artifact.config.history, "");
+    }
+    artifact.config.history.push_back(step["created_by"].string());
     if (!step["empty_layer"].flag()) steps.push_back(std::move(text));
   }
   // A history of another length cannot be matched to the layers, and a wrong step would mislead.

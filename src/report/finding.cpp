@@ -33,6 +33,20 @@ std::set<const Finding*> first_to_fix(const std::vector<Finding>& findings) {
   return first;
 }
 
+std::string excerpt_of(const Place& place, const std::string& file, const TextStyle& style, std::string_view colour) {
+  const auto shown = [](const std::string& text) { return printable(util::replace_all(text, "\t", " ")); };
+  const auto width = [](const std::string& text) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; }));
+  };
+  const std::string before = shown(place.before);
+  const std::string marked = shown(place.marked);
+  const std::string number = std::to_string(place.line);
+  return fmt::format("  {}:{}:{}\n  {} | {}{}{}\n  {} | {}{}\n", printable(file), number, place.column, number, before,
+                     marked, shown(place.after), std::string(number.size(), ' '), std::string(width(before), ' '),
+                     style.paint(std::string(std::max<std::size_t>(width(marked), 1), '^'), colour));
+}
+
 }  // namespace
 
 std::string_view name_of(Severity severity) {
@@ -59,6 +73,11 @@ util::Value to_value(const Finding& finding) {
   value.add("ignore_reason", finding.ignored_because);
   value.add("in_baseline", finding.in_baseline);
   value.add("inherited", finding.inherited);
+  if (finding.place) {
+    value.add("line", finding.place->line);
+    value.add("column", finding.place->column);
+    value.add("end_column", finding.place->end_column);
+  }
   return value;
 }
 
@@ -90,11 +109,14 @@ std::string tally_of(const std::vector<Finding>& findings) {
 std::string to_text(const Finding& finding, const TextStyle& style) {
   constexpr std::array<std::string_view, 3> kColours{"1;31", "1;33", "1;36"};
   const std::string heading = fmt::format("{}[{}]", name_of(finding.severity), finding.rule);
-  std::string text =
-      fmt::format("{}: {}\n", style.paint(heading, kColours.at(static_cast<std::size_t>(finding.severity))),
-                  printable(finding.message));
+  const std::string_view colour = kColours.at(static_cast<std::size_t>(finding.severity));
+  std::string text = fmt::format("{}: {}\n", style.paint(heading, colour), printable(finding.message));
 
   std::vector<std::string> paths = finding.paths;
+  if (finding.place) {
+    text += excerpt_of(*finding.place, paths.at(0), style, colour);
+    paths.clear();
+  }
   std::erase_if(paths, [&](const std::string& path) {
     return finding.paths.size() <= 2 && util::contains(finding.message, path);
   });

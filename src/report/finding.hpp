@@ -15,6 +15,16 @@ enum class Severity { error, warning, note };
 
 std::string_view name_of(Severity severity);
 
+// Where in a text. Lines and characters count from 1, and `end_column` is the first beyond it.
+struct Place {
+  std::size_t line = 1;
+  std::size_t column = 1;
+  std::size_t end_column = 1;
+  std::string before;  // these three are the line, or as much of it as is worth showing
+  std::string marked;
+  std::string after;
+};
+
 struct Finding {
   std::string rule;
   Severity severity = Severity::error;
@@ -27,7 +37,8 @@ struct Finding {
   std::string step;                  // that made the layer
   std::optional<std::string> ignored_because;
   bool in_baseline = false;
-  bool inherited = false;  // an error in the base image's layers, which `build` made a warning
+  bool inherited = false;      // an error in the base image's layers, which `build` made a warning
+  std::optional<Place> place;  // in the first of `paths`
 
   // Whether it can fail a run.
   bool counts() const { return !ignored_because && !in_baseline; }

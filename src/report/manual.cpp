@@ -30,6 +30,15 @@ std::string markdown_prose(std::string_view prose) {
 
 }  // namespace
 
+void merge(Manual& manual, const Manual& more) {
+  for (const ManualEntry& entry : more) {
+    const auto known = std::ranges::find(manual, entry.id, &ManualEntry::id);
+    ManualEntry& merged = known == manual.end() ? manual.emplace_back(entry) : *known;
+    merged.bad_recipe = entry.bad_recipe;
+    merged.good_recipe = entry.good_recipe;
+  }
+}
+
 const ManualEntry* find_entry(const Manual& manual, std::string_view id) {
   const auto found = std::ranges::find(manual, id, &ManualEntry::id);
   return found == manual.end() ? nullptr : &*found;
@@ -54,7 +63,9 @@ std::string to_text(const ManualEntry& entry, const TextStyle& style) {
   return fmt::format("{}: {}\n", style.paint(entry.id, kBold), entry.summary) +
          section("Why it matters", wrapped(entry.why, "  ")) + section("What to do", wrapped(entry.remedy, "  ")) +
          section("An image that draws it", indented(entry.bad, "  ")) +
-         section("One that does not", indented(entry.good, "  "));
+         section("One that does not", indented(entry.good, "  ")) +
+         section("A recipe that draws it", indented(entry.bad_recipe, "  ")) +
+         section("One that does not", indented(entry.good_recipe, "  "));
 }
 
 std::string to_markdown(const ManualEntry& entry) {
@@ -64,6 +75,8 @@ std::string to_markdown(const ManualEntry& entry) {
   if (!entry.bad.empty())
     text += fmt::format("\n```text\n# draws it\n{}\n# does not\n{}```\n", indented(entry.bad, ""),
                         indented(entry.good, ""));
+  if (!entry.bad_recipe.empty())
+    text += fmt::format("\n```dockerfile\n# draws it\n{}\n# does not\n{}```\n", entry.bad_recipe, entry.good_recipe);
   return text;
 }
 
@@ -73,7 +86,9 @@ util::Value to_value(const ManualEntry& entry) {
                              {"why", entry.why},
                              {"remedy", entry.remedy},
                              {"bad", util::or_null(std::string(entry.bad))},
-                             {"good", util::or_null(std::string(entry.good))}};
+                             {"good", util::or_null(std::string(entry.good))},
+                             {"bad_recipe", util::or_null(std::string(entry.bad_recipe))},
+                             {"good_recipe", util::or_null(std::string(entry.good_recipe))}};
 }
 
 std::string index_text(const Manual& manual, const TextStyle& style) {
@@ -87,8 +102,9 @@ std::string to_markdown(const Manual& manual) {
   std::string text =
       "# Rules\n\n"
       "<!-- Generated: build/release/gfxstack explain --format markdown > docs/rules.md -->\n\n"
-      "`gfxstack explain ID` prints the same entries. The examples describe small images, one file or setting a line, "
-      "in\nthe notation of [architecture.md](architecture.md#adding-things).\n\n"
+      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, and for `check` small "
+      "images, "
+      "one\nfile or setting a line, in the notation of [architecture.md](architecture.md#adding-things).\n\n"
       "| rule | finds |\n|---|---|\n";
   for (const ManualEntry& entry : manual)
     text += fmt::format("| [{0}](#{0}) | {1} |\n", entry.id, markdown_prose(entry.summary));

@@ -17,9 +17,14 @@ struct ManualEntry {
   std::string_view remedy;
   std::string_view bad;  // both examples are empty for a rule that judges no artifact
   std::string_view good;
+  std::string_view bad_recipe;  // and these for one that judges no recipe
+  std::string_view good_recipe;
 };
 
 using Manual = std::vector<ManualEntry>;
+
+// An entry whose id is there already adds only its recipes.
+void merge(Manual& manual, const Manual& more);
 
 const ManualEntry* find_entry(const Manual& manual, std::string_view id);
 // "did you mean ID?", or empty if none is close.

@@ -36,10 +36,14 @@ Value message_of(std::string_view plain) {
   return Value::Object{{"text", text}};
 }
 
-Value location_of(std::string_view path) {
+Value location_of(std::string_view path, const std::optional<Place>& place = std::nullopt) {
   // A binary has no lines, but code scanning wants a region.
-  const Value physical = Value::Object{{"artifactLocation", Value::Object{{"uri", uri_of(path)}}},
-                                       {"region", Value::Object{{"startLine", 1}}}};
+  Value region = Value::Object{{"startLine", place ? place->line : 1}};
+  if (place) {
+    region.add("startColumn", place->column);
+    region.add("endColumn", place->end_column);
+  }
+  const Value physical = Value::Object{{"artifactLocation", Value::Object{{"uri", uri_of(path)}}}, {"region", region}};
   return Value::Object{{"physicalLocation", physical}};
 }
 
@@ -54,7 +58,8 @@ Value rule_value(const ManualEntry& entry) {
 std::string fingerprint_of(const Finding& finding) {
   constexpr std::size_t kDigits = 16;
   const std::string place = !finding.package.empty() ? finding.package : finding.paths.empty() ? "" : finding.paths[0];
-  const std::string digest = codec::digest_of(finding.rule + '\0' + place + '\0' + util::join(finding.gpus, ","));
+  const std::string digest = codec::digest_of(finding.rule + '\0' + place + '\0' + util::join(finding.gpus, ",") +
+                                              (finding.place ? finding.place->marked : ""));
   return digest.substr(digest.size() - kDigits);
 }
 
@@ -63,7 +68,8 @@ Value result_of(const Finding& finding, const SarifRun& run) {
   for (const std::string_view line : util::split(finding.help, "\n")) text += "\nhelp: " + util::printable(line);
   Value result = Value::Object{{"ruleId", finding.rule}, {"level", name_of(finding.severity)}};
   result.add("message", message_of(text));
-  result.add("locations", Value::Array()).push(location_of(finding.paths.empty() ? run.subject : finding.paths[0]));
+  result.add("locations", Value::Array())
+      .push(location_of(finding.paths.empty() ? run.subject : finding.paths[0], finding.place));
   if (finding.paths.size() > 1) {
     Value& related = result.add("relatedLocations", Value::Array());
     for (std::size_t i = 1; i < std::min(finding.paths.size(), kMostLocations); ++i)
@@ -106,6 +112,7 @@ Value to_sarif(const std::vector<Finding>& findings, const Manual& manual, const
   log.add("runs", Value::Array())
       .push(Value::Object{{"tool", Value::Object{{"driver", driver}}},
                           {"results", results},
+                          {"columnKind", "unicodeCodePoints"},
                           {"properties", Value::Object{{"subject", run.subject}}}});
   return log;
 }

@@ -21,7 +21,8 @@ def test_the_example_serves_its_gpus_and_starts(gfxstack, tmp_path, engine):
     report = json.loads(result.stdout)
     assert verdicts(report) == dict.fromkeys(GPUS, "covered")
     assert report["artifact"]["name"] == result.name
-    assert "==> building the component saxpy" in result.stderr
+    # The engine's store outlives a run of the tests.
+    assert "==> building the component saxpy" in result.stderr or "==> nothing has changed" in result.stderr
     assert targets_in(engine, result.name, "/usr/local/bin/saxpy") == GPUS
     assert engine.shell(result.name, "saxpy") == "saxpy: no GPU found, so no kernel was run\n"
     assert [path.name for path in tmp_path.iterdir()] == ["image.tar"]

@@ -90,7 +90,7 @@ def test_a_pasted_finding_gets_its_entry(gfxstack):
     [
         ("missing-gpu-cdoe", "did you mean missing-gpu-code?"),
         ("missing gpu code", "did you mean missing-gpu-code?"),
-        ("leftover", "did you mean leftover-files?"),
+        ("leftover", "did you mean leftover-files or leftover-build-files?"),
         ("zzz\x1b[2J", "'zzz\\x1b[2J' is neither a rule nor a known symptom"),
         ("ValueError: the batch size must be positive", "the text shows no known symptom"),
         ("-", "there is no text to explain"),

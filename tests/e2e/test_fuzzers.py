@@ -10,6 +10,7 @@ import hip
 import images
 import packages
 import pytest
+import recipes
 import stacks
 from program import EXECUTABLE, ROOT, tool
 from test_device_code import kpack_archive, kpack_library
@@ -117,7 +118,13 @@ def host_seeds(_scratch):
     ]
 
 
+def recipe_seeds(_scratch):
+    cases = [case.text.encode() for case in recipes.CASES]
+    return [*cases, recipes.TRICKY_SYNTAX.encode(), "\n".join(recipes.HISTORY).encode()]
+
+
 SEEDS = {
+    "recipe": recipe_seeds,
     "host": host_seeds,
     "lock": lock_seeds,
     "challenge": challenge_seeds,

@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "cli/check_options.hpp"
+#include "cli/progress.hpp"
+#include "cli/recipe_files.hpp"
+#include "cli/report_output.hpp"
+#include "lint/lint.hpp"
+#include "report/sarif.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+using report::Finding;
+using util::Value;
+
+lint::Request lint_request(const Arguments& arguments) {
+  lint::Request request{.target = arguments.one("--target").value_or("")};
+  for (const std::string& text : arguments.all("--build-arg")) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || text.empty()) throw util::Error("--build-arg takes NAME=VALUE or NAME, not '" + text + "'");
+    const std::optional<std::string> value =
+        equals == std::string::npos ? util::environment_variable(text.c_str()) : text.substr(equals + 1);
+    if (value) request.arguments[text.substr(0, equals)] = *value;
+  }
+  return request;
+}
+
+// The settings' ignores serve `check` too, so one that matches nothing here is no fault. Nor is one on the command
+// line, which may be given for many recipes, unless it names no rule.
+void apply_ignores(const Arguments& arguments, std::vector<Finding>& findings) {
+  std::vector<report::Ignore> ignores = accepted_by(arguments, load_config(arguments)).ignores;
+  for (report::Ignore& ignore : ignores)
+    if (ignore.origin.starts_with("--ignore") && ignore.path.empty()) std::swap(ignore.path, ignore.package);
+  const report::Manual manual = lint::manual();
+  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
+  report::apply_ignores(ignores, manual, today, findings);
+  std::erase_if(ignores, [&](const report::Ignore& ignore) {
+    return !ignore.origin.starts_with("--ignore") || report::find_entry(manual, ignore.rule) != nullptr ||
+           ignore.rule == report::kUnusedIgnore.id;
+  });
+  util::append(findings, report::apply_ignores(ignores, manual, today, findings));
+}
+
+std::string to_text(const std::vector<Finding>& findings, std::size_t files, const report::TextStyle& style) {
+  std::string text;
+  for (const Finding& finding : findings)
+    if (style.verbose || finding.counts()) text += report::to_text(finding, style) + "\n";
+  return text + report::tally_of(findings) + " in " + util::count_of(files, "recipe") + "\n";
+}
+
+std::string formatted(const std::vector<Finding>& findings, const std::vector<std::string>& files,
+                      const Arguments& arguments) {
+  const std::string format = arguments.one("--format").value_or("text");
+  if (format == "text") return to_text(findings, files.size(), text_style(arguments, arguments.one("--output")));
+  if (format == "sarif") {
+    report::Manual manual = lint::manual();
+    manual.push_back(report::kUnusedIgnore);
+    return util::to_json(report::to_sarif(findings, manual, {.subject = files[0]})) + "\n";
+  }
+  Value list = Value::Array();
+  for (const Finding& finding : findings) list.push(report::to_value(finding));
+  return util::to_json(Value::Object{{"schema", 1}, {"files", files}, {"findings", list}}) + "\n";
+}
+
+int run(const Arguments& arguments) {
+  const lint::Request request = lint_request(arguments);
+  const lint::Linter linter(arguments.data());
+  std::vector<std::string> files;
+  std::vector<Finding> findings;
+  for (const RecipeFile& file : recipe_files(arguments.all("FILE"))) {
+    try {
+      util::append(findings, linter.lint(file.read(), file.name, request));
+      files.push_back(file.name);
+    } catch (const recipe::NotARecipe& error) {
+      if (!file.was_found) throw;
+      print_progress(std::string("skipped: ") + error.what());
+    }
+  }
+  if (files.empty())
+    throw util::Error("there is no recipe in " + util::join_words(arguments.all("FILE"), "or"),
+                      "folders are searched for Dockerfile*, Containerfile*, *.dockerfile and *.def");
+  apply_ignores(arguments, findings);
+  write_result(formatted(findings, files, arguments), arguments.one("--output"));
+  return report::fails(findings, failing_severity(arguments)) ? kExitFindings : kExitPassed;
+}
+
+}  // namespace
+
+Command lint_command() {
+  std::vector<Option> options{
+      {.name = "FILE",
+       .help = "A Dockerfile, an Apptainer definition, or a folder to search; - is standard input",
+       .repeats = true,
+       .required = true},
+      {.name = "--build-arg", .value_name = "NAME[=VALUE]", .help = "As the build will get it", .repeats = true},
+      {.name = "--target", .value_name = "STAGE", .help = "The stage that is shipped (default: the last)"},
+      {.name = "--config",
+       .value_name = "FILE",
+       .help = "Take ignores from its [check] table (default: ./gfxstack.toml)"},
+      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+  };
+  for (Option& option : finding_options({"text", "json", "sarif"})) {
+    if (option.name == "--verbose") option.help = "Show ignored findings too";
+    if (option.name == "--ignore") option.help = "Do not fail on this rule, or on it in the files that match";
+    options.push_back(std::move(option));
+  }
+  return {.name = "lint",
+          .summary = "Find ROCm faults in a Dockerfile or an Apptainer definition, without building it",
+          .options = std::move(options),
+          .examples =
+              "  gfxstack lint Dockerfile\n  gfxstack lint . --format sarif --output lint.sarif\n"
+              "  gfxstack lint docker/Dockerfile.rocm --target final --build-arg GPU_ARCHS=gfx942",
+          .run = run};
+}
+
+}  // namespace gfxstack::cli

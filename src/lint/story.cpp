@@ -1,0 +1,70 @@
+#include "lint/story.hpp"
+
+#include <algorithm>
+
+#include "util/text.hpp"
+
+namespace gfxstack::lint {
+namespace {
+
+bool speaks_of_rocm(const Story& story) {
+  const auto is_sign = [](std::string_view text) {
+    const std::string lower = util::lower(text);
+    return util::contains(lower, "rocm") || util::contains(lower, "amdgpu") || util::contains(lower, "radeon.com") ||
+           lower.starts_with("hsa_") || lower.starts_with("hipcc");
+  };
+  const auto has_sign = [&](const Command& command) {
+    return !is_one_of(command.program, {"echo", "printf", "[", "test"}) &&
+           std::ranges::any_of(command.words, is_sign, &Argument::text);
+  };
+  const auto is_set = [&](const recipe::Setting& setting) {
+    return setting.kind == recipe::Setting::Kind::image && (is_sign(setting.name) || is_sign(setting.value));
+  };
+  const std::string& image = story.trace.image.text;
+  return is_sign(image) || (!util::contains(image, "nvidia") && (std::ranges::any_of(story.trace.commands, has_sign) ||
+                                                                 std::ranges::any_of(story.trace.settings, is_set)));
+}
+
+}  // namespace
+
+Knowledge::Knowledge(const gpu::DataFiles& data)
+    : gpus(data),
+      facts(data),
+      stacks(data),
+      build_variables(catalogue::build_variables(data)),
+      torch_indexes(catalogue::torch_indexes(data)) {}
+
+Story::Story(const recipe::Recipe& whole, const recipe::Lines& lines, const recipe::Trace& followed,
+             const Knowledge& known)
+    : recipe(whole),
+      trace(followed),
+      knowledge(known),
+      base(known.facts.base(trace.image.text)),
+      base_name(catalogue::without_registry(trace.image.text)),
+      python(python_calls(trace)),
+      system(system_calls(trace)),
+      files(trace, python),
+      builds(compilations(trace, python, files, known.facts)),
+      is_for_rocm(speaks_of_rocm(*this)),
+      lines_(lines) {}
+
+std::string Story::rocm_of_base() const {
+  const std::size_t colon = base_name.find(':');
+  if (colon == std::string::npos) return "";
+  const std::size_t word = base_name.find("rocm", colon);
+  const std::size_t start = word != std::string::npos ? word + 4 : base_name.starts_with("rocm/dev-") ? colon + 1 : 0;
+  const std::string_view rest = std::string_view(base_name).substr(start);
+  const bool has_minor = start > 0 && rest.size() > 2 && rest[1] == '.' && !util::Version(rest.substr(2)).empty();
+  return has_minor ? util::Version(rest).major_minor() : "";
+}
+
+std::string Story::place_of(Span span) const {
+  return (is_history() ? "step " : "line ") + std::to_string(lines_.holding(span.begin) + 1);
+}
+
+std::string_view Story::text_of(Span span) const {
+  return std::string_view(recipe.source)
+      .substr(std::min<std::size_t>(span.begin, recipe.source.size()), span.end - span.begin);
+}
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "catalogue/build_variables.hpp"
+#include "catalogue/python_stacks.hpp"
+#include "catalogue/torch_indexes.hpp"
+#include "gpu/table.hpp"
+#include "lint/builds.hpp"
+
+namespace gfxstack::lint {
+
+// The files of data/ that linting needs.
+struct Knowledge {
+  explicit Knowledge(const gpu::DataFiles& data);
+
+  gpu::Table gpus;
+  catalogue::RecipeFacts facts;
+  catalogue::PythonStacks stacks;
+  std::vector<catalogue::BuildVariable> build_variables;
+  std::vector<catalogue::TorchIndex> torch_indexes;
+};
+
+// All that a rule may look at: one stage, from its first base image on.
+struct Story {
+  Story(const recipe::Recipe& whole, const recipe::Lines& lines, const recipe::Trace& followed, const Knowledge& known);
+
+  const recipe::Recipe& recipe;
+  const recipe::Trace& trace;
+  const Knowledge& knowledge;
+  const catalogue::RecipeFacts::Base& base;
+  std::string base_name;  // without its registry
+  std::vector<PythonCall> python;
+  std::vector<SystemCall> system;
+  Files files;
+  std::vector<Compilation> builds;
+  bool is_for_rocm;
+
+  bool is_history() const { return recipe.kind == recipe::Recipe::Kind::history; }
+  // "6.4" if the base's tag names a release of ROCm.
+  std::string rocm_of_base() const;
+  // "line 12", or in a history "step 12".
+  std::string place_of(Span span) const;
+  std::string_view text_of(Span span) const;
+
+ private:
+  const recipe::Lines& lines_;
+};
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,19 @@
+#include "recipe/recipe.hpp"
+
+#include "util/encoding.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::recipe {
+
+Recipe parse(std::string_view bytes, const std::string& name, const BuildArguments& arguments) {
+  if (bytes.size() > kLargestRecipe)
+    throw util::Error(name + " is larger than the limit of " + util::human_bytes(kLargestRecipe) + " for a recipe");
+  std::string source = util::with_plain_encoding(bytes, name);
+  if (source.find('\0') != std::string::npos)
+    throw NotARecipe(name + " is not a Dockerfile or an Apptainer definition: it is not text",
+                     "`gfxstack check` reads images and binaries");
+  return is_definition(source) ? parse_definition(std::move(source), arguments)
+                               : parse_dockerfile(std::move(source), name);
+}
+
+}  // namespace gfxstack::recipe
