@@ -21,10 +21,11 @@ gfxstack_library(check ROW 6 USES catalogue lint report system LINKS fmt::fmt)
 gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
 gfxstack_library(selftest ROW 6 USES report LINKS fmt::fmt)
 gfxstack_library(launch ROW 7 USES check engine host LINKS fmt::fmt)
-gfxstack_library(stack ROW 7 USES check engine host resolve selftest LINKS fmt::fmt)
-gfxstack_library(cli ROW 8 USES check launch stack LINKS CLI11::CLI11 fmt::fmt)
-add_subdirectory(capi)  # ROW 8
-add_subdirectory(guard)  # ROW 8
+gfxstack_library(slim ROW 7 USES check LINKS fmt::fmt)
+gfxstack_library(stack ROW 8 USES check engine host resolve selftest slim LINKS fmt::fmt)
+gfxstack_library(cli ROW 9 USES check launch stack LINKS CLI11::CLI11 fmt::fmt)
+add_subdirectory(capi)  # ROW 9
+add_subdirectory(guard)  # ROW 9
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(

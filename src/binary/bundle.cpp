@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binary/bundle_headers.hpp"
 #include "binary/code_object.hpp"
 #include "codec/decompress.hpp"
 
@@ -15,9 +16,6 @@ using util::Cursor;
 using util::FormatError;
 using util::Input;
 
-constexpr std::uint64_t kMostEntries = 1024;
-constexpr std::uint64_t kLongestId = 1024;
-constexpr std::uint64_t kLargestInflated = 64 * util::kGiB;
 constexpr std::uint64_t kOffloadBinaryTables = 64 * util::kKiB;
 
 struct Entry {
@@ -39,26 +37,9 @@ struct Layout {
 };
 
 Layout peek_plain_layout(Input& input, std::uint64_t room) {
-  std::uint64_t table_size = 0;
-  const auto next = [&](std::uint64_t count) {
-    const std::uint64_t start = std::exchange(table_size, table_size + count);
-    Cursor table(input.peek(std::min(table_size, room)), "a bundle's table");
-    return Cursor(table.skip(start).take(count), "a bundle's table");
-  };
-  if (next(kPlainMagic.size()).rest() != kPlainMagic) throw FormatError("a bundle has no magic");
-  const std::uint64_t count = next(8).u64();
-  if (count == 0 || count > kMostEntries)
-    throw FormatError(fmt::format("a bundle claims {} entries; it must have 1 to {}", count, kMostEntries));
-  Layout layout;
-  for (std::uint64_t i = 0; i < count; ++i) {
-    Cursor row = next(24);
-    const std::uint64_t offset = row.u64();
-    const std::uint64_t size = row.u64();
-    const std::uint64_t id_length = row.u64();
-    if (id_length > kLongestId) throw FormatError("a bundle's table is damaged");
-    layout.add(next(id_length).rest(), offset, size, room);
-  }
-  layout.size = std::max(layout.size, table_size);
+  const BundleTable table = peek_bundle_table(input, room);
+  Layout layout{.size = table.size};
+  for (const BundleRow& row : table.rows) layout.add(row.id, row.offset, row.size, room);
   return layout;
 }
 
@@ -133,25 +114,12 @@ Bundle read_uncompressed(Input& input, Container container, const Layout& layout
 }
 
 Bundle read_compressed(Input& input, std::uint64_t room, const ReadOptions& options) {
-  const Bytes head = input.peek(std::min<std::uint64_t>(room, 32));
-  Cursor header(head, "a compressed bundle's header");
-  const std::uint16_t version = header.skip(4).u16();
-  const std::uint16_t method = header.u16();
-  if (version < 1 || version > 3 || method > 1)
-    throw FormatError(fmt::format("compressed bundle version {} with method {} is not known", version, method));
-  const std::uint64_t total = version == 1 ? room : version == 2 ? header.u32() : header.u64();
-  const std::uint64_t inflated_size = version == 3 ? header.u64() : header.u32();
-  const std::size_t header_size = head.size() - header.skip(8).rest().size();
-  if (total < header_size || total > room) throw FormatError("a compressed bundle is cut short");
-  if (inflated_size > kLargestInflated) throw FormatError("a compressed bundle inflates to more than the limit");
-
+  const auto [version, compression, size, total, inflated_size] = peek_compressed_header(input, room);
   const std::uint64_t start = input.position();
-  input.consume(header_size);
+  input.consume(size);
   // Version 1 does not give its size, so the decoder must stop the input itself at the end of the frame.
-  Input sized(util::next_bytes(input, total - header_size));
-  Input inflated(util::buffered(codec::decompress(version == 1 ? input : sized,
-                                                  method == 0 ? codec::Compression::zlib : codec::Compression::zstd,
-                                                  codec::Frames::one)));
+  Input sized(util::next_bytes(input, total - size));
+  Input inflated(util::buffered(codec::decompress(version == 1 ? input : sized, compression, codec::Frames::one)));
   Bundle bundle{.container = Container::compressed, .format_version = version};
   const Layout layout = peek_plain_layout(inflated, inflated_size);
   bundle.entries = read_entries(inflated, layout.entries, options.deep ? kMostEntries : 1, options);

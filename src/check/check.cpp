@@ -74,7 +74,7 @@ report::CheckReport judge(const Subject& subject) {
   return report;
 }
 
-report::CheckReport run(const Request& request) {
+void examine(const Request& request, const std::function<void(const Subject&)>& use) {
   const Knowledge knowledge(request.data);
   // A misspelt site should not have to wait for the scan.
   if (!request.site.empty()) catalogue::provided_by_site(request.site, request.data);
@@ -84,7 +84,13 @@ report::CheckReport run(const Request& request) {
   Request asked = request;
   if (asked.gpus.empty() && !inventory->artifact().config.labels.contains(std::string(kGpusLabel)))
     asked.gpus = request.unlabelled_gpus;
-  return judge(Subject(*inventory, knowledge, asked));
+  use(Subject(*inventory, knowledge, asked));
+}
+
+report::CheckReport run(const Request& request) {
+  report::CheckReport report;
+  examine(request, [&](const Subject& subject) { report = judge(subject); });
+  return report;
 }
 
 }  // namespace gfxstack::check

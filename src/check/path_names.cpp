@@ -84,6 +84,13 @@ bool is_in_build_tree(const Node& file) {
 
 std::string target_in_path(std::string_view path) { return last_mention(path).target; }
 
+std::vector<std::string> targets_in_path(std::string_view path) {
+  std::vector<std::string> targets;
+  for (Mention each = last_mention(path); each.start != kNowhere; each = last_mention(path, each.start))
+    targets.push_back(each.target);
+  return targets;
+}
+
 std::string sibling_key(std::string_view path, bool loose) {
   Mention mention = last_mention(path);
   if (mention.start == kNowhere) return "";

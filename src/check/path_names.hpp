@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "inventory/tree.hpp"
 
 namespace gfxstack::check {
@@ -18,6 +19,9 @@ bool is_in_build_tree(const inventory::Node& file);
 
 // The last target that the path names, as a target id: "gfx90a:xnack+" for Kernels.so-000-gfx90a-xnack+.hsaco.
 std::string target_in_path(std::string_view path);
+
+// Every target that the path names, the last first. A name may run on into a number, or end in x for a family.
+std::vector<std::string> targets_in_path(std::string_view path);
 
 // The same for all files that are one thing made for different GPUs; empty if the path names no GPU. Loose kernel files
 // differ in name from one GPU to the next, so for them it is their folder.

@@ -31,6 +31,9 @@ struct Subject {
   Support verdict_for(const gpu::Target& target) const;
 };
 
+// Reads what the request names, and lends it to `use`.
+void examine(const Request& request, const std::function<void(const Subject&)>& use);
+
 // Runs every rule.
 report::CheckReport judge(const Subject& subject);
 

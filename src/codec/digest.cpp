@@ -9,9 +9,12 @@
 namespace gfxstack::codec {
 
 Digester::Digester(std::string_view like)
-    : algorithm_(like.starts_with("sha512:") ? "sha512" : "sha256"), context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  if (!context_ ||
-      EVP_DigestInit_ex(context_.get(), algorithm_ == "sha512" ? EVP_sha512() : EVP_sha256(), nullptr) != 1)
+    : algorithm_(like.starts_with("sha512:") ? "sha512"
+                 : like.starts_with("md5:")  ? "md5"
+                                             : "sha256"),
+      context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  const EVP_MD* method = algorithm_ == "sha512" ? EVP_sha512() : algorithm_ == "md5" ? EVP_md5() : EVP_sha256();
+  if (!context_ || EVP_DigestInit_ex(context_.get(), method, nullptr) != 1)
     throw util::Error("OpenSSL cannot compute " + algorithm_);
 }
 
@@ -28,6 +31,13 @@ std::string digest_of(util::Bytes bytes, std::string_view like) {
   Digester digester(like);
   digester.update(bytes);
   return digester.finish();
+}
+
+std::string digest_bytes(std::string_view digest) {
+  std::string bytes;
+  for (std::string_view digits = digest_hex(digest); digits.size() >= 2; digits.remove_prefix(2))
+    bytes += static_cast<char>(std::stoi(std::string(digits.substr(0, 2)), nullptr, 16));
+  return bytes;
 }
 
 bool is_digest(std::string_view text) {

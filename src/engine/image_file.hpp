@@ -20,6 +20,10 @@ struct ImageFile {
   static ImageFile parse(std::string_view text);
   // Without the name.
   std::string location() const;
+  // With its path made absolute. It is an Error if writing there would destroy anything but one saved image.
+  ImageFile checked_for_writing() const;
+  // Gives `made` this one's path, at once. A folder that was there goes to `scratch`, on the same file system.
+  void replace_with(const util::Path& made, const util::Path& scratch) const;
 };
 
 }  // namespace gfxstack::engine

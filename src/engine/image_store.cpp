@@ -53,4 +53,15 @@ std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {
   });
 }
 
+std::string ImageStore::load(const util::Path& archive, const std::string& name) const {
+  const std::string input = "docker-archive:" + archive.string();
+  std::vector<std::string> argv{program_, "load", "--quiet", "--input", archive};
+  if (program_ == "buildah") argv = {program_, "pull", "--quiet", input};
+  if (program_ == "skopeo") argv = {program_, "copy", "--quiet", input, "containers-storage:" + location_ + name};
+  const util::Completed answer = util::run({.argv = argv});
+  if (answer.status != 0) throw util::Error(program_ + " could not load the image: " + complaint_of(answer));
+  const std::vector<std::string_view> words = util::split(answer.output, ": \n");
+  return words.empty() ? "" : std::string(words.back());
+}
+
 }  // namespace gfxstack::engine

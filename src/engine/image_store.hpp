@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "util/file.hpp"
 #include "util/stream.hpp"
 
 namespace gfxstack::engine {
@@ -26,6 +27,9 @@ class ImageStore {
   std::string id_of(const std::string& name) const;
   // The image as a docker-archive. An engine's failure is thrown in place of the end.
   std::unique_ptr<util::Producer> save(const std::string& id) const;
+  // Takes in the image of a docker-archive, under the name that it has there. Of one that has none, it returns
+  // the id, without the algorithm.
+  std::string load(const util::Path& archive, const std::string& name) const;
 
  private:
   ImageStore(std::string program, std::string location)

@@ -4,10 +4,10 @@
 #include <archive_entry.h>
 #include <fmt/core.h>
 
-#include <clocale>
 #include <numeric>
 #include <utility>
 
+#include "image/utf8_locale.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::image {
@@ -15,24 +15,6 @@ namespace {
 
 using util::Bytes;
 using util::FormatError;
-
-// libarchive drops a zip member's UTF-8 name if the locale cannot spell it. Tar is read without this, because with it
-// libarchive would normalise names, and a name must stay the bytes that it is.
-class Utf8Locale {
- public:
-  Utf8Locale() : previous_(uselocale(utf8())) {}
-  ~Utf8Locale() { uselocale(previous_); }
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-
- private:
-  static locale_t utf8() {
-    static locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return locale;
-  }
-
-  locale_t previous_;
-};
 
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
@@ -61,6 +43,22 @@ Entry entry_of(archive_entry* member) {
   if (entry.size > kLargestFile)
     throw FormatError(fmt::format("{} is larger than the limit of {}", entry.path, util::human_bytes(kLargestFile)));
   return entry;
+}
+
+Attributes attributes_of(archive_entry* member) {
+  Attributes attributes{.seconds = archive_entry_mtime(member),
+                        .nanoseconds = archive_entry_mtime_nsec(member),
+                        .owner_name = text_of(archive_entry_uname(member)),
+                        .group_name = text_of(archive_entry_gname(member)),
+                        .special_type = archive_entry_filetype(member),
+                        .device = archive_entry_rdev(member)};
+  const char* name = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  archive_entry_xattr_reset(member);
+  while (archive_entry_xattr_next(member, &name, &value, &size) == ARCHIVE_OK)
+    attributes.extended[name] = size == 0 ? "" : std::string(static_cast<const char*>(value), size);
+  return attributes;
 }
 
 }  // namespace
@@ -167,6 +165,8 @@ std::optional<Entry> ArchiveReader::next() {
   // The warnings here are about names that do not convert to the locale, and those are kept as they are.
   require_ok(status == ARCHIVE_WARN ? ARCHIVE_OK : status);
   Entry entry = entry_of(member);
+  attributes_ = [member] { return attributes_of(member); };
+  entry.attributes = &attributes_;
   size_ = entry.size;
   has_holes_ = archive_entry_sparse_count(member) > 0;
   return entry;
@@ -201,7 +201,10 @@ void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole
     // cpio stores the content with the last of a file's names, which makes that one the file and the first a link.
     if (entry->type == EntryType::hard_link && entry->size > 0 &&
         archive_format(archive_.get()) != ARCHIVE_FORMAT_TAR) {
-      const Entry link{.path = std::exchange(entry->link, {}), .type = EntryType::hard_link, .link = entry->path};
+      Entry link = *entry;
+      link.path = std::exchange(entry->link, {});
+      link.link = entry->path;
+      link.size = 0;
       entry->type = EntryType::file;
       util::Input input(content());
       const util::Content member{input, entry->size, nullptr};

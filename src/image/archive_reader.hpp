@@ -47,6 +47,7 @@ class ArchiveReader {
   std::uint64_t zip_base_ = 0;
   util::Input* input_;
   std::exception_ptr failure_;  // of the input: it cannot be thrown through C
+  AttributeReader attributes_;
   std::uint64_t size_ = 0;
   bool has_holes_ = false;
   bool saw_end_marker_ = false;

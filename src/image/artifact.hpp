@@ -17,6 +17,20 @@ namespace gfxstack::image {
 
 enum class EntryType : std::uint8_t { file, folder, symlink, hard_link, special };
 
+// What only a faithful copy needs of a file.
+struct Attributes {
+  std::int64_t seconds = 0;  // since 1970, of its last change
+  std::int64_t nanoseconds = 0;
+  std::string owner_name;
+  std::string group_name;
+  std::uint32_t special_type = 0;  // S_IFCHR, S_IFBLK, S_IFIFO or S_IFSOCK
+  std::uint64_t device = 0;
+  std::map<std::string, std::string> extended;
+  std::string path_in_wheel;  // which may not be its path once installed
+};
+
+using AttributeReader = std::function<Attributes()>;
+
 struct Entry {
   std::string path;  // as stored: it may be absolute or climb with ".."
   EntryType type = EntryType::file;
@@ -25,7 +39,8 @@ struct Entry {
   std::uint32_t mode = 0;
   std::uint32_t owner = 0;
   std::uint32_t group = 0;
-  std::string problem;  // why its content could not be had
+  std::string problem;                          // why its content could not be had
+  const AttributeReader* attributes = nullptr;  // only while it is visited; null for a lone file
 
   static auto fields(auto& self) {
     return std::tie(self.path, self.type, self.size, self.link, self.mode, self.owner, self.group, self.problem);
@@ -46,6 +61,8 @@ struct PackageId {
   static auto fields(auto& self) { return std::tie(self.manager, self.name, self.version); }
 };
 
+using Opener = std::function<std::unique_ptr<util::Producer>()>;
+
 struct Layer {
   std::string name;      // for messages; layers with one name have one content
   std::string digest;    // that reading it verifies, if it has one
@@ -61,6 +78,8 @@ struct Layer {
   std::function<void(Meter&)> verify;
   // Opens a regular file again, where that is cheap. Such layers' files are read only as far as needed.
   std::function<util::SourcePtr(const std::string& path)> reopen;
+  // The blob as it is stored, unverified. Empty unless it is an image's layer that can be read at will.
+  Opener stored;
 };
 
 struct Config {
@@ -68,6 +87,7 @@ struct Config {
   std::map<std::string, std::string> environment;
   std::string user;
   std::vector<std::string> history;  // each step's `created_by`; empty for those before the last kEndOfBase
+  std::string document;              // the whole, as JSON; empty unless it is an OCI or Docker image's
 };
 
 // How the step starts that `build` puts first after a base image, so that the history shows which layers are the

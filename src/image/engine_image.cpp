@@ -59,6 +59,11 @@ std::optional<Artifact> recall(const std::optional<std::string>& packed, const C
   return read_saved_image(members, SavedFormat::docker, choice);
 }
 
+Artifact read_spooled(const engine::ImageStore& store, const std::string& id, const Choice& choice) {
+  Pipeline tar(store.save(id), nullptr);
+  return read_saved_image(*members_of_tar(util::source_of(spooled(tar.input())), ""), SavedFormat::docker, choice);
+}
+
 // Podman, and Docker before 25, do not name a layer blobs/DIGEST, but a rebuild keeps the names of unchanged ones.
 std::string layer_key(const std::string& member) { return "engine layer " + member; }
 
@@ -68,7 +73,8 @@ Artifact open_engine_image(const engine::ImageStore& store, const std::string& i
                            LayerSink& sink) {
   const Choice choice{.platform = options.platform};
   const std::string key = "engine image 1 " + store.transport() + " " + id + " " + options.platform;
-  std::optional<Artifact> artifact = recall(options.cache.load(key), choice, sink);
+  std::optional<Artifact> artifact =
+      options.spools ? read_spooled(store, id, choice) : recall(options.cache.load(key), choice, sink);
   if (!artifact) {
     const Opener save = [store, id] { return store.save(id); };
     const auto guess = [&](const std::string& member) { return options.cache.load(layer_key(member)).value_or(""); };

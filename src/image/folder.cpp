@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <sys/xattr.h>
 #include <algorithm>
 
 namespace gfxstack::image {
@@ -21,6 +22,29 @@ void visit_file(const Entry& entry, const util::SourcePtr& source, const Visitor
 bool is_kernel_file_system(const util::Path& folder) {
   struct statfs status{};
   return statfs(folder.c_str(), &status) == 0 && (status.f_type == PROC_SUPER_MAGIC || status.f_type == SYSFS_MAGIC);
+}
+
+// What a call of the list-then-fill kind gives; empty if it fails.
+template <class Call>
+std::string filled_by(Call call) {
+  std::string bytes(static_cast<std::size_t>(std::max<ssize_t>(call(nullptr, 0), 0)), '\0');
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(bytes.empty() ? 0 : call(bytes.data(), bytes.size()), 0)));
+  return bytes;
+}
+
+Attributes attributes_of(const util::Path& path, const struct stat& status) {
+  Attributes attributes{.seconds = status.st_mtim.tv_sec,
+                        .nanoseconds = status.st_mtim.tv_nsec,
+                        .special_type = status.st_mode & S_IFMT,
+                        .device = status.st_rdev};
+  const std::string names = filled_by([&](char* to, std::size_t size) { return llistxattr(path.c_str(), to, size); });
+  for (util::Cursor rest(names, "a list of attributes"); !rest.empty();) {
+    const std::string name(rest.c_string());
+    if (name == "security.selinux") continue;  // this machine's, not the file's
+    attributes.extended[name] =
+        filled_by([&](char* to, std::size_t size) { return lgetxattr(path.c_str(), name.c_str(), to, size); });
+  }
+  return attributes;
 }
 
 class Walk {
@@ -48,11 +72,13 @@ class Walk {
       if (errno != ENOENT) visit_({.path = path, .problem = util::errno_error("cannot examine it").what()}, nullptr);
       return;
     }
+    const AttributeReader attributes = [&] { return attributes_of(on_disk, status); };
     Entry entry{.path = path,
                 .type = EntryType::special,
                 .mode = status.st_mode & 07777U,
                 .owner = status.st_uid,
-                .group = status.st_gid};
+                .group = status.st_gid,
+                .attributes = &attributes};
     if (S_ISREG(status.st_mode)) {
       visit_regular(std::move(entry), status);
       return;
@@ -69,7 +95,9 @@ class Walk {
   void visit_regular(Entry entry, const struct stat& status) {
     if (status.st_nlink > 1) {
       if (const auto [first, is_new] = first_names_.try_emplace({status.st_dev, status.st_ino}, entry.path); !is_new) {
-        visit_({.path = entry.path, .type = EntryType::hard_link, .link = first->second}, nullptr);
+        entry.type = EntryType::hard_link;
+        entry.link = first->second;
+        visit_(entry, nullptr);
         return;
       }
     }

@@ -51,8 +51,10 @@ Artifact open_tar_stream(const std::shared_ptr<Pipeline>& tar, Layer layer, cons
                          const Request& request) {
   const util::Bytes head = tar->input().peek(kTarHead);
   if (!starts_tar(head)) throw unrecognised();
-  if (request.image_format || starts_saved_image(head))
-    return saved_image(*members_of_stream(*tar, reopen, request.sink), request);
+  const bool is_image = request.image_format || starts_saved_image(head);
+  if (is_image && request.choice.spools)
+    return saved_image(*members_of_tar(util::source_of(spooled(tar->input())), ""), request);
+  if (is_image) return saved_image(*members_of_stream(*tar, reopen, request.sink), request);
   layer.repeatable = static_cast<bool>(reopen);
   layer.package = conda_package_in(tar->input());
   const bool is_conda = layer.package.has_value();
@@ -104,12 +106,10 @@ Artifact open_pipe(util::File file, const Request& request) {
   const auto stream = std::make_shared<Pipeline>(
       util::producer_of([pipe](std::span<char> buffer) { return pipe->read(buffer); }), nullptr);
   const util::Bytes head = stream->input().peek(kTarBlock);
-  if (starts_tar(head)) return open_tar_stream(stream, {.name = request.path}, {}, request);
-  if (!head.empty() && !binary::is_binary(head) && !starts_package(head)) throw unrecognised();
+  if (starts_tar(head) && !request.choice.spools) return open_tar_stream(stream, {.name = request.path}, {}, request);
+  if (!head.empty() && !starts_tar(head) && !binary::is_binary(head) && !starts_package(head)) throw unrecognised();
   // The other forms are read at random.
-  util::File copy = util::File::unlinked();
-  for (util::Bytes chunk; !(chunk = stream->input().take()).empty();) copy.write(chunk);
-  return open_seekable(std::move(copy), "", request);
+  return open_seekable(spooled(stream->input()), "", request);
 }
 
 }  // namespace

@@ -128,6 +128,7 @@ void apply_config(const Value& config, const Choice& choice, Artifact& artifact)
       !choice.platform.empty() && !is_platform(platform, choice.platform) && !choice.platform.starts_with(platform))
     throw Error(fmt::format("it is an image for {}, not {}", platform, choice.platform));
   artifact.is_image = true;
+  artifact.config.document = util::to_json(config, false);
   const Value& settings = config["config"];
   artifact.config.user = settings["User"].string();
   for (const auto& [name, value] : settings["Labels"].object()) artifact.config.labels[name] = value.string();

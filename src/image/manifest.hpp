@@ -28,6 +28,7 @@ class BlobStore {
 struct Choice {
   std::string platform;  // os/architecture[/variant]; empty for linux/amd64, or for whatever a lone image is
   std::string name;      // of one image among several in a layout or an archive
+  bool spools = false;   // as in OpenOptions
 };
 
 // Follows an index or a manifest, whose digest is `digest`, down to one image.

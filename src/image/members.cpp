@@ -98,7 +98,7 @@ class TarMembers final : public SeekableMembers {
       if (entry->type != EntryType::file || !offset) continue;
       if (!util::fits(*offset, entry->size, tar->size())) throw FormatError("it is cut short, in " + entry->path);
       members_[member_name(entry->path)] = {util::slice(tar, *offset, entry->size, entry->path),
-                                            fmt::format("{}@{}", identity, *offset)};
+                                            identity.empty() ? "" : fmt::format("{}@{}", identity, *offset)};
     }
   }
 

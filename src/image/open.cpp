@@ -81,7 +81,8 @@ Artifact open_bare_name(const std::string& name, const OpenOptions& options, Lay
 }
 
 Artifact open_named(const std::string& name, const OpenOptions& options, LayerSink& sink) {
-  if (name == "-" || path_exists(name)) return open_path(name, {.platform = options.platform}, sink);
+  if (name == "-" || path_exists(name))
+    return open_path(name, {.platform = options.platform, .spools = options.spools}, sink);
 
   if (name.starts_with("docker://")) return open_registry_image(Reference::parse(name.substr(9)), options);
 
@@ -91,7 +92,7 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
   if (transport == "containers-storage") return open_in_containers_storage(name.substr(colon + 1), options, sink);
 
   const auto [path, image] = split_path_and_name(name.substr(colon + 1));
-  const Choice choice{.platform = options.platform, .name = image};
+  const Choice choice{.platform = options.platform, .name = image, .spools = options.spools};
   if (transport == "oci") return open_layout(path, choice);
   if (transport == "oci-archive") return open_local_file(path, SavedFormat::oci, choice, sink);
   if (transport == "docker-archive") return open_local_file(path, SavedFormat::docker, choice, sink);
@@ -101,6 +102,13 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
 }
 
 }  // namespace
+
+std::optional<util::Path> local_path_of(const std::string& name) {
+  if (path_exists(name)) return name;
+  const std::string path = split_path_and_name(name.substr(name.find(':') + 1)).first;
+  const bool is_file_form = name.starts_with("oci") || name.starts_with("docker-archive:") || name.starts_with("sif:");
+  return is_file_form && path_exists(path) ? std::optional(path) : std::nullopt;
+}
 
 Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink) {
   const std::string shown = name == "-" ? "standard input" : name;

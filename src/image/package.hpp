@@ -20,6 +20,9 @@ Artifact open_conda(const util::SourcePtr& zip);
 Artifact open_deb(const util::SourcePtr& deb);
 Artifact open_rpm(const util::SourcePtr& rpm);
 
+// Where a member of a wheel goes, from site-packages.
+std::string path_once_installed(const std::string& path);
+
 // The conda package that a tar stream is, if it is one. The stream is only peeked at.
 std::optional<PackageId> conda_package_in(util::Input& tar);
 // Leaves out info/, which conda does not install.

@@ -46,6 +46,12 @@ std::string Pipeline::finish() {
   return digester_.finish();
 }
 
+util::File spooled(util::Input& input) {
+  util::File copy = util::File::unlinked();
+  for (util::Bytes chunk; !(chunk = input.take()).empty();) copy.write(chunk);
+  return copy;
+}
+
 void require_digest(std::string_view found, std::string_view expected) {
   if (found != expected)
     throw util::FormatError("its content has the digest " + std::string(found) + ", so it is damaged",
@@ -54,6 +60,7 @@ void require_digest(std::string_view found, std::string_view expected) {
 
 Layer blob_layer(const std::string& digest, DigestOf digest_of, std::uint64_t stored_bytes, const Opener& open) {
   Layer layer{.name = "layer " + digest, .digest = digest, .stored_bytes = stored_bytes, .has_whiteouts = true};
+  layer.stored = open;
   layer.read = [=](const Visitor& visit, Meter& meter) {
     Pipeline pipeline(open(), &meter, digest_of, digest);
     ArchiveReader(pipeline.input(), ArchiveReader::Format::tar).visit_all(visit);

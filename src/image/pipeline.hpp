@@ -6,10 +6,9 @@
 
 #include "codec/digest.hpp"
 #include "image/artifact.hpp"
+#include "util/file.hpp"
 
 namespace gfxstack::image {
-
-using Opener = std::function<std::unique_ptr<util::Producer>()>;
 
 // Which bytes a digest is of: OCI names blobs as stored, Docker archives name them as inflated.
 enum class DigestOf { nothing, stored, inflated };
@@ -33,6 +32,9 @@ class Pipeline {
   std::optional<util::Input> stored_;
   std::optional<util::Input> inflated_;
 };
+
+// The rest of the input, in a scratch file that has no name.
+util::File spooled(util::Input& input);
 
 void require_digest(std::string_view found, std::string_view expected);
 

@@ -46,7 +46,8 @@ std::string RegistryLogin::fetch_token(const net::Challenge& challenge) {
     throw util::Error("the registry's token service " + service + " is not encrypted");
 
   // Not the challenge's scope: a registry must not obtain, through us, a token for more than this.
-  std::string query = "scope=" + net::percent_encode("repository:" + reference_.repository + ":pull");
+  std::string query = "scope=" + net::percent_encode("repository:" + reference_.repository +
+                                                     (access_ == Access::push ? ":pull,push" : ":pull"));
   if (const std::string name = challenge.parameter("service"); !name.empty())
     query += "&service=" + net::percent_encode(name);
   const std::optional<Credentials>& login = search_->found;

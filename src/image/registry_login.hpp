@@ -13,11 +13,13 @@
 
 namespace gfxstack::image {
 
+enum class Access { pull, push };
+
 class RegistryLogin final : public net::Authorizer {
  public:
   // `secure` tells whether the registry is reached by https.
-  RegistryLogin(net::Client& client, Reference reference, bool secure)
-      : client_(client), reference_(std::move(reference)), secure_(secure) {}
+  RegistryLogin(net::Client& client, Reference reference, bool secure, Access access)
+      : client_(client), reference_(std::move(reference)), secure_(secure), access_(access) {}
 
   std::string authorization() override;
   bool renew(const std::string& refused, const std::string& challenges) override;
@@ -31,6 +33,7 @@ class RegistryLogin final : public net::Authorizer {
   net::Client& client_;
   Reference reference_;
   bool secure_;
+  Access access_;
   std::mutex mutex_;
   std::optional<CredentialSearch> search_;  // made at the first challenge, since a helper can be slow
   std::string authorization_;

@@ -42,11 +42,16 @@ class Walk {
     if (!folders_.insert(folder).second) throw util::Error("the SquashFS file system has a loop of folders");
     for (const auto& [name, id] : volume_->children(folder)) {
       auto [entry, has_other_names] = volume_->inode(id);
+      const AttributeReader attributes = [this, inode = id] { return volume_->attributes(inode); };
+      entry.attributes = &attributes;
       entry.path = prefix + name;
       if (entry.path.size() > kLongestPath)
         throw util::Error(fmt::format("a file's name is longer than the limit of {} bytes", kLongestPath));
       if (has_other_names && !first_names_.try_emplace(id, entry.path).second) {
-        visit_({.path = entry.path, .type = EntryType::hard_link, .link = first_names_.at(id)}, nullptr);
+        entry.type = EntryType::hard_link;
+        entry.size = 0;
+        entry.link = first_names_.at(id);
+        visit_(entry, nullptr);
       } else if (entry.type == EntryType::file) {
         visit_file(entry, id);
       } else {

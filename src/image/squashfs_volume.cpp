@@ -7,6 +7,7 @@
 
 extern "C" {
 #include <squashfuse.h>
+#include <sys/sysmacros.h>
 }
 
 namespace gfxstack::image {
@@ -105,6 +106,32 @@ SquashVolume::Inode SquashVolume::inode(InodeId id) {
     require(sqfs_md_read(fs_.get(), &inode.next, entry.link.data(), entry.link.size()) == SQFS_OK, "a symbolic link");
   }
   return {entry, entry.type == EntryType::file && inode.nlink > 1};
+}
+
+Attributes SquashVolume::attributes(InodeId id) {
+  constexpr std::size_t kLargest = 64 * util::kKiB;  // as in Linux
+  sqfs_inode inode{};
+  load(id, inode);
+  Attributes attributes{.seconds = inode.base.mtime, .special_type = inode.base.mode & static_cast<unsigned>(S_IFMT)};
+  if (S_ISCHR(inode.base.mode) || S_ISBLK(inode.base.mode))
+    attributes.device =
+        makedev(static_cast<unsigned>(inode.xtra.dev.major), static_cast<unsigned>(inode.xtra.dev.minor));
+  if (fs_->xattr_info.xattr_ids == 0 || inode.xattr == SQUASHFS_INVALID_XATTR) return attributes;
+  constexpr std::string_view kPart = "a file's extended attributes";
+  require(inode.xattr < fs_->xattr_info.xattr_ids, kPart);
+  require_table(fs_->xattr_table.blocks, std::uint64_t{fs_->xattr_info.xattr_ids} * fs_->xattr_table.each);
+  sqfs_xattr list{};
+  require(sqfs_xattr_open(fs_.get(), &inode, &list) == SQFS_OK, kPart);
+  while (list.remain > 0) {
+    std::size_t size = 0;
+    require(sqfs_xattr_read(&list) == SQFS_OK, kPart);
+    std::string name(sqfs_xattr_name_size(&list), '\0');
+    require(sqfs_xattr_name(&list, name.data(), true) == SQFS_OK && sqfs_xattr_value_size(&list, &size) == SQFS_OK &&
+                size <= kLargest,
+            kPart);
+    require(sqfs_xattr_value(&list, attributes.extended[name].assign(size, '\0').data()) == SQFS_OK, kPart);
+  }
+  return attributes;
 }
 
 std::map<std::string, SquashVolume::InodeId> SquashVolume::children(InodeId id) {

@@ -44,6 +44,7 @@ class SquashVolume {
   std::uint64_t stored_bytes() const { return size_; }
 
   Inode inode(InodeId id);
+  Attributes attributes(InodeId id);
   // Empty unless it is a folder.
   std::map<std::string, InodeId> children(InodeId id);
   // Of a regular file, in order. All but the last are block_size() long.

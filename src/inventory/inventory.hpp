@@ -19,6 +19,7 @@ class Inventory {
   Inventory(image::Artifact artifact, std::vector<std::shared_ptr<const LayerFacts>> layers, ScanCounts counts = {});
 
   const image::Artifact& artifact() const { return artifact_; }
+  const std::vector<std::shared_ptr<const LayerFacts>>& layers() const { return layers_; }
   const Tree& tree() const { return tree_; }
   const std::deque<Package>& packages() const { return packages_; }
   const ScanCounts& counts() const { return counts_; }

@@ -67,6 +67,7 @@ LayerScan scan_layer(const image::Layer& layer, ScanContext& context) {
     if (context.cancelled) throw util::Error("cancelled");
     context.count_files(1);
     FileRecord& file = scan.files.emplace_back(FileRecord{.entry = entry});
+    file.entry.attributes = nullptr;
     if (!entry.problem.empty()) file.facts = damaged(entry.problem);
     if (content == nullptr || content->size == 0) return;
     const auto extract = [&](const util::Content& bytes) {

@@ -154,12 +154,12 @@ void Tree::remove_lower_children(Node& folder) {
   for (auto next = folder.children.begin(); next != folder.children.end();) remove_lower(folder, (next++)->first);
 }
 
-void Tree::place(Node& folder, std::string_view name, const FileRecord& record) {
+Placing Tree::place(Node& folder, std::string_view name, const FileRecord& record) {
   const auto existing = folder.children.find(name);
   if (record.entry.type == EntryType::folder && existing != folder.children.end() && existing->second->is_folder()) {
     existing->second->record = &record;
     existing->second->touched_by = layer_;
-    return;
+    return {existing->second};
   }
   const FileRecord* content = &record;
   Stored* stored = nullptr;
@@ -175,20 +175,27 @@ void Tree::place(Node& folder, std::string_view name, const FileRecord& record) 
     stored = target->stored;
   }
   if (stored != nullptr) ++stored->names;
+  Placing placing;
+  if (existing != folder.children.end())
+    placing.replaced = existing->second->is_file() ? Placing::Replaced::file : Placing::Replaced::other;
   remove(folder, name);
   Node& node = add_child(folder, name);
   node.record = content;
   node.stored = stored;
+  placing.node = &node;
+  return placing;
 }
 
 void Tree::apply(const LayerFacts& layer, bool has_whiteouts) {
+  placings_.emplace_back().reserve(layer.size());
   for (const FileRecord& record : layer) {
+    Placing& placing = placings_.back().emplace_back();
     Names names = clean_names(record.entry.path);
     if (names.empty()) continue;
     const std::string_view name = names.back();
     names.pop_back();
     if (!has_whiteouts || !name.starts_with(kWhiteout)) {
-      place(*make_folders(names), name, record);
+      placing = place(*make_folders(names), name, record);
       continue;
     }
     // The tree's own nodes are not constant; find() only hands them out so.

@@ -43,6 +43,14 @@ struct Node {
   std::string path() const;
 };
 
+// What became of one record of a layer when that was applied.
+struct Placing {
+  enum class Replaced : std::uint8_t { nothing, file, other };
+
+  const Node* node = nullptr;  // null for a whiteout; a later record may have taken it out of the tree
+  Replaced replaced = Replaced::nothing;
+};
+
 // Layers merged as umoci merges them. Names and records are borrowed from the layers, which must outlive the tree.
 class Tree {
  public:
@@ -61,6 +69,8 @@ class Tree {
   static std::vector<const Node*> below(const Node& top);
   // Live and dead alike.
   const std::deque<Stored>& stored() const { return stored_; }
+  // One for each of the layer's records.
+  const std::vector<Placing>& placings(std::size_t layer) const { return placings_.at(layer); }
 
  private:
   using Names = std::vector<std::string_view>;
@@ -68,7 +78,7 @@ class Tree {
   const Node* walk(const Node* from, std::string_view path, int& links_left) const;
   Node* make_folders(const Names& names);
   Node& add_child(Node& folder, std::string_view name);
-  void place(Node& folder, std::string_view name, const FileRecord& record);
+  Placing place(Node& folder, std::string_view name, const FileRecord& record);
   void remove(Node& folder, std::string_view name);
   void remove_lower(Node& folder, std::string_view name);
   void remove_lower_children(Node& folder);
@@ -76,6 +86,7 @@ class Tree {
 
   std::deque<Node> nodes_;
   std::deque<Stored> stored_;
+  std::vector<std::vector<Placing>> placings_;
   std::uint32_t layer_ = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "util/text.hpp"
 
@@ -12,29 +11,10 @@ namespace gfxstack::net {
 namespace {
 
 using Cause = ConnectionError::Cause;
-using std::chrono::milliseconds;
 
-constexpr unsigned kMostTries = 5;
-constexpr milliseconds kFirstPause{250};
 constexpr int kMostRedirects = 10;
-// One for the first challenge, and one in case the token that another thread got has expired already.
-constexpr int kMostRenewals = 2;
 
 bool is_redirect(long status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
-bool may_pass(long status) { return status == 408 || status == 429 || (status >= 500 && status != 501); }
-
-// Reading a short body to its end also keeps the connection fit for the next request.
-std::string start_of_body(Response& response) {
-  std::string body(8 * util::kKiB, '\0');
-  std::size_t filled = 0;
-  try {
-    for (std::size_t count = 1; count > 0 && filled < body.size(); filled += count)
-      count = response.fill(std::span(body).subspan(filled));
-  } catch (const ConnectionError&) {
-    return "";
-  }
-  return body.substr(0, filled);
-}
 
 }  // namespace
 
@@ -45,7 +25,8 @@ Download::Download(Client& client, Request request)
     : client_(client),
       request_(std::move(request)),
       end_(request_.count ? request_.offset + *request_.count : request_.size),
-      position_(request_.offset) {}
+      position_(request_.offset),
+      retries_(client) {}
 
 // Leaves in `url` the address that answered.
 std::unique_ptr<Response> Download::follow_redirects(const std::string& authorization, Url& url) {
@@ -89,7 +70,7 @@ void Download::connect() {
     if (status == 401 && authorizer != nullptr && url.origin() == request_.url.origin() && renewals++ < kMostRenewals &&
         authorizer->renew(authorization, challenges))
       continue;
-    if (!may_pass(status) || !pause_before_retry(asked)) throw StatusError(url, status, std::move(body));
+    if (!may_pass(status) || !retries_.pause(asked)) throw StatusError(url, status, std::move(body));
     renewals = 0;
   }
 }
@@ -132,31 +113,16 @@ std::size_t Download::receive(std::span<char> buffer) {
   return count;
 }
 
-bool Download::pause_before_retry(std::chrono::seconds asked) {
-  if (++failures_ == kMostTries) return false;
-  const milliseconds pause =
-      std::max<milliseconds>(std::min(asked, client_.settings().patience), kFirstPause * (1U << (failures_ - 1)));
-  for (milliseconds slept{0}; slept < pause; slept += kFirstPause) {
-    util::throw_if_interrupted();
-    std::this_thread::sleep_for(kFirstPause);
-  }
-  return true;
-}
-
-// What it throws is a plain Error, so that a download that waits for this one does not multiply the tries.
 void Download::recover(const ConnectionError& error) {
   response_.reset();
-  if (error.cause() == Cause::certificate || (error.cause() == Cause::unreachable && !client_.was_answered()))
-    throw util::Error(error.what(), error.help());
-  if (!pause_before_retry({}))
-    throw util::Error(fmt::format("{} (tried {} times)", error.what(), kMostTries), error.help());
+  retries_.pause_or_throw(error);
 }
 
 std::size_t Download::fill(std::span<char> buffer) {
   while (true) {
     try {
       const std::size_t count = receive(buffer);
-      failures_ = 0;
+      retries_.start_anew();
       return count;
     } catch (const ConnectionError& error) {
       if (end_ && position_ == *end_ && response_) return 0;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "net/exchange.hpp"
+#include "net/retries.hpp"
 
 namespace gfxstack::net {
 
@@ -67,7 +67,6 @@ class Download final : public util::Producer {
   void accept(std::unique_ptr<Response> response, const Url& url);
   std::size_t receive(std::span<char> buffer);
   void recover(const ConnectionError& error);
-  bool pause_before_retry(std::chrono::seconds asked);
 
   Client& client_;
   Request request_;
@@ -76,7 +75,7 @@ class Download final : public util::Producer {
   Url answering_url_;
   std::uint64_t position_;      // in the resource, of the next byte to hand over
   std::uint64_t unwanted_ = 0;  // bytes that the response has before that one
-  unsigned failures_ = 0;       // since the last progress
+  Retries retries_;
 };
 
 }  // namespace gfxstack::net

@@ -22,6 +22,8 @@ using Multi = std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)>;
 
 constexpr std::size_t kMostHeaderBytes = 256 * util::kKiB;
 constexpr long kReceiveBuffer = 256 * util::kKiB;
+// Bytes per second. A registry may verify and move all that it was sent before it answers.
+constexpr std::int64_t kSlowestStoring = 10'000'000;
 constexpr int kPollMilliseconds = 100;
 
 ConnectionError failure_of(CURLcode code, const Url& url, std::string_view detail) {
@@ -100,6 +102,18 @@ class Client::Exchange final : public Response {
     curl_multi_add_handle(multi_.get(), easy_.get());
     run_until([&] { return has_headers_; });
     if (!has_headers_) throw ConnectionError(Cause::broken, url_.origin() + ": its answer is cut short");
+    client_.pool_->answered = true;
+  }
+
+  void carry(const Sending& sending) {
+    if (sending.method == "HEAD") return set(CURLOPT_NOBODY, 1L);
+    sent_body_ = sending.body;
+    set(CURLOPT_UPLOAD, 1L);
+    set(CURLOPT_CUSTOMREQUEST, sending.method.c_str());
+    set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(sending.size));
+    set(CURLOPT_UPLOAD_BUFFERSIZE, kReceiveBuffer);
+    set(CURLOPT_READFUNCTION, on_wanted_bytes);
+    set(CURLOPT_READDATA, this);
   }
 
   long status() const override { return get<long>(CURLINFO_RESPONSE_CODE); }
@@ -183,14 +197,16 @@ class Client::Exchange final : public Response {
   // Only time spent waiting here counts as silence, so a slow reader never looks like a stall.
   template <class Condition>
   void run_until(Condition is_met) {
-    const Clock::time_point deadline = Clock::now() + client_.settings_.patience;
+    quiet_since_ = Clock::now();
     while (!is_met() && !result_) {
       util::throw_if_interrupted();
       int count = 0;
       if (curl_multi_perform(multi_.get(), &count) != CURLM_OK) throw util::Error("libcurl failed");
       if (const CURLMsg* ended = curl_multi_info_read(multi_.get(), &count)) result_ = ended->data.result;
+      if (body_failure_) std::rethrow_exception(body_failure_);
       if (is_met() || result_) break;
-      if (Clock::now() > deadline)
+      if (Clock::now() >
+          quiet_since_ + client_.settings_.patience + sent_bytes_ / kSlowestStoring * std::chrono::seconds(1))
         throw ConnectionError(
             Cause::broken, fmt::format("{} sent nothing for {} s", url_.origin(), client_.settings_.patience.count()));
       curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
@@ -213,6 +229,19 @@ class Client::Exchange final : public Response {
     return count;
   }
 
+  static std::size_t on_wanted_bytes(char* bytes, std::size_t /*one*/, std::size_t room, void* self) {
+    Exchange& exchange = *static_cast<Exchange*>(self);
+    try {
+      const std::size_t count = exchange.sent_body_ == nullptr ? 0 : exchange.sent_body_->fill({bytes, room});
+      exchange.sent_bytes_ += static_cast<std::int64_t>(count);
+      exchange.quiet_since_ = Clock::now();
+      return count;
+    } catch (...) {
+      exchange.body_failure_ = std::current_exception();
+      return CURL_READFUNC_ABORT;
+    }
+  }
+
   static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
     static_cast<Exchange*>(self)->body_.append(bytes, count);
     return count;
@@ -230,6 +259,10 @@ class Client::Exchange final : public Response {
   std::string body_;
   std::size_t handed_over_ = 0;
   std::optional<CURLcode> result_;
+  Clock::time_point quiet_since_;
+  util::Producer* sent_body_ = nullptr;
+  std::int64_t sent_bytes_ = 0;
+  std::exception_ptr body_failure_;  // it cannot be thrown through C
 };
 
 Client::Client(Settings settings) : settings_(std::move(settings)), pool_(std::make_unique<Pool>()) {}
@@ -237,13 +270,24 @@ Client::~Client() = default;
 
 bool Client::was_answered() const { return pool_->answered; }
 
-std::unique_ptr<Response> Client::send(const Url& url, const std::vector<std::string>& headers,
-                                       const std::optional<std::string>& form) {
+std::unique_ptr<Client::Exchange> Client::prepare(const Url& url) {
   if (!url.secure && !url.is_loopback() && !settings_.plain_http)
     throw util::Error(url.origin() + " is not encrypted", "allow that with --plain-http");
-  auto exchange = std::make_unique<Exchange>(*this, url);
+  return std::make_unique<Exchange>(*this, url);
+}
+
+std::unique_ptr<Response> Client::send(const Url& url, const std::vector<std::string>& headers,
+                                       const std::optional<std::string>& form) {
+  auto exchange = prepare(url);
   exchange->start(headers, form);
-  pool_->answered = true;
+  return exchange;
+}
+
+std::unique_ptr<Response> Client::send(const Url& url, const std::vector<std::string>& headers,
+                                       const Sending& sending) {
+  auto exchange = prepare(url);
+  exchange->carry(sending);
+  exchange->start(headers, std::nullopt);
   return exchange;
 }
 

@@ -47,6 +47,13 @@ class Response : public util::Producer {
   virtual std::chrono::seconds retry_after() const = 0;
 };
 
+// What a request other than a plain GET carries.
+struct Sending {
+  std::string method;
+  util::Producer* body = nullptr;  // of `size` bytes; null for none
+  std::uint64_t size = 0;
+};
+
 // Keeps connections for reuse. It can be shared by threads, and must outlive its responses. Nothing is initialised
 // before the first request.
 class Client {
@@ -63,10 +70,13 @@ class Client {
   // A GET, or with `form` a POST. Returns when the headers have come.
   std::unique_ptr<Response> send(const Url& url, const std::vector<std::string>& headers = {},
                                  const std::optional<std::string>& form = {});
+  std::unique_ptr<Response> send(const Url& url, const std::vector<std::string>& headers, const Sending& sending);
 
  private:
   struct Pool;
   class Exchange;
+
+  std::unique_ptr<Exchange> prepare(const Url& url);
 
   Settings settings_;
   std::unique_ptr<Pool> pool_;

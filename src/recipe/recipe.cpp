@@ -12,6 +12,9 @@ Recipe parse(std::string_view bytes, const std::string& name, const BuildArgumen
   if (source.find('\0') != std::string::npos)
     throw NotARecipe(name + " is not a Dockerfile or an Apptainer definition: it is not text",
                      "`gfxstack check` reads images and binaries");
+  if (util::contains(util::trim(source), "\r") && !util::contains(util::trim(source), "\n"))
+    throw util::Error(name + " ends its lines with carriage returns alone, so engines read it as one line",
+                      "save it with line feeds");
   return is_definition(source) ? parse_definition(std::move(source), arguments)
                                : parse_dockerfile(std::move(source), name);
 }

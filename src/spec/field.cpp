@@ -13,13 +13,10 @@ namespace {
 
 bool is_among(std::string_view word, Field::Words words) { return std::ranges::find(words, word) != words.end(); }
 
-std::string suggestion(std::string_view word, Field::Words known, Field::Words planned) {
-  std::vector<std::string> candidates(known.begin(), known.end());
-  std::string all_known = "expected " + util::join_words(candidates, "or");
-  candidates.insert(candidates.end(), planned.begin(), planned.end());
+std::string suggestion(std::string_view word, Field::Words known) {
+  const std::vector<std::string> candidates(known.begin(), known.end());
   const std::vector<std::string> close = util::nearest(word, candidates);
-  if (close.empty()) return all_known;
-  return fmt::format("did you mean '{}'?{}", close[0], is_among(close[0], known) ? "" : " It is not supported yet");
+  return close.empty() ? "expected " + util::join_words(candidates, "or") : "did you mean '" + close[0] + "'?";
 }
 
 }  // namespace
@@ -66,12 +63,10 @@ std::vector<Field> Field::tables() const {
   return items();
 }
 
-void Field::allow_only(Words known, Words planned) const {
+void Field::allow_only(Words known) const {
   for (const Field& member : members()) {
-    if (is_among(member.key_, planned))
-      member.refuse(fmt::format("the key '{}' is not supported by this version of gfxstack", member.dotted_key_));
     if (!is_among(member.key_, known))
-      member.refuse(fmt::format("unknown key '{}'", member.dotted_key_), suggestion(member.key_, known, planned));
+      member.refuse(fmt::format("unknown key '{}'", member.dotted_key_), suggestion(member.key_, known));
   }
 }
 
@@ -146,7 +141,7 @@ std::vector<std::string> Field::item_lines() const {
 
 std::size_t Field::choice(Words known) const {
   const std::string word = line();
-  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known, {}));
+  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known));
   return static_cast<std::size_t>(std::ranges::find(known, word) - known.begin());
 }
 

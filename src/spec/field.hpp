@@ -31,8 +31,7 @@ class Field {
   // The items of a list that is written as [[key]].
   std::vector<Field> tables() const;
 
-  // `planned` keys belong to the format, but this version cannot act on them.
-  void allow_only(Words known, Words planned = {}) const;
+  void allow_only(Words known) const;
   // Itself, if it is set. `example` is a value to show if not.
   Field required(std::string_view example) const;
 

@@ -31,6 +31,8 @@ bool is_user(std::string_view text) {
          std::ranges::all_of(parts, is_project_name);
 }
 
+bool is_slimming(std::string_view text) { return text == "data" || text == "all"; }
+
 bool is_folder(std::string_view text) { return is_plain_path(text) && text[0] == '/'; }
 
 std::vector<std::string> read_commands(const Field& list) {
@@ -45,9 +47,8 @@ std::vector<std::string> read_commands(const Field& list) {
 }  // namespace
 
 ImageSettings read_image_settings(const Field& table) {
-  table.allow_only(
-      {"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test", "selftest", "guard"},
-      {"slim"});
+  table.allow_only({"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test",
+                    "selftest", "guard", "slim"});
   ImageSettings image{
       .env = read_variables(table["env"]),
       .labels = read_labels(table["labels"]),
@@ -60,6 +61,7 @@ ImageSettings read_image_settings(const Field& table) {
     image.workdir = table["workdir"].line_that(is_folder, "use an absolute path with no spaces, such as /workspace");
   if (table["entrypoint"].is_set()) image.entrypoint = table["entrypoint"].item_lines();
   if (table["cmd"].is_set()) image.cmd = table["cmd"].item_lines();
+  if (table["slim"].is_set()) image.slim = table["slim"].line_that(is_slimming, R"(write "data" or "all")");
   image.selftest = table["selftest"].flag();
   image.guard = table["guard"].flag();
   return image;

@@ -11,6 +11,7 @@
 #include "stack/instructions.hpp"
 #include "stack/last_build.hpp"
 #include "stack/saved_image.hpp"
+#include "stack/slimming.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -46,6 +47,18 @@ check::Request check_of(const std::string& location, const BuildRequest& request
                       .excuses_base = true};
   if (!request.use_cache) what.open.cache = {};
   return what;
+}
+
+// Its summary says what slimming would save, if that is worth saying.
+BuildOutcome checked(const std::string& location, const std::string& name, const BuildRequest& request) {
+  BuildOutcome outcome;
+  check::examine(check_of(location, request), [&](const check::Subject& subject) {
+    outcome = {check::judge(subject), request.spec.image.slim.empty() ? slimming_hint(subject) : ""};
+  });
+  // That is the form in which an engine hands it over.
+  if (!outcome.report.source.starts_with("oci")) outcome.report.source = "docker-archive";
+  outcome.report.name = name;
+  return outcome;
 }
 
 report::Finding finding_for(const engine::Step& failed, const std::vector<std::string>& tests) {
@@ -188,21 +201,29 @@ BuildOutcome build(const BuildRequest& request) {
   }
 
   log.announce("checking the image");
-  const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, id);
-  BuildOutcome outcome{.report = check::run(check_of(location ? *location : saved.save(id, name), request))};
-  // That is the form in which an engine hands it over.
-  if (location) outcome.report.source = "docker-archive";
-  outcome.report.name = name;
+  std::string where;
+  const auto place_of = [&](const std::string& image) {
+    const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, image);
+    return where = location ? *location : saved.save(image, name);
+  };
+  BuildOutcome outcome = checked(place_of(id), name, request);
   if (failed_test) outcome.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
   check::review(request.accepted, outcome.report);
+  if (request.passes(outcome.report)) last.remember(id);
+  if (request.passes(outcome.report) && !request.spec.image.slim.empty()) {
+    log.announce("slimming the image");
+    id = slim_in_engine(request.spec, check_of(where, request), engine, work.path(), log);
+    outcome = checked(place_of(id), name, request);
+    check::review(request.accepted, outcome.report);
+  }
   if (!request.passes(outcome.report)) {
     outcome.summary = refuse(engine, id, request);
     return outcome;
   }
-  last.remember(id);
   engine.tag(id, name);
   saved.publish(name, log);
   log.discard();
+  if (!outcome.summary.empty()) request.progress(outcome.summary);
   outcome.summary = fmt::format("built {} in {}{}", name, engine.name(),
                                 request.output ? ", and saved it to " + request.output->location() : "");
   if (request.remotes.push_to) outcome.summary += ", and pushed it to " + request.remotes.push_to->text();

@@ -8,16 +8,12 @@
 #include <vector>
 
 namespace gfxstack::util {
-namespace {
 
-// A batch job or a container is often given fewer cores than the machine has.
 std::size_t usable_cores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::thread::hardware_concurrency();
   return static_cast<std::size_t>(CPU_COUNT(&cores));
 }
-
-}  // namespace
 
 void run_in_parallel(std::size_t count, std::size_t most_threads, std::atomic<bool>& cancelled,
                      const std::function<void(std::size_t)>& job) {

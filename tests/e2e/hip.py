@@ -115,23 +115,45 @@ def _bundle_length(data, start):
     return length
 
 
+def _for_bundler(one_bundle):
+    if not one_bundle.startswith(b"CCOB\x03"):  # this bundler stops at version 2
+        return one_bundle
+    return tool("zstd", "-dc", "--long=30", input=one_bundle[32:]).encode(errors="surrogateescape")
+
+
 @functools.cache
 def _listed(one_bundle):
-    if one_bundle.startswith(b"CCOB\x03"):  # this bundler stops at version 2
-        one_bundle = tool("zstd", "-dc", "--long=30", input=one_bundle[32:]).encode(errors="surrogateescape")
     with tempfile.NamedTemporaryFile() as cut:
-        cut.write(one_bundle)
+        cut.write(_for_bundler(one_bundle))
         cut.flush()
         listing = tool("clang-offload-bundler-19", "-list", "-type=o", f"-input={cut.name}")
     return sorted(re.findall(r"(?:gfx|amdgcnspirv)\S*", listing))
 
 
-def bundler_targets(path):
-    """What clang-offload-bundler lists for each bundle cut out of a host binary, or for a loose one."""
+def cut_bundles(path):
+    """The bytes of each bundle of a host binary, or of a loose one."""
     data = Path(path).read_bytes()
     start, size = (section(path, ".hip_fatbin") or (0, 0)) if data.startswith(b"\x7fELF") else (0, len(data))
     end, bundles = start + size, []
     while found := re.compile(rb"[^\0]").search(data, start, end):
         start = found.start() + _bundle_length(data, found.start())
-        bundles.append(_listed(data[found.start() : start]))
+        bundles.append(data[found.start() : start])
     return bundles
+
+
+def bundler_targets(path):
+    """What clang-offload-bundler lists for each bundle of the file."""
+    return [_listed(each) for each in cut_bundles(path)]
+
+
+def bundler_code(one_bundle, wanted=""):
+    """The hash of each code object that clang-offload-bundler extracts, of the targets that start with `wanted`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "bundle").write_bytes(_for_bundler(one_bundle))
+        bundler = ["clang-offload-bundler-19", "-type=o", "-input=bundle"]
+        hashes = {}
+        for entry in tool(*bundler, "-list", cwd=scratch).split():
+            if (target := re.search(r"gfx\S*", entry)) and target[0].startswith(wanted):
+                tool(*bundler, "-unbundle", f"-targets={entry}", "-output=code", cwd=scratch)
+                hashes[target[0]] = hashlib.sha256(Path(scratch, "code").read_bytes()).hexdigest()
+        return hashes

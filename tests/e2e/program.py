@@ -63,6 +63,10 @@ class Program:
         options.setdefault("timeout", 300)
         return json.loads(self("check", *arguments, "--format", "json", **options).stdout)
 
+    def slim(self, *arguments, gpu="gfx942", **options):
+        """The JSON report of `slim`."""
+        return json.loads(self("slim", *arguments, "--gpu", gpu, "--format", "json", **options).stdout)
+
     def refusal(self, *arguments, **options):
         """The message of a run that must end with status 2 and no result."""
         result = self(*arguments, status=2, **options)

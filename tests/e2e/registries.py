@@ -68,11 +68,11 @@ class Exchange(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def handle_any(self):
-        self.form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="surrogateescape")
         self.server.seen.append((self.path, dict(self.headers)))
         self.server.answer(self)
 
-    do_GET = do_POST = do_CONNECT = handle_any
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_CONNECT = handle_any
 
     def reply(self, status, body=b"", headers=None, cut=None):
         """With `cut`, the connection ends after that many bytes of the body."""

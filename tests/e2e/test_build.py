@@ -3,8 +3,11 @@
 import json
 import os
 
+import hip
+import images
 import pytest
 from program import ROOT, require, tool
+from reports import binaries
 from specs import EXAMPLE, GPUS, build, copy_example, members, targets_in, write_spec
 
 # Each engine downloads the compilers once; Podman shares Buildah's.
@@ -50,6 +53,21 @@ def test_a_hard_coded_target_is_refused(gfxstack, tmp_path, engine):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["an earlier image"]
     assert "to inspect it: " in result.stderr
     assert targets_in(engine, "gfxstack-refused", "/usr/local/bin/saxpy") == ["gfx906"]
+
+
+@pytest.mark.parametrize("engine", ["buildah", EVERY_ENGINE[2]], indirect=True)
+def test_a_spec_can_ask_for_slimming(gfxstack, tmp_path, engine):
+    images.write_tree(tmp_path, {"libops.so": hip.library(*GPUS, "gfx906", "gfx1100")})
+    gfxstack("init", "--gpu", ",".join(GPUS))
+    with (tmp_path / "gfxstack.toml").open("a") as spec:
+        spec.write('\n[image]\nslim = "all"\nfiles = { "/opt/libops.so" = "libops.so" }\n')
+    result = build(gfxstack, engine, "--output", "image.tar", "--format", "json")
+    assert "==> slimmed from" in result.stderr
+    for report in (json.loads(result.stdout), gfxstack.check("image.tar")):
+        assert binaries(report)["/opt/libops.so"] == sorted(GPUS)
+    assert sorted(targets_in(engine, result.name, "/opt/libops.so")) == sorted(GPUS)
+    assert engine.config(result.name)["Labels"]["gfxstack.slimmed-mode"] == "all"
+    assert "no GPU found" in engine.shell(result.name, "hello")
 
 
 def test_what_init_writes_builds(gfxstack, tmp_path, buildah):

@@ -123,7 +123,17 @@ def recipe_seeds(_scratch):
     return [*cases, recipes.TRICKY_SYNTAX.encode(), "\n".join(recipes.HISTORY).encode()]
 
 
+def thinning_seeds(_scratch):
+    objects = [
+        hip.compile_hip("gfx942", "gfx1100", name=name, flags=flags)
+        for name, flags in (("a", []), ("b", ["--offload-compress"]))
+    ]
+    packed = ["-shared", "-Wl,-z,pack-relative-relocs"]
+    return [hip.link(*objects), hip.link(*objects, flags=packed), hip.recompressed(hip.bundle("gfx942", "gfx1100"), 3)]
+
+
 SEEDS = {
+    "thinning": thinning_seeds,
     "recipe": recipe_seeds,
     "host": host_seeds,
     "lock": lock_seeds,

@@ -40,7 +40,8 @@ extern const Rule dead_bytes{
     .id = "dead-bytes",
     .summary = "a later layer deletes or replaces what an earlier one wrote",
     .why = "Layers only add. Hidden files are still pushed, pulled and stored, and no container can see them.",
-    .remedy = "install it once, or delete it in the step that writes it",
+    .remedy =
+        "install it once, or delete it in the step that writes it; `gfxstack slim` drops it from a finished image",
     .bad =
         "/opt/venv/libbig.so size=900000000\nlayer RUN pip install --force-reinstall big\n/opt/venv/libbig.so "
         "size=900000000",

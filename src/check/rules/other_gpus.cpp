@@ -38,9 +38,7 @@ extern const Rule other_gpus{
     .id = "other-gpus",
     .summary = "much of the image is for GPUs that were not asked about",
     .why = "A general ROCm stack carries code for a dozen GPUs, which is often most of its size, and a host uses one.",
-    .remedy =
-        "build with fewer targets, or install packages for one GPU family; if the image is meant to be general, ignore "
-        "this",
+    .remedy = "run `gfxstack slim`, or build with fewer targets; if the image is meant to be general, ignore this",
     .bad = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx90a.dat size=900000000",
     .good = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx942.dat size=900000000",
     .check = check,

@@ -9,13 +9,6 @@
 namespace gfxstack::image {
 namespace {
 
-std::string installed_path(const std::string& path) {
-  const std::string name = member_name(path);
-  const std::vector<std::string_view> parts = util::split(name, "/");
-  if (parts.size() < 2 || !parts[0].ends_with(".data") || (parts[1] != "purelib" && parts[1] != "platlib")) return path;
-  return name.substr(parts[0].size() + 1 + parts[1].size());
-}
-
 bool is_wheel_metadata(const std::string& name) {
   return name.ends_with(".dist-info/METADATA") && name.find('/') == name.rfind('/');
 }
@@ -45,7 +38,13 @@ Artifact zip_artifact(const util::SourcePtr& zip, const std::optional<PackageId>
   layer.read = [zip, is_wheel = wheel.has_value()](const Visitor& visit, Meter& meter) {
     ArchiveReader(std::make_shared<MeteredSource>(zip, meter))
         .visit_all([&](Entry entry, const util::Content* content) {
-          if (is_wheel) entry.path = installed_path(entry.path);
+          const AttributeReader with_path = [path = entry.path, &of_zip = *entry.attributes] {
+            Attributes attributes = of_zip();
+            attributes.path_in_wheel = path;
+            return attributes;
+          };
+          if (is_wheel) entry.path = path_once_installed(entry.path);
+          if (is_wheel) entry.attributes = &with_path;
           visit(entry, content);
         });
   };
@@ -53,6 +52,13 @@ Artifact zip_artifact(const util::SourcePtr& zip, const std::optional<PackageId>
 }
 
 }  // namespace
+
+std::string path_once_installed(const std::string& path) {
+  const std::string name = member_name(path);
+  const std::vector<std::string_view> parts = util::split(name, "/");
+  if (parts.size() < 2 || !parts[0].ends_with(".data") || (parts[1] != "purelib" && parts[1] != "platlib")) return path;
+  return name.substr(parts[0].size() + 1 + parts[1].size());
+}
 
 bool starts_zip(util::Bytes head) { return head.starts_with("PK\3\4"); }
 

@@ -2,18 +2,13 @@
 
 #include "codec/content_hash.hpp"
 #include "inventory/extractor.hpp"
+#include "inventory/record_line.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::inventory {
 namespace {
 
-// The first field of a line of CSV.
-std::string path_in_record(std::string_view line) {
-  if (!line.starts_with('"')) return std::string(line.substr(0, line.find(',')));
-  return util::replace_all(line.substr(1, line.rfind('"') - 1), R"("")", R"(")");
-}
-
-// The last two: a digest and a size, either of which may be empty.
+// The last two fields: a digest and a size, either of which may be empty.
 FileClaim claim_in_record(std::string_view line) {
   const std::string_view before_size = line.substr(0, line.rfind(','));
   const std::string_view digest = before_size.substr(before_size.rfind(',') + 1);

@@ -1,0 +1,77 @@
+#include "cli/check_options.hpp"
+#include "cli/output.hpp"
+#include "cli/progress_line.hpp"
+#include "cli/report_output.hpp"
+#include "host/pick.hpp"
+#include "slim/slim.hpp"
+#include "util/lists.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+std::uint64_t layer_size_of(const std::string& text) {
+  const std::optional<std::uint64_t> bytes = host::parse_memory_size(text);
+  if (!bytes || *bytes == 0)
+    throw util::Error("--max-layer-size takes a size such as 8GB or 500MB, not '" + text + "'");
+  return *bytes;
+}
+
+slim::Result slim_with_progress(slim::Request request) {
+  ProgressLine line;
+  request.what.progress = &line.progress();
+  return slim::run(request);
+}
+
+int run(const Arguments& arguments) {
+  slim::Request request{.what = request_of(arguments, {}),
+                        .depth = arguments.has("--data-only") ? slim::Depth::data : slim::Depth::all,
+                        .output = arguments.has("--dry-run") ? "" : arguments.one("--output").value_or("")};
+  if (request.output.empty() && !arguments.has("--dry-run"))
+    throw util::Error("there is nowhere to write the result", "add --output IMAGE, or --dry-run to see the saving");
+  request.what.artifacts = arguments.all("IMAGE");
+  if (arguments.one("--compression") == "zstd") request.compression = codec::Compression::zstd;
+  if (const auto size = arguments.one("--max-layer-size")) request.largest_layer = layer_size_of(*size);
+
+  const slim::Result result = slim_with_progress(std::move(request));
+  print_result(arguments.one("--format") == "json" ? util::to_json(slim::to_value(result)) + "\n"
+                                                   : slim::to_text(result, text_style(arguments, std::nullopt)));
+  return result.refusals.empty() ? kExitPassed : kExitFindings;
+}
+
+}  // namespace
+
+Command slim_command() {
+  std::vector<Option> options{
+      {.name = "IMAGE", .help = "An image, or anything else that check reads; - is standard input", .required = true},
+      {.name = "--gpu",
+       .value_name = "LIST",
+       .help = "The GPUs to keep (default: those in the image's label)",
+       .repeats = true},
+      {.name = "--output",
+       .value_name = "IMAGE",
+       .help = "FILE, docker-archive:FILE, oci-archive:FILE, oci:DIR, FILE.sif, NAME:TAG in an engine, "
+               "docker://HOST/NAME:TAG, or a wheel"},
+      {.name = "--data-only", .help = "Drop whole files only, and rewrite no library"},
+      {.name = "--dry-run", .help = "Print the saving, and write nothing"},
+      {.name = "--compression",
+       .value_name = "CODEC",
+       .help = "For new layers (default: gzip)",
+       .choices = {"gzip", "zstd"}},
+      {.name = "--max-layer-size", .value_name = "SIZE", .help = "Split larger layers (default: 8GB)"},
+      {.name = "--format",
+       .value_name = "FORMAT",
+       .help = "The report's form (default: text)",
+       .choices = {"text", "json"}},
+      {.name = "--verbose", .help = "Show every package and path"},
+  };
+  util::append(options, scan_options());
+  return {.name = "slim",
+          .summary = "Write the same image without other GPUs' code and without dead layers",
+          .options = std::move(options),
+          .examples =
+              "  gfxstack slim docker://rocm/pytorch --gpu mi300x --dry-run\n"
+              "  gfxstack slim llm:latest --gpu 7900xtx --output llm:gfx1100",
+          .run = run};
+}
+
+}  // namespace gfxstack::cli

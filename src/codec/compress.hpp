@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "codec/decompress.hpp"
+
+namespace gfxstack::codec {
+
+using Sink = std::function<void(util::Bytes)>;
+
+// Compresses into a sink, which it calls on the caller's thread.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  virtual void write(util::Bytes bytes) = 0;
+  // Waits for the work in hand, and so frees its memory. The output is the same with or without this.
+  virtual void rest() {}
+  virtual void finish() = 0;
+};
+
+// gzip or zstd, a chunk on each core. The output does not depend on how many there are.
+std::unique_ptr<Encoder> parallel_encoder(Compression compression, Sink sink);
+
+// One zlib or zstd frame of exactly `size` bytes. zstd looks as far back as clang's bundler lets it.
+std::unique_ptr<Encoder> frame_encoder(Compression compression, std::uint64_t size, Sink sink);
+
+inline constexpr std::uint64_t kFrameWindow = 128 * util::kMiB;
+
+}  // namespace gfxstack::codec

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "slim/rewrite.hpp"
+
+namespace gfxstack::slim {
+
+// What is worse in the result, read back as any artifact is, than in the input: files that differ other than by the
+// plan, code that a chosen GPU could have loaded, verdicts, and errors.
+std::vector<std::string> find_harm(const check::Subject& before, const report::CheckReport& its_report,
+                                   const inventory::Inventory& after, const Plan& plan, const Rewriter& rewriter);
+
+}  // namespace gfxstack::slim

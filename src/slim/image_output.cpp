@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include "image/destination.hpp"
+#include "image/manifest.hpp"
+#include "image/pipeline.hpp"
+#include "slim/configuration.hpp"
+#include "slim/layer_parts.hpp"
+#include "slim/output.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::slim {
+namespace {
+
+using codec::Compression;
+using image::Artifact;
+using image::Blob;
+
+image::Destination destination_of(const Request& request) {
+  const std::string& input = request.what.artifacts.at(0);
+  image::Destination destination(request.output, input, request.what.open.network);
+  if (const std::optional<util::Path> path = destination.path()) require_apart(input, *path);
+  if (destination.replaces(input) && !image::local_path_of(input))
+    throw util::Error("the output would take the input's name", "give it another tag");
+  return destination;
+}
+
+std::map<std::string, std::string> labels_for(const check::Subject& subject, Depth depth) {
+  const Artifact& artifact = subject.inventory.artifact();
+  const std::string gpus = util::join(gpu::target_ids(subject.asked_gpus), ",");
+  // Not its name, where it has a digest: that may be a private path, and would make the result depend on it.
+  const std::string from = artifact.digest.empty() ? artifact.source : artifact.digest;
+  return {{std::string(check::kGpusLabel), gpus},
+          {"gfxstack.slimmed-for", gpus},
+          {"gfxstack.slimmed-from", from},
+          {"gfxstack.slimmed-mode", std::string(name_of(depth))}};
+}
+
+class ImageOutput final : public Output {
+ public:
+  explicit ImageOutput(const Request& request)
+      : request_(request),
+        destination_(destination_of(request)),
+        scratch_(destination_.path().value_or(std::filesystem::temp_directory_path() / "image").parent_path()) {}
+
+  void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) override {
+    const Artifact& artifact = subject.inventory.artifact();
+    const std::vector<std::string> digests = inflated_digests(artifact);
+    const auto could_stay = [&](std::size_t layer) {
+      return !digests.empty() && artifact.layers[layer].stored &&
+             artifact.layers[layer].stored_bytes <= request_.largest_layer;
+    };
+    std::vector<std::size_t> to_read;
+    for (std::size_t layer = 0; layer < artifact.layers.size(); ++layer) {
+      if (could_stay(layer) && !rewriter.may_change(layer)) continue;
+      to_read.push_back(layer);
+      progress.total += artifact.layers[layer].stored_bytes;
+    }
+    std::vector<std::optional<LayerParts>> parts(artifact.layers.size());
+    rewriter.run(
+        to_read,
+        [&](std::size_t layer) -> FileSink& {
+          return parts[layer].emplace(file_for(layer), request_.compression, request_.largest_layer);
+        },
+        progress.done);
+
+    for (std::size_t layer = 0; layer < parts.size(); ++layer) {
+      stays_.push_back(could_stay(layer) && !rewriter.has_changed(layer));
+      layers_.push_back(stays_.back() ? std::vector{kept_blob(artifact, layer, digests[layer])}
+                                      : parts[layer].value().blobs());
+    }
+  }
+
+  std::unique_ptr<inventory::Inventory> read_back(const check::Subject& subject, inventory::Scanner& scanner) override {
+    Artifact artifact = subject.inventory.artifact();
+    const std::vector<image::Layer> old = std::exchange(artifact.layers, {});
+    Artifact written{.name = "the result"};
+    for (std::size_t layer = 0; layer < old.size(); ++layer)
+      for (const Blob& part : layers_[layer])
+        if (!stays_[layer])
+          written.layers.push_back(image::blob_layer(part.digest, image::DigestOf::stored, part.size, part.open));
+    const auto scanned = scanner.scan(written);
+
+    std::vector<std::shared_ptr<const inventory::LayerFacts>> facts;
+    auto next = scanned.begin();
+    for (std::size_t layer = 0; layer < old.size(); ++layer) {
+      for (std::size_t part = 0; part < layers_[layer].size(); ++part) {
+        artifact.layers.push_back(old[layer]);
+        artifact.layers.back().has_whiteouts = true;
+        facts.push_back(stays_[layer] ? subject.inventory.layers()[layer] : *next++);
+      }
+    }
+    return std::make_unique<inventory::Inventory>(std::move(artifact), std::move(facts));
+  }
+
+  void publish(const check::Subject& subject, Result& result) override {
+    const Artifact& artifact = subject.inventory.artifact();
+    const std::string entrypoint = add_run_script(artifact);
+    std::vector<Blob> all;
+    for (const std::vector<Blob>& parts : layers_) util::append(all, parts);
+    const image::NewImage image(new_configuration(artifact, layers_, labels_for(subject, request_.depth), entrypoint),
+                                all);
+    for (const Blob& layer : all) {
+      result.after.stored += layer.size;
+      if (layer.size > request_.largest_layer)
+        result.warnings.push_back(
+            fmt::format("a layer is {}, above the limit, because of a single file", util::human_bytes(layer.size)));
+    }
+    destination_.publish(image, scratch_.path());
+    result.layers_kept = static_cast<std::size_t>(std::ranges::count(stays_, true));
+    result.layers_written = all.size() - result.layers_kept;
+    result.output = request_.output;
+    result.output_digest = image.manifest.digest;
+    result.output_id = image.config.digest;
+  }
+
+ private:
+  util::Path file_for(std::size_t layer) const { return scratch_.path() / fmt::format("layer-{}", layer); }
+
+  Blob kept_blob(const Artifact& artifact, std::size_t layer, const std::string& inflated_digest) const {
+    Blob blob = image::blob_of(artifact.layers[layer], inflated_digest);
+    // An engine hands its layers over plain. Elsewhere they are known by the digests that they have.
+    const bool is_plain =
+        blob.compression == Compression::none && artifact.source != "registry" && !artifact.source.starts_with("oci");
+    const bool is_foreign = blob.compression == Compression::xz || blob.compression == Compression::bzip2;
+    if (!is_foreign && !(is_plain && destination_.wants_compressed_layers())) return blob;
+    image::Pipeline tar(blob.open(), nullptr);
+    image::BlobWriter writer(file_for(layer), request_.compression);
+    for (util::Bytes chunk; !(chunk = tar.input().take()).empty();) writer.write(chunk);
+    return writer.finish();
+  }
+
+  // A SIF keeps its command in a script that Apptainer overwrites when it makes one. Returns the path of a copy.
+  std::string add_run_script(const Artifact& artifact) {
+    constexpr std::string_view kScript = ".singularity.d/runscript";
+    if (!artifact.is_image || !artifact.layers.at(0).reopen) return "";
+    std::string script;
+    try {
+      script = artifact.layers[0].reopen(std::string(kScript))->head(image::kLargestDocument);
+    } catch (const util::Error&) {
+      return "";
+    }
+    const std::string copy = fmt::format("{}-{}", kScript, codec::digest_hex(codec::digest_of(script)).substr(0, 12));
+    LayerParts layer(file_for(layers_.size()), request_.compression, request_.largest_layer);
+    util::Input content(script);
+    layer.add({.path = copy, .size = script.size(), .mode = 0755}, {}, &content, nullptr);
+    layer.finish();
+    layers_.push_back(layer.blobs());
+    return "/" + copy;
+  }
+
+  const Request& request_;
+  image::Destination destination_;
+  util::ScratchFolder scratch_;
+  NewLayers layers_;
+  std::vector<bool> stays_;
+};
+
+}  // namespace
+
+std::unique_ptr<Output> image_output(const Request& request) { return std::make_unique<ImageOutput>(request); }
+
+}  // namespace gfxstack::slim

@@ -1,0 +1,37 @@
+#pragma once
+
+// What is to become of each file, decided from the inventory alone.
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "slim/result.hpp"
+#include "slim/wanted.hpp"
+
+namespace gfxstack::slim {
+
+struct Change {
+  Kind kind = Kind::dead;   // all but `bundles` drop the file
+  std::uint64_t bytes = 0;  // saved; for bundles an estimate until the file is written
+  std::string path;         // these two are set for bundles
+  std::string sha256;       // as written, and likewise `md5`, if a list needs them
+  std::string md5;
+};
+
+struct Plan {
+  Plan(const check::Subject& subject, Depth depth);
+
+  // Whether that name is gone from the result, although it was to be seen in the input.
+  bool drops(const inventory::Node& node) const;
+  const Change* change_of(const inventory::Node& node) const;
+  std::vector<Saving> savings() const;
+
+  Wanted wanted;
+  std::unordered_map<const inventory::Stored*, Change> changes;
+  std::unordered_set<const inventory::Node*> dropped_links;
+  std::vector<Unchanged> unchanged;
+};
+
+bool is_in_tree(const inventory::Node& node);
+
+}  // namespace gfxstack::slim
