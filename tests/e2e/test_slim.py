@@ -30,7 +30,7 @@ def noise(size, seed=1):
 
 
 def rocblas():
-    files = {"opt/rocm/lib/librocblas.so.5": elf("librocblas.so.5", gpus=GPUS)}
+    files = {"opt/rocm/lib/librocblas.so.5": elf("librocblas.so.5", gpus=GPUS, flags=["--build-id"])}
     for gpu in GPUS:
         files |= tensile(DATA, gpu, ["Type_HH", "Type_SS_fallback"])
     return files
@@ -337,7 +337,7 @@ def test_a_result_that_is_worse_is_not_written(gfxstack, tmp_path):
     (tmp_path / "thin.tar").write_text("an earlier image")
     report = gfxstack.slim("fat", "--output", "thin.tar", status=1)
     assert report["refusals"][0] == "gfx942 would go from covered to missing"
-    assert "new error[missing-kernel-data]" in report["refusals"][1]
+    assert "new error[missing-kernel-data]" in report["refusals"][-1]
     assert report["output"] is None and (tmp_path / "thin.tar").read_text() == "an earlier image"
 
 

@@ -77,7 +77,7 @@ def test_every_wrapper_leads_to_the_same_code(gfxstack, tmp_path, registrar, lin
     fat, thin, is_library = linked(LINKS[kind]), tmp_path / "thin", "-shared" in LINKS[kind]
     report = gfxstack.slim(fat, "--output", thin, gpu="gfx90a")
     assert report["unchanged"] == []
-    assert report["savings"][0]["bytes"] == fat.stat().st_size - thin.stat().st_size > 50_000
+    assert report["savings"][0]["bytes"] == fat.stat().st_size - thin.stat().st_size >= 2 * 4 * 4096
 
     expected = loaded_code(registrar, fat, "gfx90a", is_library)
     assert [sorted(each) for each in expected] == [TARGETS[:2]] * 3

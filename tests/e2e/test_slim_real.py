@@ -8,7 +8,6 @@ import hip
 import pytest
 from program import tool
 from registrations import build_registrar, complaints, mispatched, registered
-
 from test_real_wheels import WHEELS, download
 
 pytestmark = pytest.mark.slow
