@@ -13,7 +13,9 @@ gfxstack_library(net ROW 2 USES util LINKS fmt::fmt PkgConfig::libcurl)
 gfxstack_library(recipe ROW 2 USES util)
 gfxstack_library(report ROW 2 USES codec gpu LINKS fmt::fmt)
 gfxstack_library(image ROW 3 USES binary engine net LINKS fmt::fmt PkgConfig::libarchive PkgConfig::squashfuse)
+gfxstack_library(model ROW 3 USES gpu net LINKS fmt::fmt)
 gfxstack_library(spec ROW 3 USES report LINKS fmt::fmt)
+gfxstack_library(fit ROW 4 USES host model report LINKS fmt::fmt)
 gfxstack_library(inventory ROW 4 USES image LINKS fmt::fmt PkgConfig::sqlite3)
 gfxstack_library(lint ROW 4 USES catalogue host recipe report LINKS fmt::fmt)
 gfxstack_library(system ROW 5 USES inventory)
@@ -23,7 +25,7 @@ gfxstack_library(selftest ROW 6 USES report LINKS fmt::fmt)
 gfxstack_library(launch ROW 7 USES check engine host LINKS fmt::fmt)
 gfxstack_library(slim ROW 7 USES check LINKS fmt::fmt)
 gfxstack_library(stack ROW 8 USES check engine host resolve selftest slim LINKS fmt::fmt)
-gfxstack_library(cli ROW 9 USES check launch stack LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(cli ROW 9 USES check fit launch stack LINKS CLI11::CLI11 fmt::fmt)
 add_subdirectory(capi)  # ROW 9
 add_subdirectory(guard)  # ROW 9
 

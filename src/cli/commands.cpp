@@ -10,6 +10,7 @@ Command build_command();
 Command check_command();
 Command slim_command();
 Command lint_command();
+Command fit_command();
 Command selftest_command();
 Command diff_command();
 Command gpus_command();
@@ -18,9 +19,9 @@ Command run_command();
 Command explain_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(),     render_command(), build_command(), check_command(),
-          slim_command(), lint_command(),     diff_command(),   gpus_command(),  doctor_command(),
-          run_command(),  selftest_command(), explain_command()};
+  return {init_command(), lock_command(), render_command(),   build_command(),  check_command(),
+          slim_command(), lint_command(), diff_command(),     gpus_command(),   doctor_command(),
+          run_command(),  fit_command(),  selftest_command(), explain_command()};
 }
 
 }  // namespace gfxstack::cli

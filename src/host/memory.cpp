@@ -59,12 +59,13 @@ Size cgroup_headroom(const Sysroot& root) {
   }
 }
 
-Size spare_ram(const Sysroot& root) {
-  const Size spare = least(meminfo_bytes(root.read("/proc/meminfo").text, "MemAvailable"), cgroup_headroom(root));
-  return spare ? Size(minus(*spare, kKeptForTheHost)) : std::nullopt;
+Size available_ram(const Sysroot& root) {
+  return least(meminfo_bytes(root.read("/proc/meminfo").text, "MemAvailable"), cgroup_headroom(root));
 }
 
 }  // namespace
+
+Size spare_ram(Size available) { return available ? Size(minus(*available, kKeptForTheHost)) : std::nullopt; }
 
 std::optional<std::uint64_t> read_free_bytes(const Sysroot& root, const Gpu& gpu) {
   if (!gpu.total_bytes || gpu.pool == Pool::unknown) return std::nullopt;
@@ -72,7 +73,7 @@ std::optional<std::uint64_t> read_free_bytes(const Sysroot& root, const Gpu& gpu
   // The bank leaves out small reserves that count as used; far more than that is not a figure for this pool.
   if (!used || *used > *gpu.total_bytes + *gpu.total_bytes / 16) return std::nullopt;
   const std::uint64_t unused = minus(*gpu.total_bytes, *used);
-  return gpu.pool == Pool::system ? least(unused, spare_ram(root)) : unused;
+  return gpu.pool == Pool::system ? least(unused, spare_ram(available_ram(root))) : unused;
 }
 
 }  // namespace gfxstack::host

@@ -89,7 +89,8 @@ void Download::accept(std::unique_ptr<Response> response, const Url& url) {
   if (size && request_.size && *size != *request_.size)
     throw util::Error(
         fmt::format("{} has {} bytes of it, but there should be {}", url.origin(), *size, *request_.size));
-  if (!end_) end_ = size;
+  if (size && (!end_ || (*size < *end_ && *size >= position_))) end_ = size;
+  whole_size_ = size;
   unwanted_ = position_ - *first;
   response_ = std::move(response);
   answering_url_ = url;
@@ -104,11 +105,12 @@ std::size_t Download::receive(std::span<char> buffer) {
     unwanted_ -= count;
   }
   if (request_.count) buffer = buffer.first(std::min(buffer.size(), *end_ - position_));
+  if (buffer.empty()) return 0;
   const std::size_t count = response_->fill(buffer);
   position_ += count;
   if (end_ && position_ > *end_)
     throw util::Error(fmt::format("{} sent more than the {} bytes that it should have", request_.url.origin(), *end_));
-  if (end_ && position_ < *end_ && count == 0)
+  if (count == 0 && end_ && position_ < *end_ && (whole_size_ || request_.size))
     throw ConnectionError(Cause::broken, request_.url.origin() + " ended the transfer early");
   return count;
 }

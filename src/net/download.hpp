@@ -29,7 +29,7 @@ struct Request {
   std::optional<std::string> form;
 
   std::optional<std::uint64_t> size;  // that the whole resource must have
-  // The part that is wanted; without `count`, up to the end.
+  // The part that is wanted; it stops at the end, and without `count` only there.
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> count;
 };
@@ -58,6 +58,8 @@ class Download final : public util::Producer {
   std::string read_all(std::uint64_t limit);
   // Of the response that gave the last bytes.
   std::string header(const std::string& name) const { return response_ ? response_->header(name) : ""; }
+  // Of the whole resource, if the server has said.
+  std::optional<std::uint64_t> whole_size() const { return whole_size_; }
   // Where those bytes came from, after redirects.
   const Url& answering_url() const { return answering_url_; }
 
@@ -71,6 +73,7 @@ class Download final : public util::Producer {
   Client& client_;
   Request request_;
   std::optional<std::uint64_t> end_;
+  std::optional<std::uint64_t> whole_size_;
   std::unique_ptr<Response> response_;
   Url answering_url_;
   std::uint64_t position_;      // in the resource, of the next byte to hand over

@@ -1,0 +1,87 @@
+#include "cli/check_options.hpp"
+#include "cli/fit_options.hpp"
+#include "cli/host_options.hpp"
+#include "cli/network_options.hpp"
+#include "cli/output.hpp"
+#include "fit/answer.hpp"
+#include "host/pick.hpp"
+#include "model/open.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+std::optional<double> memory_of(const Arguments& arguments) {
+  const auto text = arguments.one("--memory");
+  if (!text) return std::nullopt;
+  const std::uint64_t bytes = host::parse_memory_size(*text).value_or(0);
+  if (bytes < util::kMiB) throw util::Error("--memory takes a size such as 24G, not '" + *text + "'");
+  return static_cast<double>(bytes);
+}
+
+fit::Machine machine_of(const Arguments& arguments, const fit::Objection& objection) {
+  const std::optional<std::size_t> count = number_of(arguments, "--count", 1, fit::kMostGpus);
+  const std::vector<std::string> lists = arguments.all("--gpu");
+  if (!lists.empty() && util::lower(util::join(lists, ",")) != "host")
+    return fit::named_machine({lists, count.value_or(1), memory_of(arguments)}, arguments.data(), objection);
+  if (arguments.has("--memory")) throw util::Error("--memory is for GPUs that are named with --gpu");
+  return fit::host_machine(host::read_host(sysroot_from(arguments)), count, objection);
+}
+
+fit::Machine machine_for_image(const Arguments& arguments) {
+  const auto name = arguments.one("--image");
+  if (!name) return machine_of(arguments, [](const gpu::Target&) { return ""; });
+  check::Request request = request_of(arguments, {});
+  request.artifacts = {*name};
+  const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request);
+  return machine_of(arguments, [&](const gpu::Target& target) {
+    const launch::Coverage coverage = image->judge({target}).coverage_of(target);
+    return coverage.cannot_run ? "the image " + coverage.reason : "";
+  });
+}
+
+int run(const Arguments& arguments) {
+  const fit::Job job = job_of(arguments);
+  const std::string name = arguments.one("MODEL").value_or("");
+  const model::Model model = model::open_model(name, arguments.data(), network_settings(arguments));
+  const fit::Machine machine = machine_for_image(arguments);
+  const fit::Answer answer = fit::answer(name, model, job, machine);
+  print_result(arguments.one("--format") == "json" ? util::to_json(to_value(answer)) + "\n"
+                                                   : to_text(answer, {.colour = wants_colour()}));
+  return answer.trial.verdict == fit::Verdict::no ? kExitFindings : kExitPassed;
+}
+
+}  // namespace
+
+Command fit_command() {
+  std::vector<Option> options{
+      {.name = "MODEL",
+       .help = "A folder, a config.json, a safetensors or GGUF file, or OWNER/NAME[:FILE] on Hugging Face",
+       .required = true},
+      {.name = "--gpu",
+       .value_name = "LIST",
+       .help = "The GPUs to ask about (default: this host's, by their free memory)",
+       .repeats = true},
+      {.name = "--count",
+       .value_name = "N",
+       .help = "How many of them (default: 1; of this host's, as few as will do)"},
+      {.name = "--memory", .value_name = "SIZE", .help = "What each named GPU may use, such as 24G"},
+      {.name = "--image", .value_name = "IMAGE", .help = "Leave out the GPUs that this image has no code for"},
+      {.name = "--format",
+       .value_name = "FORMAT",
+       .help = "The answer's form (default: text)",
+       .choices = {"text", "json"}},
+  };
+  util::append(options, job_options());
+  util::append(options, scan_options());
+  return {.name = "fit",
+          .summary = "Say whether a model fits for inference or fine-tuning, and on which GPUs",
+          .options = std::move(options),
+          .examples =
+              "  gfxstack fit model.gguf --context 32768 --kv-type q8_0\n"
+              "  gfxstack fit Qwen/Qwen3-8B --gpu 7900xtx --train qlora --context 4096",
+          .run = run};
+}
+
+}  // namespace gfxstack::cli

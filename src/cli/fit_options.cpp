@@ -1,0 +1,121 @@
+#include "cli/fit_options.hpp"
+
+#include <fmt/core.h>
+
+#include "model/settings.hpp"
+#include "util/error.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
+
+namespace gfxstack::cli {
+namespace {
+
+using fit::Mode;
+
+constexpr std::uint64_t kLargestRank = 4096;
+
+Option on_or_off(const char* name, const char* help) {
+  return {.name = name, .value_name = "STATE", .help = help, .choices = {"on", "off"}};
+}
+
+std::vector<Option> inference_options() {
+  return {{.name = "--kv-type",
+           .value_name = "TYPE",
+           .help = "Inference: of the KV cache (default: f16)",
+           .choices = {"f32", "f16", "bf16", "fp8", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl"}},
+          {.name = "--weights",
+           .value_name = "TYPE",
+           .help = "Inference: as if the weights were converted to this",
+           .choices = {"f32", "f16", "bf16", "fp8", "nf4", "q8_0", "q6_k", "q5_k", "q4_k", "q4_0", "q3_k", "q2_k"}},
+          {.name = "--gpu-layers", .value_name = "N", .help = "Inference: leave the other layers on the CPU"},
+          {.name = "--micro-batch", .value_name = "N", .help = "Inference: tokens computed at once (default: 512)"}};
+}
+
+std::vector<Option> training_options() {
+  return {{.name = "--rank", .value_name = "R", .help = "Training: of the adapters (default: 16)"},
+          {.name = "--targets",
+           .value_name = "LIST",
+           .help = "Training: the matrices that get adapters (default: q,k,v,o,gate,up,down)"},
+          {.name = "--optimizer",
+           .value_name = "NAME",
+           .help = "Training: the optimizer (default: adamw)",
+           .choices = {"adamw", "adamw8bit"}},
+          {.name = "--precision",
+           .value_name = "KIND",
+           .help = "Training: mixed adds float32 master weights and moments (default: bf16)",
+           .choices = {"bf16", "mixed", "f32"}},
+          on_or_off("--checkpointing", "Training: compute each layer again for its gradients (default: on)"),
+          on_or_off("--chunked-loss", "Training: make the logits of 1024 tokens at a time (default: off)"),
+          on_or_off("--sharding", "Training: divide weights, gradients and optimizer among the GPUs (default: off)")};
+}
+
+std::vector<std::string> targets_in(const std::string& list, const std::vector<std::string>& known) {
+  std::vector<std::string> targets;
+  for (const std::string_view word : util::split(list, ",; ")) {
+    targets.push_back(util::replace_all(util::lower(word), "_proj", ""));
+    if (!util::has(known, targets.back()))
+      throw util::Error(fmt::format("--targets takes {}, not '{}'", util::join_words(known, "and"), word));
+  }
+  if (targets.empty()) throw util::Error("--targets names no matrix");
+  return targets;
+}
+
+Mode mode_of(const Arguments& arguments) {
+  const auto name = arguments.one("--train");
+  for (const Option& option : name ? inference_options() : training_options())
+    if (arguments.has(option.name))
+      throw util::Error(option.name + (name ? " is for inference, not for --train" : " needs --train"));
+  if (!name) return Mode::inference;
+  if (name == "full") return Mode::full;
+  return name == "lora" ? Mode::lora : Mode::qlora;
+}
+
+}  // namespace
+
+std::vector<Option> job_options() {
+  std::vector<Option> options{
+      {.name = "--context", .value_name = "N", .help = "Tokens in each sequence (default: 4096; in training 2048)"},
+      {.name = "--batch", .value_name = "N", .help = "Sequences at once; in training, on each GPU (default: 1)"},
+      {.name = "--attention",
+       .value_name = "KIND",
+       .help = "Eager attention holds every score (default: flash)",
+       .choices = {"flash", "eager"}},
+      {.name = "--train",
+       .value_name = "MODE",
+       .help = "Ask about fine-tuning, not inference",
+       .choices = {"full", "lora", "qlora"}}};
+  util::append(options, training_options());
+  util::append(options, inference_options());
+  return options;
+}
+
+fit::Job job_of(const Arguments& arguments) {
+  fit::Job job{.mode = mode_of(arguments)};
+  job.context = number_of(arguments, "--context", 1, fit::kLongestContext).value_or(0);
+  job.batch = number_of(arguments, "--batch", 1, fit::kLargestBatch).value_or(job.batch);
+  job.eager_attention = arguments.one("--attention") == "eager";
+  job.weight_type = arguments.one("--weights").value_or("");
+  job.kv_type = arguments.one("--kv-type").value_or(job.kv_type);
+  job.micro_batch = number_of(arguments, "--micro-batch", 1, fit::kLongestContext).value_or(job.micro_batch);
+  job.gpu_layers = number_of(arguments, "--gpu-layers", 0, model::kMostLayers);
+  job.rank = number_of(arguments, "--rank", 1, kLargestRank).value_or(job.rank);
+  if (const auto list = arguments.one("--targets")) job.targets = targets_in(*list, job.targets);
+  job.optimizer = arguments.one("--optimizer").value_or(job.optimizer);
+  job.precision = arguments.one("--precision").value_or(job.precision);
+  job.checkpointing = arguments.one("--checkpointing") != "off";
+  job.chunked_loss = arguments.one("--chunked-loss") == "on";
+  job.sharding = arguments.one("--sharding") == "on";
+  return job;
+}
+
+std::optional<std::uint64_t> number_of(const Arguments& arguments, const std::string& option, std::uint64_t least,
+                                       std::uint64_t most) {
+  const auto text = arguments.one(option);
+  if (!text) return std::nullopt;
+  const std::optional<std::uint64_t> number = util::parse_unsigned(*text);
+  if (!number || *number < least || *number > most)
+    throw util::Error(fmt::format("{} takes a whole number from {} to {}, not '{}'", option, least, most, *text));
+  return number;
+}
+
+}  // namespace gfxstack::cli

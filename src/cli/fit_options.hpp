@@ -1,0 +1,18 @@
+#pragma once
+
+// How the command line describes what is to be done with a model.
+
+#include "cli/command.hpp"
+#include "fit/job.hpp"
+
+namespace gfxstack::cli {
+
+std::vector<Option> job_options();
+
+// An option of the other kind of job is an Error, since it would change nothing.
+fit::Job job_of(const Arguments& arguments);
+
+std::optional<std::uint64_t> number_of(const Arguments& arguments, const std::string& option, std::uint64_t least,
+                                       std::uint64_t most);
+
+}  // namespace gfxstack::cli

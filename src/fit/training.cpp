@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+
+#include "fit/saved_tensors.hpp"
+#include "fit/weights.hpp"
+#include "util/cursor.hpp"
+
+namespace gfxstack::fit {
+namespace {
+
+using model::Model;
+using model::Shape;
+
+constexpr double kContextBytes = util::kGiB;
+constexpr double kAllocatorSlack = 0.1;
+constexpr Count kTokensInChunk = 1024;
+
+model::Weights trained_weights(const Model& model, const Job& job, double value_bytes) {
+  if (job.mode == Mode::qlora) return converted_weights(model, "nf4", value_bytes);
+  if (job.mode == Mode::lora && model.storage.is_quantised) return stored_weights(model);
+  return converted_weights(model, value_bytes == 4 ? "f32" : "bf16");
+}
+
+Count adapter_parameters(const Shape& shape, const Job& job, const SavedTensors& saved) {
+  Count sum = 0;
+  for (const model::Layer& layer : shape.layers)
+    for (const model::Matrix& matrix : matrices_of(shape, layer))
+      if (saved.has_adapter(matrix)) sum += matrix.copies * job.rank * (matrix.inputs + matrix.outputs);
+  return sum;
+}
+
+// Two moments, in the type of what they update: the weight, or its float32 master copy.
+double optimizer_bytes(const Job& job, double value_bytes) {
+  const double master = job.precision == "mixed" ? 4 : 0;
+  constexpr double kQuantised = 1 + 4.0 / 256;
+  return master + 2 * (job.optimizer == "adamw8bit" ? kQuantised : std::max(master, value_bytes));
+}
+
+// With checkpointing only each layer's input is kept, and one layer at a time is computed again.
+double activation_bytes(const Shape& shape, const Job& job, const SavedTensors& saved) {
+  double all = 0;
+  double largest = 0;
+  for (const model::Layer& layer : shape.layers) {
+    const double bytes = saved.of_layer(layer);
+    all += bytes;
+    largest = std::max(largest, bytes);
+  }
+  const double inputs = real(shape.layers.size() * shape.hidden) * saved.value_bytes();
+  return (job.checkpointing ? inputs + largest : all) + saved.after_layers();
+}
+
+// The backward pass peaks in the loss, with two more float32 copies of the logits, or in a layer's widest step.
+double backward_bytes(const Shape& shape, const Job& job, double loss_tokens, double value_bytes) {
+  const double feed_forward = 2 * value_bytes * real(std::max(shape.width, shape.experts.used * shape.experts.width));
+  const double scores = job.eager_attention ? 8 * real(shape.heads * job.context) : 0;
+  return std::max(8 * loss_tokens * real(shape.vocabulary),
+                  real(job.batch * job.context) * std::max(feed_forward, scores));
+}
+
+// FSDP gathers what lies outside the layers, the layer at work and the next. DDP copies the gradients into buckets.
+void spread(const model::Weights& weights, const Job& job, std::size_t gpus, Terms& terms) {
+  if (!job.sharding) {
+    terms.working += terms.gradients;
+    return;
+  }
+  for (double* term : {&terms.weights, &terms.adapters, &terms.gradients, &terms.optimizer}) *term /= real(gpus);
+  const double layer = std::ranges::max(weights.layers);
+  terms.working += weights.outside_layers + 2 * layer + (job.mode == Mode::full ? layer : 0);
+}
+
+}  // namespace
+
+Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus) {
+  if (model.is_gguf) throw util::Error("a GGUF file cannot be trained", "name the model that it was made from");
+  const Shape& shape = model.shape;
+  const SavedTensors saved(shape, job);
+  const double value_bytes = saved.value_bytes();
+  const model::Weights weights = trained_weights(model, job, value_bytes);
+  const Count tokens = job.batch * job.context;
+  const double loss_tokens = real(job.chunked_loss ? std::min(tokens, kTokensInChunk) : tokens);
+
+  Estimate estimate;
+  estimate.trainable_parameters = job.mode == Mode::full ? model.parameters : adapter_parameters(shape, job, saved);
+  const double trainable = real(estimate.trainable_parameters);
+  Terms& terms = estimate.terms = {.weights = weights.total(),
+                                   .adapters = job.mode == Mode::full ? 0 : trainable * value_bytes,
+                                   .gradients = trainable * value_bytes,
+                                   .optimizer = trainable * optimizer_bytes(job, value_bytes),
+                                   .activations = real(tokens) * activation_bytes(shape, job, saved),
+                                   .logits = loss_tokens * saved.of_loss(),
+                                   .working = backward_bytes(shape, job, loss_tokens, value_bytes),
+                                   .context = kContextBytes};
+  // Unless gradients are accumulated over steps, they appear only as these go.
+  const double passing = terms.activations + terms.logits + terms.working;
+  if (gpus > 1) spread(weights, job, gpus, terms);
+  for (double* term : {&terms.weights, &terms.adapters, &terms.gradients, &terms.optimizer, &terms.working})
+    *term = std::round(*term);
+  estimate.on_each_gpu = terms.total();
+  estimate.low = terms.total() - terms.context / 2 - std::min(terms.gradients, passing);
+  estimate.high = terms.total() * (1 + kAllocatorSlack);
+  return estimate;
+}
+
+}  // namespace gfxstack::fit
