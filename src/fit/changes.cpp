@@ -7,30 +7,32 @@
 namespace gfxstack::fit {
 namespace {
 
+constexpr std::string_view kOneSequence = "--batch 1";
+
 struct Switch {
-  const char* options;
+  std::string_view options;
   void (*apply)(Job&);
 };
 
 // Those that leave the results alone come first. Of two for one option, the second goes further.
 std::vector<Switch> switches_for(const Job& job) {
-  std::vector<Switch> switches{{"--attention flash", [](Job& j) { j.eager_attention = false; }}};
-  if (!job.trains()) {
-    switches.insert(switches.end(), {{"--kv-type q8_0", [](Job& j) { j.kv_type = "q8_0"; }},
-                                     {"--weights q8_0", [](Job& j) { j.weight_type = "q8_0"; }},
-                                     {"--weights q4_k", [](Job& j) { j.weight_type = "q4_k"; }},
-                                     {"--batch 1", [](Job& j) { j.batch = 1; }}});
-    return switches;
-  }
-  switches.insert(switches.end(), {{"--chunked-loss on", [](Job& j) { j.chunked_loss = true; }},
-                                   {"--checkpointing on", [](Job& j) { j.checkpointing = true; }},
-                                   {"--sharding on", [](Job& j) { j.sharding = true; }},
-                                   {"--batch 1", [](Job& j) { j.batch = 1; }},
-                                   {"--precision bf16", [](Job& j) { j.precision = "bf16"; }},
-                                   {"--optimizer adamw8bit", [](Job& j) { j.optimizer = "adamw8bit"; }},
-                                   {"--train lora", [](Job& j) { j.mode = Mode::lora; }},
-                                   {"--train qlora", [](Job& j) { j.mode = Mode::qlora; }}});
-  return switches;
+  const Switch flash{"--attention flash", [](Job& j) { j.eager_attention = false; }};
+  const Switch one_sequence{kOneSequence, [](Job& j) { j.batch = 1; }};
+  if (!job.trains())
+    return {flash,
+            {"--kv-type q8_0", [](Job& j) { j.kv_type = "q8_0"; }},
+            {"--weights q8_0", [](Job& j) { j.weight_type = "q8_0"; }},
+            {"--weights q4_k", [](Job& j) { j.weight_type = "q4_k"; }},
+            one_sequence};
+  return {flash,
+          {"--chunked-loss on", [](Job& j) { j.chunked_loss = true; }},
+          {"--checkpointing on", [](Job& j) { j.checkpointing = true; }},
+          {"--sharding on", [](Job& j) { j.sharding = true; }},
+          one_sequence,
+          {"--precision bf16", [](Job& j) { j.precision = "bf16"; }},
+          {"--optimizer adamw8bit", [](Job& j) { j.optimizer = "adamw8bit"; }},
+          {"--train lora", [](Job& j) { j.mode = Mode::lora; }},
+          {"--train qlora", [](Job& j) { j.mode = Mode::qlora; }}};
 }
 
 class Search {
@@ -71,7 +73,7 @@ class Search {
       return judge_.on(*now_.selection, job).estimate.terms.total() > now_.estimate.terms.total();
     });
     for (const Switch& each : saving)
-      if (std::string_view(each.options) != "--batch 1") offer(with({each}));
+      if (each.options != kOneSequence) offer(with({each}));
     if (changes_.empty()) try_together(saving);
   }
 

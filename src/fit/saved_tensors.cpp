@@ -44,14 +44,15 @@ double SavedTensors::of_attention() const {
   if (job_.eager_attention) {
     // Keys and values are repeated for each head, and the softmax is kept in float32 and as it is used.
     const Count scores = shape_.heads * job_.context;
-    return sum + values(2 * queries + output) + floats(scores) + (value_bytes() < 4 ? values(scores) : 0) +
-           (shape_.caps_scores ? values(scores) : 0) + input_of({"o"}, output);
+    return sum + values(2 * queries + output) + values(scores) +
+           (value_bytes() < 4 && !shape_.sinks ? floats(scores) : 0) + (shape_.caps_scores ? values(scores) : 0) +
+           input_of({"o"}, output);
   }
   // The values are a view, which keeps the whole of a matrix's output.
   Count beside_values = shape_.fused_qkv && !shape_.learned_positions ? queries + keys : 0;
   if (latent.rank > 0) beside_values = shape_.heads * (shape_.key_size - latent.rotary_size);
   return sum + values(queries + keys + shape_.kv_heads * shape_.value_size + beside_values + output) +
-         floats(shape_.heads);
+         floats(shape_.heads) + (shape_.joins_queries ? input_of({"o"}, output) : 0);
 }
 
 // A gate keeps its input, its output and the other factor.
@@ -65,7 +66,8 @@ double SavedTensors::of_experts() const {
   const model::Experts& experts = shape_.experts;
   const double each = input_of({"gate", "up"}, shape_.hidden) + of_feed_forward(experts.width) + values(shape_.hidden);
   return real(experts.used) * each + floats(experts.count) + of_feed_forward(experts.shared_width) +
-         (experts.shared_gate ? values(shape_.hidden) : 0);
+         (experts.shared_gate ? values(shape_.hidden) : 0) +
+         (shape_.routes_in_f32 && trains_all() ? floats(shape_.hidden) : 0);
 }
 
 double SavedTensors::of_layer(const model::Layer& layer) const {

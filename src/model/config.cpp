@@ -31,6 +31,8 @@ void read_traits(const Settings& settings, const Value& family, Shape& shape) {
   shape.parallel = family["parallel"].flag();
   shape.gated = family["gated"].is_null() || family["gated"].flag();
   shape.learned_positions = family["learned_positions"].flag();
+  shape.joins_queries = family["joins_queries"].flag();
+  shape.routes_in_f32 = family["routes_in_f32"].flag();
   shape.sinks = family["sinks"].flag();
   shape.fused_qkv = util::has(family["fused"].strings(), "qkv");
   shape.fused_gate_up = util::has(family["fused"].strings(), "gate_up");
@@ -39,7 +41,8 @@ void read_traits(const Settings& settings, const Value& family, Shape& shape) {
   for (const auto& [key, roles] : family["biases"].object())
     if (key == "always" || settings.flag(key)) util::append(shape.biases, roles.strings());
   shape.tied = settings.flag("tie_word_embeddings");
-  shape.activation_by_hand = settings[{"hidden_act", "activation_function"}].string() == "gelu_new";
+  shape.activation_by_hand =
+      family["activation_by_hand"].flag() || settings[{"hidden_act", "activation_function"}].string() == "gelu_new";
   shape.caps_scores = !settings[{"attn_logit_softcapping"}].is_null();
   shape.caps_logits = !settings[{"final_logit_softcapping"}].is_null();
 }

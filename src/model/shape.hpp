@@ -53,11 +53,13 @@ struct Shape {
   bool tied = false;
   bool learned_positions = false;
   bool gated = true;
-  bool activation_by_hand = false;  // GELU as a formula in Python, each step of which is saved
+  bool activation_by_hand = false;  // a formula in Python, each step of which is saved
   Norm norm = Norm::rms;
   Count norms = 2;
   bool parallel = false;
   QkNorm qk_norm = QkNorm::none;
+  bool joins_queries = false;
+  bool routes_in_f32 = false;
   bool sinks = false;
   bool caps_scores = false;
   bool caps_logits = false;

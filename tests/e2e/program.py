@@ -38,6 +38,7 @@ class Program:
         self.environment = {
             **os.environ,
             "XDG_CACHE_HOME": str(cache),
+            "HF_HUB_OFFLINE": "1",  # a mistyped path must not reach the real hub
             "SLURM_JOB_NODELIST": "",  # the tests may themselves be a job
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
@@ -66,6 +67,12 @@ class Program:
     def slim(self, *arguments, gpu="gfx942", **options):
         """The JSON report of `slim`."""
         return json.loads(self("slim", *arguments, "--gpu", gpu, "--format", "json", **options).stdout)
+
+    def fit(self, *arguments, gpu="mi300x", **options):
+        """The JSON answer of `fit`, whatever its verdict."""
+        options.setdefault("status", None)
+        words = [*map(str, arguments), *(["--gpu", gpu] if gpu else [])]
+        return json.loads(self("fit", *words, "--format", "json", **options).stdout)
 
     def refusal(self, *arguments, **options):
         """The message of a run that must end with status 2 and no result."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import hip
 import images
+import models
 import packages
 import pytest
 import recipes
@@ -132,7 +133,14 @@ def thinning_seeds(_scratch):
     return [hip.link(*objects), hip.link(*objects, flags=packed), hip.recompressed(hip.bundle("gfx942", "gfx1100"), 3)]
 
 
+def model_seeds(_scratch):
+    configs = [json.dumps(models.small(kind)).encode() for kind in models.SMALL]
+    index = b'{"weight_map": {"a": "model-00001-of-00002.safetensors"}}'
+    return [*configs, index, models.safetensors({"a": [2, 3]}), models.gguf("gemma3", sliding=16), b"a/b@c:Q4_K_M"]
+
+
 SEEDS = {
+    "model": model_seeds,
     "thinning": thinning_seeds,
     "recipe": recipe_seeds,
     "host": host_seeds,

@@ -24,7 +24,8 @@ THIN = {"/opt/libops.so": ["gfx942"]}
 @pytest.fixture
 def fat(tmp_path):
     """An image that starts: its program prints the size of the library."""
-    source = '#include <stdio.h>\nint main() { FILE* f = fopen("/opt/libops.so", "r"); fseek(f, 0, SEEK_END); printf("%ld", ftell(f)); }'
+    source = '#include <stdio.h>\nint main() { FILE* f = fopen("/opt/libops.so", "r"); '
+    source += 'fseek(f, 0, SEEK_END); printf("%ld", ftell(f)); }'
     tool("cc", "-static", "-x", "c", "-", "-o", tmp_path / "sh", input=source.encode())
     base = {"bin/sh": (tmp_path / "sh").read_bytes()}
     return images.layout(tmp_path / "fat", base, {"opt/libops.so": hip.library(*GPUS)}, env={"PATH": "/bin", "A": "b"})
