@@ -37,7 +37,7 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request);
   return machine_of(arguments, [&](const gpu::Target& target) {
     const launch::Coverage coverage = image->judge({target}).coverage_of(target);
-    return coverage.cannot_run ? "the image " + coverage.reason : "";
+    return coverage.cannot_run ? "the image has " + coverage.reason : "";
   });
 }
 

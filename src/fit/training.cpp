@@ -13,7 +13,7 @@ using model::Shape;
 
 constexpr double kContextBytes = util::kGiB;
 constexpr double kAllocatorSlack = 0.1;
-constexpr Count kTokensInChunk = 1024;
+constexpr double kTokensInChunk = 1024;
 
 model::Weights trained_weights(const Model& model, const Job& job, double value_bytes) {
   if (job.mode == Mode::qlora) return converted_weights(model, "nf4", value_bytes);
@@ -36,25 +36,30 @@ double optimizer_bytes(const Job& job, double value_bytes) {
   return master + 2 * (job.optimizer == "adamw8bit" ? kQuantised : std::max(master, value_bytes));
 }
 
-// With checkpointing only each layer's input is kept, and one layer at a time is computed again.
-double activation_bytes(const Shape& shape, const Job& job, const SavedTensors& saved) {
-  double all = 0;
-  double largest = 0;
-  for (const model::Layer& layer : shape.layers) {
-    const double bytes = saved.of_layer(layer);
-    all += bytes;
-    largest = std::max(largest, bytes);
-  }
-  const double inputs = real(shape.layers.size() * shape.hidden) * saved.value_bytes();
-  return (job.checkpointing ? inputs + largest : all) + saved.after_layers();
+// Two more float32 copies of the logits.
+double loss_backward_bytes(const Shape& shape) { return 8 * real(shape.vocabulary); }
+
+// The gradients of its widest step.
+double layer_backward_bytes(const Shape& shape, const Job& job, double value_bytes) {
+  const double feed_forward = 2 * value_bytes * real(std::max(shape.width, shape.experts.used * shape.experts.width));
+  return std::max(feed_forward, job.eager_attention ? 8 * real(shape.heads * job.context) : 0);
 }
 
-// The backward pass peaks in the loss, with two more float32 copies of the logits, or in a layer's widest step.
-double backward_bytes(const Shape& shape, const Job& job, double loss_tokens, double value_bytes) {
-  const double feed_forward = 2 * value_bytes * real(std::max(shape.width, shape.experts.used * shape.experts.width));
-  const double scores = job.eager_attention ? 8 * real(shape.heads * job.context) : 0;
-  return std::max(8 * loss_tokens * real(shape.vocabulary),
-                  real(job.batch * job.context) * std::max(feed_forward, scores));
+// With checkpointing only each layer's input is kept, and one layer at a time is computed again. The backward pass
+// peaks in the loss, before any has been, or in a layer, when the logits have gone.
+void add_passing_terms(const Shape& shape, const Job& job, const SavedTensors& saved, Terms& terms) {
+  const double tokens = real(job.batch * job.context);
+  const double loss_tokens = job.chunked_loss ? std::min(tokens, kTokensInChunk) : tokens;
+  double kept = saved.after_layers();
+  double recomputed = 0;
+  for (const model::Layer& layer : shape.layers) {
+    kept += job.checkpointing ? real(shape.hidden) * saved.value_bytes() : saved.of_layer(layer);
+    if (job.checkpointing) recomputed = std::max(recomputed, saved.of_layer(layer));
+  }
+  terms.activations = tokens * (kept + recomputed);
+  terms.logits = loss_tokens * saved.of_loss();
+  terms.working = std::max({loss_tokens * loss_backward_bytes(shape) - tokens * recomputed,
+                            tokens * layer_backward_bytes(shape, job, saved.value_bytes()) - terms.logits, 0.0});
 }
 
 // FSDP gathers what lies outside the layers, the layer at work and the next. DDP copies the gradients into buckets.
@@ -76,8 +81,6 @@ Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus)
   const SavedTensors saved(shape, job);
   const double value_bytes = saved.value_bytes();
   const model::Weights weights = trained_weights(model, job, value_bytes);
-  const Count tokens = job.batch * job.context;
-  const double loss_tokens = real(job.chunked_loss ? std::min(tokens, kTokensInChunk) : tokens);
 
   Estimate estimate;
   estimate.trainable_parameters = job.mode == Mode::full ? model.parameters : adapter_parameters(shape, job, saved);
@@ -86,10 +89,8 @@ Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus)
                                    .adapters = job.mode == Mode::full ? 0 : trainable * value_bytes,
                                    .gradients = trainable * value_bytes,
                                    .optimizer = trainable * optimizer_bytes(job, value_bytes),
-                                   .activations = real(tokens) * activation_bytes(shape, job, saved),
-                                   .logits = loss_tokens * saved.of_loss(),
-                                   .working = backward_bytes(shape, job, loss_tokens, value_bytes),
                                    .context = kContextBytes};
+  add_passing_terms(shape, job, saved, terms);
   // Unless gradients are accumulated over steps, they appear only as these go.
   const double passing = terms.activations + terms.logits + terms.working;
   if (gpus > 1) spread(weights, job, gpus, terms);

@@ -85,10 +85,10 @@ class Exchange(BaseHTTPRequestHandler):
         self.close_connection = cut is not None
 
     def reply_range(self, body, cut=None):
-        if not (wanted := re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))):
+        if not (wanted := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))):
             return self.reply(200, body, cut=cut)
-        first = int(wanted[1])
-        return self.reply(206, body[first:], {"Content-Range": f"bytes {first}-{len(body) - 1}/{len(body)}"}, cut)
+        first, last = int(wanted[1]), min(int(wanted[2] or len(body)), len(body) - 1)
+        return self.reply(206, body[first : last + 1], {"Content-Range": f"bytes {first}-{last}/{len(body)}"}, cut)
 
     def tunnel_to(self, server):
         with socket.create_connection(server.server_address) as onward:

@@ -127,7 +127,7 @@ def test_the_largest_settings_are_the_last_that_fit(fit, job):
     [
         (LLAMA_8B, "--context 100000", ["--kv-type q8_0", "--weights q8_0", "--context", "--count 2", "--gpu-layers"]),
         (LLAMA_8B, "--train lora --context 8192", ["--chunked-loss on", "--train qlora"]),
-        (LLAMA_3B, "--train full --context 16384", ["--chunked-loss on --optimizer adamw8bit"]),
+        (LLAMA_8B, "--train full --context 16384", ["--chunked-loss on --train lora"]),
         (LLAMA_70B, "--train qlora", ["--sharding on"]),
     ],
 )
@@ -148,7 +148,7 @@ def test_the_host_gives_as_few_gpus_as_will_do(fit_on):
     assert fit_on(LLAMA_8B, "--count 3")["mask"] == "1,2,3"
     masked = fit_on(LLAMA_8B, "", env={"HIP_VISIBLE_DEVICES": "1,3"})
     assert (masked["mask"], masked["placement"][0]["hip_index"]) == ("3", 1)
-    assert fit_on(LLAMA_70B, "--count 1")["changes"][-1]["options"].startswith("--gpu-layers")
+    assert fit_on(LLAMA_8B, "--count 1 --context 100000")["changes"][-1]["options"].startswith("--gpu-layers")
 
 
 def test_an_apus_pool_counts_once_and_spares_the_host(fit_on):
@@ -168,7 +168,7 @@ def test_an_image_rules_out_the_gpus_that_it_has_no_code_for(fit_on, tmp_path):
     images.layout(tmp_path / "image", {"opt/app/libops.so": stacks.elf(gpus=["gfx1030"])})
     assert fit_on(LLAMA_3B, "", "gfx1100", "gfx1030")["mask"] == "0"
     answer = fit_on(LLAMA_3B, "--image image")
-    assert answer["mask"] == "1" and "GPU 0 (gfx1100) is left out: the image has no code" in answer["notes"][-1]
+    assert answer["mask"] == "1" and "GPU 0 (gfx1100) is left out: the image has nothing" in answer["notes"][-1]
 
 
 def test_the_text(gfxstack, tmp_path):

@@ -143,7 +143,9 @@ def hub(gfxstack, tmp_path, serve):
             if exchange.path == "/api/models/team/model/revision/main":
                 return exchange.reply(200, json.dumps({"siblings": [{"rfilename": each} for each in files]}).encode())
             return (
-                exchange.reply(302, b"", Location=f"{store.url}/{name}") if name in files else exchange.reply(404, b"")
+                exchange.reply(302, b"", {"Location": f"{store.url}/{name}"})
+                if name in files
+                else exchange.reply(404, b"")
             )
 
         store = serve(lambda exchange: exchange.reply_range(files[exchange.path[1:]]))
@@ -163,7 +165,7 @@ def test_a_gated_model_needs_the_token_which_goes_no_further(gfxstack, tmp_path,
     (tmp_path / "home").mkdir()
     (tmp_path / "home/token").write_text("secret\n")
     assert gfxstack.fit("team/model")["parameters"] == SHARDED_PARAMETERS
-    assert {(headers["Range"], headers["Authorization"]) for headers in store.requests_for("")} == {
+    assert {(headers["Range"], headers.get("Authorization")) for headers in store.requests_for("")} == {
         ("bytes=0-65535", None)
     }
 
