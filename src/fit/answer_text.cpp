@@ -29,7 +29,8 @@ std::string job_text(const Answer& answer) {
   std::vector<std::string> parts{fmt::format("{} of {} tokens", util::count_of(job.batch, "sequence"), job.context)};
   if (job.eager_attention) parts.emplace_back("eager attention");
   if (!job.trains()) {
-    parts.push_back((job.weight_type.empty() ? answer.model->storage.name : job.weight_type) + " weights");
+    if (!job.weight_type.empty()) parts.push_back(job.weight_type + " weights");
+    if (job.weight_type.empty() && !answer.model->stored) parts.push_back(answer.model->storage.name + " weights");
     parts.push_back(job.kv_type + " cache");
     return "inference: " + util::join(parts, ", ");
   }
@@ -46,11 +47,11 @@ std::string bars(const Answer& answer, const report::TextStyle& style) {
   const Terms& terms = trial.estimate.terms;
   const double scale = kBarWidth / std::max(terms.total(), trial.available);
   const auto column = [&](double bytes) { return static_cast<std::size_t>(std::round(bytes * scale)); };
-  const auto row = [&](const char* name, double from, double bytes, char mark) -> std::vector<report::Cell> {
-    const std::size_t length = column(from + bytes) - column(from);
-    return {{name},
-            {fmt::format("{:>11}", gib(bytes))},
-            {length == 0 ? "" : std::string(column(from), ' ') + std::string(length, mark)}};
+  const auto row = [&](const char* name, double from, double bytes, char mark) {
+    std::vector<report::Cell> cells{{name}, {fmt::format("{:>11}", gib(bytes))}};
+    if (const std::size_t length = column(from + bytes) - column(from); length > 0)
+      cells.push_back({std::string(column(from), ' ') + std::string(length, mark)});
+    return cells;
   };
   Rows rows;
   double sum = 0;
@@ -78,7 +79,7 @@ std::string devices_text(const Trial& trial, const report::TextStyle& style) {
     rows.push_back({{(device.hip_index ? fmt::format("  GPU {}: ", *device.hip_index) : "  ") + device.gpu.label()},
                     {fmt::format("{} of {}{}", gib(needed[i]), gib(device.bytes), device.hip_index ? " free" : "")}});
   }
-  if (needed.size() > rows.size()) rows.push_back({{fmt::format("  and {} more", needed.size() - rows.size())}, {}});
+  if (needed.size() > rows.size()) rows.push_back({{fmt::format("  and {} more", needed.size() - rows.size())}});
   if (trial.estimate.on_cpu > 0) rows.push_back({{"  the CPU"}, {gib(trial.estimate.on_cpu)}});
   return table_text(rows, style);
 }

@@ -88,7 +88,7 @@ class Search {
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
       if (is_enough(fewer)) chosen = fewer;
     }
-    offer(with(chosen));
+    if (chosen.size() > 1) offer(with(chosen));
   }
 
   void try_smaller_job() {

@@ -48,14 +48,14 @@ Machine host_machine(host::Host host, std::optional<std::size_t> count, const Ob
   if (const std::optional<std::uint64_t> spare = host::spare_ram(host.available_ram_bytes))
     machine.spare_ram = static_cast<double>(*spare);
 
-  // An integrated GPU would slow discrete ones down, so it works alone unless --count asks for it.
+  // An integrated GPU would slow discrete ones down, so it joins them only if --count needs it.
   const auto discrete = static_cast<std::size_t>(std::ranges::count(usable, false, &host::Gpu::integrated));
-  for (std::size_t size = count.value_or(1); size <= std::max(discrete, count.value_or(0)); ++size)
-    (count && size > *count ? machine.larger : machine.allowed)
+  const std::size_t least = count.value_or(1);
+  for (std::size_t size = least; size <= std::max(discrete, least); ++size)
+    (count && size > least ? machine.larger : machine.allowed)
         .push_back(selection_of(host, pick(host, size, 0), machine.spare_ram));
-  for (const host::Gpu* gpu : usable)
-    if (gpu->integrated && count.value_or(1) == 1)
-      machine.allowed.push_back(selection_of(host, {gpu}, machine.spare_ram));
+  if (least <= discrete && discrete < usable.size())
+    machine.notes.emplace_back("integrated graphics are left out; to ask about them, hide the other GPUs with a mask");
   return machine;
 }
 

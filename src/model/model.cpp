@@ -53,7 +53,7 @@ Count weigh(const std::vector<Tensor>& tensors, Model& model) {
 Model from_gguf(const Files& files, const std::string& name, const Value& architectures) {
   const Gguf gguf = read_gguf_parts(files, name);
   Model model{.shape = naming(name, [&] { return shape_of(gguf, architectures); }),
-              .storage = {.name = "GGUF", .is_quantised = true},
+              .storage = {.is_quantised = true},
               .is_gguf = true};
   model.parameters = weigh(gguf.tensors, model);
   return model;

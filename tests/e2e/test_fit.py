@@ -127,7 +127,7 @@ def test_the_largest_settings_are_the_last_that_fit(fit, job):
     [
         (LLAMA_8B, "--context 100000", ["--kv-type q8_0", "--weights q8_0", "--context", "--count 2", "--gpu-layers"]),
         (LLAMA_8B, "--train lora --context 8192", ["--chunked-loss on", "--train qlora"]),
-        (LLAMA_8B, "--train full --context 16384", ["--chunked-loss on --train lora"]),
+        (LLAMA_8B, "--train full --context 8192", ["--chunked-loss on --train lora"]),
         (LLAMA_70B, "--train qlora", ["--sharding on"]),
     ],
 )
@@ -145,6 +145,7 @@ def test_the_host_gives_as_few_gpus_as_will_do(fit_on):
     gpus = ["gfx1036", hosts.Gpu("gfx1100", used=20 * GIB), "gfx1100", "gfx1100"]
     assert fit_on(LLAMA_8B, "", *gpus)["mask"] == "2"
     assert fit_on(LLAMA_8B, "--context 100000")["mask"] == "2,3"
+    assert fit_on(LLAMA_70B, "--weights q4_k --count 1")["verdict"] == "no"
     assert fit_on(LLAMA_8B, "--count 3")["mask"] == "1,2,3"
     masked = fit_on(LLAMA_8B, "", env={"HIP_VISIBLE_DEVICES": "1,3"})
     assert (masked["mask"], masked["placement"][0]["hip_index"]) == ("3", 1)
