@@ -45,7 +45,7 @@ def layers_of(image: Path) -> list[Path]:
 def what_is_left(image: Path, count: int = 5) -> str:
     sizes: Counter[str] = Counter()
     for layer in layers_of(image):
-        with tarfile.open(layer, "r|gz") as members:
+        with tarfile.open(layer, mode="r|gz") as members:
             for member in members:
                 name = next((part for part in member.name.split("/")[4:5] if part), "the rest")
                 sizes[name.split(".so")[0] if "/x86_64-linux-gnu/" in member.name else "the rest"] += member.size

@@ -127,7 +127,7 @@ def test_the_largest_settings_are_the_last_that_fit(fit, job):
     [
         (LLAMA_8B, "--context 100000", ["--kv-type q8_0", "--weights q8_0", "--context", "--count 2", "--gpu-layers"]),
         (LLAMA_8B, "--train lora --context 8192", ["--chunked-loss on", "--train qlora"]),
-        (LLAMA_8B, "--train full --context 8192", ["--chunked-loss on --train lora"]),
+        (LLAMA_8B, "--train full --context 32768", ["--chunked-loss on --train qlora"]),
         (LLAMA_70B, "--train qlora", ["--sharding on"]),
     ],
 )

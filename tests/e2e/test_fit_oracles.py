@@ -168,7 +168,7 @@ def test_the_peak_of_a_step_lies_in_the_range(trained):
             assert answer["terms"][term] == pytest.approx(measured[term], rel=0.001), label
         tensors = answer["total_bytes"] - answer["hip_bytes"]
         print(f"{tensors / measured['peak'] - 1:+.1%} {label}")
-        assert measured["peak"] * 0.97 <= tensors <= measured["peak"] * 1.3, label
+        assert measured["peak"] * 0.97 <= tensors <= measured["peak"] * 1.1, label
 
 
 def gguf_model(kind, layers=6, hidden=256, vocabulary=4096):
