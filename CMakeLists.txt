@@ -11,9 +11,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 option(GFXSTACK_TESTS "Build the tests and the fuzzers; needs clang" OFF)
 option(GFXSTACK_WERROR "Treat warnings as errors" OFF)
 
+# A build that names no type would not be optimised.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(GFXSTACK_TESTS)
   enable_testing()

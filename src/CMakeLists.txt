@@ -86,4 +86,3 @@ set_source_files_properties(cli/guard_program.cpp PROPERTIES OBJECT_DEPENDS "${P
 
 add_executable(gfxstack cli/main.cpp)
 target_link_libraries(gfxstack PRIVATE gfxstack_cli)
-install(TARGETS gfxstack COMPONENT program)

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
 from typing import Any
 
 NUMBERS = (
@@ -29,7 +30,8 @@ class Record(ctypes.Structure):
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    name = os.environ.get("GFXSTACK_LIBRARY") or "libgfxstack.so.0"
+    own = Path(__file__).with_name("libgfxstack.so.0")
+    name = os.environ.get("GFXSTACK_LIBRARY") or (str(own) if own.exists() else own.name)
     try:
         library = ctypes.CDLL(name, use_errno=True)
     except OSError as error:

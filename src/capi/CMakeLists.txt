@@ -1,7 +1,6 @@
 # libgfxstack.so, and how it is installed: cmake --install BUILD --component library
 
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 add_library(gfxstack_capi SHARED gpus.cpp)
 set_target_properties(gfxstack_capi PROPERTIES OUTPUT_NAME gfxstack EXPORT_NAME gpus VERSION "${PROJECT_VERSION}"

@@ -12,6 +12,9 @@
 
 namespace gfxstack::cli {
 
+inline constexpr std::string_view kProgramSummary =
+    "Builds, checks and runs container images of AI stacks for AMD GPUs";
+
 inline constexpr int kExitPassed = 0;
 inline constexpr int kExitFindings = 1;
 inline constexpr int kExitNotDone = 2;
@@ -23,6 +26,8 @@ struct Option {
   std::vector<std::string> choices;
   bool repeats = false;
   bool required = false;
+
+  bool is_positional() const { return !name.starts_with("-"); }
 };
 
 // What was given, by option name.
@@ -53,6 +58,9 @@ struct Command {
   int (*run)(const Arguments&) = nullptr;  // returns the exit status, or throws
   bool takes_command = false;              // what follows `--` is kept untouched, under the name "COMMAND"
 };
+
+// Its own, and those that every command has.
+std::vector<Option> options_of(const Command& command);
 
 // In the order of --help.
 std::vector<Command> all_commands();

@@ -7,14 +7,8 @@
 namespace gfxstack::cli {
 namespace {
 
-std::vector<Option> options_of(const Command& command) {
-  std::vector<Option> options = command.options;
-  options.push_back({.name = "--data-dir", .value_name = "DIR", .help = "Files that replace the built-in data/"});
-  return options;
-}
-
 void declare(CLI::App& parser, const Option& option) {
-  const bool positional = !option.name.starts_with("-");
+  const bool positional = option.is_positional();
   if (!positional && option.value_name.empty()) {
     parser.add_flag(option.name)->description(option.help)->disable_flag_override();
     return;
@@ -35,8 +29,14 @@ void declare(CLI::App& parser, const Option& option) {
 
 }  // namespace
 
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({.name = "--data-dir", .value_name = "DIR", .help = "Files that replace the built-in data/"});
+  return options;
+}
+
 int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {
-  CLI::App program("Builds and checks container images of AI stacks for AMD GPUs.", "gfxstack");
+  CLI::App program(std::string(kProgramSummary) + ".", "gfxstack");
   program.set_version_flag("--version", "gfxstack " + std::string(util::program_version()));
   program.require_subcommand(1);
   std::vector<std::string> names;

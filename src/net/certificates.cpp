@@ -6,6 +6,14 @@
 
 namespace gfxstack::net {
 
+util::Path system_authorities(const char* built_in) {
+  if (const auto file = util::environment_variable("SSL_CERT_FILE")) return *file;
+  for (const char* file : {built_in, "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"})
+    if (std::error_code ignored; file != nullptr && std::filesystem::is_regular_file(file, ignored)) return file;
+  return {};
+}
+
 Certificates read_certificates(const std::vector<util::Path>& folders) {
   Certificates found;
   for (const util::Path& folder : folders) {

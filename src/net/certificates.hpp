@@ -14,6 +14,10 @@ struct Certificates {
   util::Path client_key;
 };
 
+// SSL_CERT_FILE, else libcurl's own file, else where some distribution keeps its authorities: a bundled libcurl was
+// built for none of them. Empty if there is none.
+util::Path system_authorities(const char* built_in);
+
 // A folder that is absent or closed to us holds nothing. Of several client certificates the first is taken.
 Certificates read_certificates(const std::vector<util::Path>& folders);
 

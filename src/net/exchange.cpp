@@ -175,10 +175,9 @@ class Client::Exchange final : public Response {
   }
 
   void choose_certificates() {
-    if (const auto file = util::environment_variable("SSL_CERT_FILE")) {
-      set(CURLOPT_CAINFO, file->c_str());
-      set(CURLOPT_PROXY_CAINFO, file->c_str());
-    }
+    const util::Path system = system_authorities(get<char*>(CURLINFO_CAINFO));
+    set(CURLOPT_CAINFO, system.empty() ? nullptr : system.c_str());
+    set(CURLOPT_PROXY_CAINFO, system.empty() ? nullptr : system.c_str());
     if (const auto folder = util::environment_variable("SSL_CERT_DIR")) set(CURLOPT_CAPATH, folder->c_str());
     Certificates own = read_certificates(client_.settings_.certificate_folders);
     if (!own.client_certificate.empty()) {
@@ -187,8 +186,6 @@ class Client::Exchange final : public Response {
     }
     if (own.authorities.empty()) return;
     // These would take the place of the system's, which a redirect to public storage still needs.
-    const char* built_in = get<char*>(CURLINFO_CAINFO);
-    const util::Path system = util::environment_variable("SSL_CERT_FILE").value_or(built_in == nullptr ? "" : built_in);
     if (std::filesystem::exists(system)) own.authorities += util::read_file(system);
     curl_blob blob{own.authorities.data(), own.authorities.size(), CURL_BLOB_COPY};
     set(CURLOPT_CAINFO_BLOB, &blob);
