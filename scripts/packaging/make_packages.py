@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bundling import OLDEST_GLIBC, bundle, output_of
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 NAME = f"gfxstack-{PROJECT['version']}"
 TIME = int(os.environ.get("SOURCE_DATE_EPOCH") or output_of("git", "-C", ROOT, "log", "-1", "--format=%ct"))

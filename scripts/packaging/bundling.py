@@ -14,10 +14,10 @@ COMPILED_IN = {"cli11", "nlohmann_json", "sysroot_linux-64", "tomlplusplus"}
 NOTICE = """\
 # Third-party software
 
-These conda-forge packages are bundled in lib/gfxstack, or compiled in. Each folder here has one's licence, and its recipe,
-which names the source and holds the patches. The libraries can be replaced. glibc (sysroot_linux-64) is linked
-statically into the start-up guard only, whose source is gfxstack's. LZO is under the GPL, version 2 or later, so whoever
-passes this bundle on does so under version 3 of the GPL; gfxstack's own source is under Apache 2.0.
+These conda-forge packages are bundled in lib/gfxstack, or compiled in. Each folder here has one's licence, and its
+recipe, which names the source and holds the patches. The libraries can be replaced. glibc (sysroot_linux-64) is
+linked statically into the start-up guard only, whose source is gfxstack's. LZO is under the GPL, version 2 or later,
+so whoever passes this bundle on does so under version 3 of the GPL; gfxstack's own source is under Apache 2.0.
 
 | package | version | licence |
 |---|---|---|
