@@ -16,9 +16,12 @@ inputs:
     default: "true"
 
 outputs:
-  sarif:
-    description: The folder with the SARIF files
-    value: ${{ steps.run.outputs.sarif }}
+  lint-sarif:
+    description: The file with the findings of lint
+    value: ${{ steps.run.outputs.lint }}
+  check-sarif:
+    description: The file with the findings of check
+    value: ${{ steps.run.outputs.check }}
 
 runs:
   using: composite
@@ -34,7 +37,13 @@ runs:
         RELEASE_REPOSITORY: ${{ github.action_repository }}
         RELEASE_TAG: ${{ github.action_ref }}
         GH_TOKEN: ${{ github.token }}
-    - if: ${{ !cancelled() && inputs.upload == 'true' && steps.run.outputs.sarif }}
+    - if: ${{ !cancelled() && inputs.upload == 'true' && steps.run.outputs.lint }}
       uses: github/codeql-action/upload-sarif@v4
       with:
-        sarif_file: ${{ steps.run.outputs.sarif }}
+        sarif_file: ${{ steps.run.outputs.lint }}
+        category: gfxstack-lint
+    - if: ${{ !cancelled() && inputs.upload == 'true' && steps.run.outputs.check }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.run.outputs.check }}
+        category: gfxstack-check

@@ -33,7 +33,10 @@ std::string printed(const Command& command) {
   std::size_t next = 2;
   do {
     for (std::size_t at = 0; at < format.size(); ++at) {
-      if (format[at] != '%' || (at + 1 < format.size() && format[++at] == '%')) {
+      const bool is_plain = format[at] != '%';
+      const bool has_letter = !is_plain && at + 1 < format.size();
+      if (has_letter) ++at;
+      if (is_plain || (has_letter && format[at] == '%')) {
         text += format[at];
       } else if (next < command.words.size()) {
         text += format[at] == 's' ? command.words[next].text : with_escapes(command.words[next].text);
@@ -94,8 +97,9 @@ std::optional<ShellCall> shell_call(std::span<const Text> words) {
     if (option.starts_with("--")) continue;
     has_c = has_c || util::contains(option, "c");
     call.exits_on_error = call.exits_on_error || util::contains(option, "e");
-    if (option.find_first_of("oO") != std::string::npos && ++at < words.size() && words[at].value() == "errexit")
-      call.exits_on_error = true;
+    if (option.find_first_of("oO") == std::string::npos) continue;
+    ++at;
+    if (at < words.size() && words[at].value() == "errexit") call.exits_on_error = true;
   }
   if (has_c) call.script = at;
   call.runs_file = !has_c && at < words.size();

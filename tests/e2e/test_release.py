@@ -1,0 +1,144 @@
+"""What scripts/package writes, in a Debian that has no compiler; and the two ways to install from a clone."""
+
+import os
+import shutil
+import sys
+
+import bases
+import hip
+import hosts
+import images
+import models
+import pytest
+from program import DEV_CACHE, EXECUTABLE, ROOT, require, tool
+from registries import answer_from, make_certificate
+
+USE = """
+gfxstack check libops.so --gpu mi300x | grep -q covered
+gfxstack lint Dockerfile | grep -q HSA_OVERRIDE
+gfxstack gpus --sysroot host | grep -q gfx1100
+gfxstack fit model --sysroot host | grep -q '^fits'
+"""
+PYTHON = "import gfxstack; print(gfxstack.Host(sysroot='host', environment={}).visible[0].target)"
+
+
+@pytest.fixture(scope="module")
+def dist():
+    require("micromamba")
+    tool(ROOT / "scripts/package")
+    tool("sha256sum", "--check", "SHA256SUMS", cwd=ROOT / "dist")
+    return {path.suffix: path for path in (ROOT / "dist").iterdir()}
+
+
+def write_inputs(folder):
+    models.folder(folder / "model", models.LLAMA_8B)
+    hosts.make(folder / "host", "gfx1100")
+    (folder / "libops.so").write_bytes(hip.library("gfx942"))
+    (folder / "Dockerfile").write_text("FROM ubuntu:24.04\nENV HSA_OVERRIDE_GFX_VERSION=10.3.0\n")
+
+
+@pytest.fixture
+def debian(tmp_path, dist):
+    """Runs a script in a new root, as root or as an ordinary user. /home/user has the packages and some inputs."""
+    if os.getuid() != 0:
+        pytest.skip("chroot needs root")
+    home = tmp_path / "home/user"
+    tool("tar", "-xf", bases.bootstrapped("bookworm", "python3-venv"), "-C", tmp_path)
+    write_inputs(home)
+    for path in dist.values():
+        shutil.copy(path, home)
+    tool("chown", "-R", "1000:1000", home)
+    tmp_path.chmod(0o755)
+    assert not (tmp_path / "usr/bin/cc").exists()
+
+    def run(script, user=1000):
+        enter = (
+            'mount -t proc proc "$1/proc"; mount --rbind /dev "$1/dev"; exec chroot --userspec="$2:$2" "$1" sh -ec "$3"'
+        )
+        env = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/home/user"}
+        (tmp_path / "dev").mkdir(exist_ok=True)
+        return tool("unshare", "--mount", "sh", "-ec", enter, "-", tmp_path, user, f"cd; {script}", env=env)
+
+    return run
+
+
+@pytest.mark.slow
+def test_the_tarball(debian):
+    debian(f"mkdir 'a b' bin; tar -xf *.tar.gz -C 'a b'; ln -s ~/a*/*/bin/gfxstack bin; PATH=~/bin:$PATH{USE}")
+
+
+@pytest.mark.slow
+def test_the_deb(debian):
+    debian(f"dpkg-deb --extract *.deb own; PATH=~/own/usr/bin:$PATH{USE}")
+    assert debian("dpkg --install *.deb >&2; dpkg --verify gfxstack; ldconfig -p", user=0).count("gfxstack.so") == 4
+    debian(USE)
+    debian("dpkg --purge gfxstack; test ! -e /usr/lib/gfxstack", user=0)
+
+
+@pytest.mark.slow
+def test_the_wheel(debian):
+    assert (
+        debian(f'python3 -m venv v; . v/bin/activate; pip -q install --no-index *.whl{USE}python -c "{PYTHON}"')
+        == "gfx1100\n"
+    )
+
+
+@pytest.mark.slow
+def test_uvx(dist, tmp_path):
+    uvx = ["uvx", "--offline", "--cache-dir", tmp_path, "--python", sys.executable, "--from", dist[".whl"]]
+    assert tool(*uvx, "gfxstack", "--version") == tool(EXECUTABLE, "--version")
+
+
+@pytest.fixture
+def unpacked(dist, tmp_path):
+    tool("tar", "-xf", dist[".gz"], "--strip-components=1", "-C", tmp_path)
+    return tmp_path / "bin/gfxstack"
+
+
+@pytest.mark.slow
+def test_the_loader_of_glibc_2_28(unpacked, tmp_path):
+    libraries = next(DEV_CACHE.glob("toolchain-*/*-linux-gnu/sysroot/lib64"))
+    loader = [libraries / "ld-2.28.so", "--inhibit-cache", "--library-path", libraries, unpacked]
+    loaded = tool(*loader, env={"LD_TRACE_LOADED_OBJECTS": "1"}).splitlines()
+    assert [line for line in loaded if "=>" in line and str(libraries) not in line and str(tmp_path) not in line] == []
+    write_inputs(tmp_path)
+    assert "covered" in tool(*loader, "check", "libops.so", "--gpu", "mi300x", "--no-cache", cwd=tmp_path)
+    assert [
+        path for path in tmp_path.glob("[bl]i?/**/*") if path.is_file() and bytes(DEV_CACHE) in path.read_bytes()
+    ] == []
+    assert {"fmt", "libcurl", "lzo", "openssl"} <= {
+        p.parent.name for p in tmp_path.glob("share/doc/*/third*/*/licenses")
+    }
+
+
+@pytest.mark.slow
+def test_red_hats_certificates_are_found(debian, tmp_path, serve):
+    layout = images.layout(tmp_path / "image", {"opt/libops.so": hip.library("gfx942")})
+    server = serve(lambda exchange: answer_from(layout, exchange), make_certificate(tmp_path, "own", "IP:127.0.0.1"))
+    debian("dpkg --install *.deb; rm -rf /etc/ssl/certs", user=0)
+    assert "certificate" in debian(f"gfxstack check {server.image} 2>&1 || true")
+    debian("install -Dm644 /own.crt /etc/pki/tls/certs/ca-bundle.crt", user=0)
+    assert "covered" in debian(f"gfxstack check {server.image} --gpu mi300x")
+
+
+@pytest.mark.slow
+def test_the_packaged_program_builds_the_demo(unpacked, buildah, gfxstack):
+    name = buildah.new_name()
+    argv = [unpacked, "build", ROOT / "examples/saxpy", "--engine", "buildah", "--tag", name]
+    assert "covered" in tool(*argv, env={**os.environ, **buildah.environment})
+
+
+@pytest.mark.slow
+def test_pip_builds_from_a_clone(tmp_path):
+    tool(sys.executable, "-m", "venv", tmp_path / "v")
+    tool(tmp_path / "v/bin/pip", "install", f"git+file://{ROOT}")
+    write_inputs(tmp_path)
+    script = f'. v/bin/activate{USE}python -c "{PYTHON}"'
+    assert tool("sh", "-ec", script, cwd=tmp_path, env={"PATH": os.defpath, "HOME": str(tmp_path)}) == "gfx1100\n"
+
+
+def test_cmake_installs(tmp_path):
+    tool("cmake", "--install", EXECUTABLE.parent, "--prefix", tmp_path)
+    assert tool(tmp_path / "bin/gfxstack", "--version") == tool(EXECUTABLE, "--version")
+    for name in ("man/man1/gfxstack-check.1", "zsh/site-functions/_gfxstack", "doc/gfxstack/docs/rules.md"):
+        assert (tmp_path / "share" / name).stat().st_size > 0
