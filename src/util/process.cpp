@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,11 +53,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// The headers of glibc 2.28's time lack these. They are the same on every architecture that has ROCm.
+constexpr long kPidfdSendSignal = 424;
+constexpr long kPidfdOpen = 434;
+
 // By id. A handle, unlike an id, cannot come to mean a stranger.
 using Processes = std::map<std::uint64_t, File>;
 
 bool send(const File& handle, int signal) {
-  return syscall(SYS_pidfd_send_signal, handle.descriptor(), signal, nullptr, 0) == 0;
+  return syscall(kPidfdSendSignal, handle.descriptor(), signal, nullptr, 0) == 0;
 }
 
 Processes descendants_of(std::vector<std::uint64_t> parents) {
@@ -84,7 +87,7 @@ Processes descendants_of(std::vector<std::uint64_t> parents) {
       continue;
     }
     parents.push_back(child.mapped());
-    handles.try_emplace(child.mapped(), static_cast<int>(syscall(SYS_pidfd_open, child.mapped(), 0)), "a process");
+    handles.try_emplace(child.mapped(), static_cast<int>(syscall(kPidfdOpen, child.mapped(), 0)), "a process");
   }
   return handles;
 }
