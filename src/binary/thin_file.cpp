@@ -15,6 +15,8 @@ namespace {
 using util::FormatError;
 using util::SourcePtr;
 
+constexpr std::uint32_t kGnuProperty = 0x6474e553;  // elf.h has it only from glibc 2.32
+
 template <class Row>
 std::string raw(std::span<const Row> rows) {
   return {reinterpret_cast<const char*>(rows.data()), rows.size_bytes()};
@@ -29,7 +31,7 @@ bool has_segment(const FatBinary& binary, std::uint32_t type) {
 std::size_t spare_segment(const FatBinary& binary) {
   const auto rank = [&](const Elf64_Phdr& segment) {
     const bool is_repeated = std::ranges::any_of(binary.segments, [&](const Elf64_Phdr& other) {
-      return other.p_type == PT_GNU_PROPERTY && other.p_offset == segment.p_offset &&
+      return other.p_type == kGnuProperty && other.p_offset == segment.p_offset &&
              other.p_filesz == segment.p_filesz;
     });
     if (segment.p_type == PT_NULL) return 4;
