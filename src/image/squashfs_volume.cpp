@@ -45,6 +45,7 @@ EntryType type_of(mode_t mode) {
 
 SquashVolume::SquashVolume(util::File file, std::uint64_t offset, std::uint64_t size)
     : file_(std::move(file)), size_(size), fs_(nullptr, [](sqfs* fs) {
+        sqfs_table_destroy(&fs->xattr_table);  // which the next call forgets
         sqfs_destroy(fs);
         delete fs;
       }) {

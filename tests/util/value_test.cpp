@@ -26,6 +26,11 @@ TEST(Value, AMissingKeyIsEmptyButAnotherKindIsAnError) {
   EXPECT_THROW(document["n"].string(), FormatError);
 }
 
+TEST(Value, StrayCharactersInTomlAreSyntaxErrors) {
+  for (const char* text : {"\xce\xb1 = 1", "a = 1 \xc3\xa9", "\xe3\x81\x82", "[=]", "[[#"})
+    EXPECT_THROW(parse_toml(text, "a.toml"), FormatError) << text;
+}
+
 TEST(Value, TomlKeepsOrderAndLines) {
   const Value document = parse_toml("z = 1\r\n\r\n[a]\r\nday = 2026-01-31\r\n", "spec");
   EXPECT_EQ(to_json(document, false), R"({"z":1,"a":{"day":"2026-01-31"}})");
