@@ -1,6 +1,8 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/impl/preprocessor.h>
 
+#include <cstdint>
+
 // Bad input breaks some of what toml++ tells the compiler to assume: a Greek letter outside a string reaches code that
 // is marked as unreachable, and "[=" fails an assertion. Without the assumptions, both are ordinary syntax errors.
 #undef TOML_ASSERT_ASSUME
