@@ -1,8 +1,11 @@
 """Real ROCm from any Debian suite, without touching the machine's own apt state. The slow tests use this too."""
 
+import contextlib
+import fcntl
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gfxstack-dev"
@@ -27,6 +30,15 @@ STACKS = {
 
 class Unavailable(Exception):
     """This machine has no Debian mirror, or the mirror no longer has the package."""
+
+
+@contextlib.contextmanager
+def one_at_a_time(name: str) -> Iterator[None]:
+    """For whatever fills a part of the cache in place, since test runs go side by side."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def output_of(*argv: str | Path, cwd: Path | None = None) -> str:
@@ -61,6 +73,7 @@ def updated_apt(state: Path, source: str) -> list[str]:
     return apt
 
 
+@one_at_a_time("apt")
 def download(suite: str, package: str, version: str | None = None) -> Path:
     """The path of that very .deb, or of the one that the suite had when it was first asked."""
     path = CACHE / "debs" / f"{package}_{version or suite}_amd64.deb"
@@ -85,6 +98,7 @@ def upstream_source(suite: str, package: str, version: str) -> Path:
     return path
 
 
+@one_at_a_time("roots")
 def installed(stack: str) -> Path:
     """A root file system with the stack installed by apt and dpkg. Making one needs root."""
     root = CACHE / "roots" / stack

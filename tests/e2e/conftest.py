@@ -15,6 +15,14 @@ from selftests import stand_in  # noqa: F401
 from slurm import slurm  # noqa: F401
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """These tests share the engines' stores, so scripts/test runs them in one process and the others beside it."""
+    for item in items:
+        if {"buildah", "podman", "docker", "engine", "empty_engine", "remote_builder"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.engine)
+
+
 @pytest.fixture
 def gfxstack(tmp_path):
     """The program under test, working in the test's own folder with an empty cache."""

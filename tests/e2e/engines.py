@@ -14,6 +14,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from debian import one_at_a_time
 from program import DEV_CACHE, require, tool
 
 STORES = DEV_CACHE / "engines"
@@ -99,6 +100,7 @@ def podman():
     yield from daemonless("podman")
 
 
+@one_at_a_time("conda")
 def from_conda(name):
     """A program of conda-forge's package of that name, for what Debian 12 lacks."""
     prefix = DEV_CACHE / name.removeprefix("docker-")

@@ -12,7 +12,8 @@ import zlib
 from contextlib import closing
 
 import images
-from program import DEV_CACHE, tool
+from engines import from_conda
+from program import tool
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -86,12 +87,9 @@ def squashfs(root, *flags):
 
 def with_apptainer(scratch):
     """Variables that put it on PATH. No Debian release that we build on has it, so it comes from conda-forge."""
-    prefix = DEV_CACHE / "apptainer"
-    program = shutil.which("apptainer") or prefix / "bin/apptainer"
-    if not os.path.exists(program):
-        tool("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--channel", "conda-forge", "apptainer")
+    program = shutil.which("apptainer") or from_conda("apptainer")
     folders = dict.fromkeys(["APPTAINER_TMPDIR", "APPTAINER_CACHEDIR", "APPTAINER_CONFIGDIR"], str(scratch))
-    return {**folders, "PATH": f"{os.environ['PATH']}:{prefix}/bin"}
+    return {**folders, "PATH": f"{os.environ['PATH']}:{os.path.dirname(program)}"}
 
 
 def apptainer(scratch, *arguments):

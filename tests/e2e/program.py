@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import schemas
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -57,6 +58,7 @@ class Program:
         )
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert result.returncode in ((0, 1) if status is None else (status,)), result.stdout + result.stderr
+        schemas.enforce(arguments[0] if arguments else "", result.stdout)
         return result
 
     def check(self, *arguments, **options):

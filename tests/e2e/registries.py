@@ -15,9 +15,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from debian import one_at_a_time
 from program import DEV_CACHE, tool
 
 
+@one_at_a_time("registry")
 def registry_program():
     """Installing the package would start a service, so it is only unpacked."""
     unpacked = DEV_CACHE / "docker-registry"
