@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import tomllib
 
 import hosts
@@ -50,6 +51,7 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
             host = ["--sysroot", root] if words[0] in ("gpus", "doctor", "fit") else []
             gfxstack(*words, *host, status=None, env={"HF_HUB_CACHE": str(tmp_path / "hub")})
             ran.add(words[0])
+            shutil.rmtree(tmp_path / "my-stack", ignore_errors=True)
     assert ran >= {"check", "diff", "doctor", "explain", "fit", "gpus", "init", "lint", "render", "slim"}
 
 

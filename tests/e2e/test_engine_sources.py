@@ -43,6 +43,7 @@ def offer_only(gfxstack, program, engine):
     return calls
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("program", ["docker", "podman", "buildah", "skopeo"])
 def test_an_engine_is_asked_only_for_what_is_new(gfxstack, tmp_path, request, serve, program):
     engine = request.getfixturevalue("podman" if program == "skopeo" else program)
