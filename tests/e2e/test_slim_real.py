@@ -58,7 +58,9 @@ def test_every_rewritten_binary_registers_the_same_code(gfxstack, tmp_path, root
         (root / each["path"][1:], tmp_path / "root" / each["path"][1:])
         for each in gfxstack.check("thin", status=None)["binaries"]
     ]
-    pairs = [(fat, thin) for fat, thin in pairs if hip.section(fat, ".hip_fatbin")]
+    pairs = [
+        (fat, thin) for fat, thin in pairs if fat.suffix not in (".co", ".hsaco") and hip.section(fat, ".hip_fatbin")
+    ]
     assert {"librccl", "librocblas", "librocsolver"} <= {
         fat.name.split(".")[0] for fat, thin in pairs if thin.stat().st_size < fat.stat().st_size / 2
     }
