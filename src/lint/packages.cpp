@@ -143,7 +143,7 @@ class PythonReader {
  private:
   void remember(const Options& options) {
     if (options.operands.size() != 4 || options.operand(1) != "set") return;
-    (options.operand(2).ends_with(".index-url") ? index_ : other_sources_) = {options.operands[3]};
+    (options.operand(2).ends_with(".index-url") ? index_ : other_sources_).assign(1, options.operands[3]);
   }
 
   void add_sources(PythonCall& call) const {

@@ -2,7 +2,7 @@
 //
 // For each wrapper of the binary named in OWNER it writes a numbered file in the folder OUT: the bundle or, if built with
 // WITH_COMGR, the code object that ROCm's own comgr finds there for the target in ISA. As a program it loads its
-// argument; it can also be preloaded.
+// argument; it can also be preloaded, and with STOP_AFTER ends a program that would go on to need a GPU.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -89,8 +89,11 @@ static void report(const char* bundle) { save(bundle, size_of(bundle)); }
 
 void** __hipRegisterFatBinary(const char** wrapper) {
   static void* handle;
+  static int count;
   Dl_info owner;
-  if (dladdr(wrapper, &owner) && strstr(owner.dli_fname, getenv("OWNER"))) report(wrapper[1]);
+  if (!dladdr(wrapper, &owner) || !strstr(owner.dli_fname, getenv("OWNER"))) return &handle;
+  report(wrapper[1]);
+  if (getenv("STOP_AFTER") && ++count == atoi(getenv("STOP_AFTER"))) _Exit(0);
   return &handle;
 }
 
@@ -100,6 +103,9 @@ void __hipRegisterVar(void) {}
 void __hipRegisterManagedVar(void) {}
 void __hipPopCallConfiguration(void) {}
 void hipLaunchKernel(void) {}
+
+// rocFFT's tests ask this while they start.
+int hipGetDeviceCount(int* count) { return *count = 1, 0; }
 
 int main(int count, char** arguments) {
   void* library = count == 2 ? dlopen(arguments[1], RTLD_LAZY) : NULL;

@@ -1,5 +1,6 @@
 """Debian's ROCm 7 after slimming, loaded by its own ld.so and read by its own comgr. No kernel is launched."""
 
+import filecmp
 import hashlib
 import shutil
 
@@ -35,10 +36,9 @@ def comgr_code(root, tmp_path_factory):
     loader = [root / LIBRARIES / "ld-linux-x86-64.so.2", "--library-path", root / LIBRARIES]
 
     def code(path, gpu):
-        argv = [program, path] if ".so" in path.name else ["--preload", preloaded, path, "--gtest_list_tests"]
-        return registered(
-            [*loader, *argv], path, lambda data: data and hashlib.sha256(data).hexdigest(), ISA=ISAS[gpu]
-        )[1]
+        argv = [program, path] if ".so" in path.name else ["--preload", preloaded, path]
+        settings = {"ISA": ISAS[gpu], "STOP_AFTER": str(hip.section(path, ".hipFatBinSegment")[1] // 24)}
+        return registered([*loader, *argv], path, lambda data: data and hashlib.sha256(data).digest(), **settings)[1]
 
     return code
 
@@ -65,6 +65,8 @@ def test_every_rewritten_binary_registers_the_same_code(gfxstack, tmp_path, root
         fat.name.split(".")[0] for fat, thin in pairs if thin.stat().st_size < fat.stat().st_size / 2
     }
     for fat, thin in pairs:
+        if filecmp.cmp(fat, thin, shallow=False):
+            continue
         expected = comgr_code(fat, gpu)
         assert any(expected) and comgr_code(thin, gpu) == expected, fat
         assert complaints(thin) == complaints(fat)
