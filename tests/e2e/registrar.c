@@ -104,9 +104,6 @@ void __hipRegisterManagedVar(void) {}
 void __hipPopCallConfiguration(void) {}
 void hipLaunchKernel(void) {}
 
-// rocFFT's tests ask this while they start.
-int hipGetDeviceCount(int* count) { return *count = 1, 0; }
-
 int main(int count, char** arguments) {
   void* library = count == 2 ? dlopen(arguments[1], RTLD_LAZY) : NULL;
   if (!library) return fprintf(stderr, "%s\n", dlerror()), 1;

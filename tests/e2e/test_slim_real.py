@@ -37,7 +37,7 @@ def comgr_code(root, tmp_path_factory):
 
     def code(path, gpu):
         argv = [program, path] if ".so" in path.name else ["--preload", preloaded, path]
-        settings = {"ISA": ISAS[gpu], "STOP_AFTER": str(hip.section(path, ".hipFatBinSegment")[1] // 24)}
+        settings = {"ISA": ISAS[gpu], "STOP_AFTER": "0" if ".so" in path.name else str(len(hip.cut_bundles(path)))}
         return registered([*loader, *argv], path, lambda data: data and hashlib.sha256(data).digest(), **settings)[1]
 
     return code
