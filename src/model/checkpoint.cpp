@@ -78,7 +78,7 @@ util::Value read_document(const util::Source& file) {
 }
 
 Checkpoint read_safetensors_parts(const Files& files, const std::string& chosen) {
-  const bool names_shard = chosen.ends_with(".safetensors");
+  const bool names_shard = util::lower(chosen).ends_with(".safetensors");
   const std::string index_name = chosen.empty() || names_shard ? "model.safetensors.index.json" : chosen;
   Names names;
   if (const util::SourcePtr index = files.open(index_name))

@@ -84,12 +84,13 @@ double Weights::total() const { return std::accumulate(layers.begin(), layers.en
 
 Model read_model(const Files& files, const std::string& chosen, const Value& architectures) {
   const util::SourcePtr named = chosen.empty() ? nullptr : files.open(chosen);
-  if (named && (chosen.ends_with(".gguf") || named->head(kGgufMagic.size()) == kGgufMagic))
+  const std::string ending = util::lower(chosen);
+  if (named && (ending.ends_with(".gguf") || named->head(kGgufMagic.size()) == kGgufMagic))
     return from_gguf(files, chosen, architectures);
   if (!named && !chosen.empty()) return from_gguf(files, choose_gguf(files, chosen), architectures);
 
-  const bool names_weights = chosen.ends_with(".safetensors") || chosen.ends_with(".index.json");
-  if (named && !names_weights && !chosen.ends_with(".json"))
+  const bool names_weights = ending.ends_with(".safetensors") || ending.ends_with(".index.json");
+  if (named && !names_weights && !ending.ends_with(".json"))
     throw util::Error("it is not a config.json, a safetensors file or a GGUF file");
   const std::string config_name = named && !names_weights ? chosen : std::string(kConfigName);
   const util::SourcePtr config_file = config_name == chosen ? named : files.open(config_name);

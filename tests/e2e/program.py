@@ -42,6 +42,7 @@ class Program:
             "HF_HUB_OFFLINE": "1",  # a mistyped path must not reach the real hub
             "SLURM_JOB_NODELIST": "",  # the tests may themselves be a job
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }
 

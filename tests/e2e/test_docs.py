@@ -50,7 +50,7 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
         if not needs_more and words[0] not in ("build", "lock", "run", "selftest"):
             if words[0] == "init":
                 shutil.rmtree(tmp_path / words[1], ignore_errors=True)
-            host = ["--sysroot", root] if words[0] in ("gpus", "doctor", "fit") else []
+            host = ["--sysroot", root] if words[0] in ("gpus", "doctor", "fit") and "--sysroot" not in words else []
             gfxstack(*words, *host, status=None, env={"HF_HUB_CACHE": str(tmp_path / "hub")})
             ran.add(words[0])
     assert ran >= {"check", "diff", "doctor", "explain", "fit", "gpus", "init", "lint", "render", "slim"}

@@ -127,8 +127,8 @@ def test_what_is_missing_is_named(gfxstack, tmp_path):
 
 
 def test_a_configuration_that_windows_saved(gfxstack, tmp_path):
-    (tmp_path / "c.json").write_text(json.dumps(models.LLAMA_3B, indent=1), "utf-8-sig", newline="\r\n")
-    assert gfxstack.fit("c.json")["parameters"] == 3_212_749_824
+    (tmp_path / "C.JSON").write_text(json.dumps(models.LLAMA_3B, indent=1), "utf-8-sig", newline="\r\n")
+    assert gfxstack.fit("C.JSON")["parameters"] == 3_212_749_824
 
 
 @pytest.fixture
