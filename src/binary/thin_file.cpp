@@ -31,8 +31,7 @@ bool has_segment(const FatBinary& binary, std::uint32_t type) {
 std::size_t spare_segment(const FatBinary& binary) {
   const auto rank = [&](const Elf64_Phdr& segment) {
     const bool is_repeated = std::ranges::any_of(binary.segments, [&](const Elf64_Phdr& other) {
-      return other.p_type == kGnuProperty && other.p_offset == segment.p_offset &&
-             other.p_filesz == segment.p_filesz;
+      return other.p_type == kGnuProperty && other.p_offset == segment.p_offset && other.p_filesz == segment.p_filesz;
     });
     if (segment.p_type == PT_NULL) return 4;
     if (segment.p_type == PT_NOTE) return is_repeated ? 3 : 2;
