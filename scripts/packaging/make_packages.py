@@ -23,7 +23,7 @@ Members = dict[str, Path | bytes | None]
 
 
 def members_of(tree: Path, prefix: str) -> Members:
-    return {prefix: None} | {f"{prefix}/{path.relative_to(tree)}": path for path in sorted(tree.rglob("*"))}
+    return {prefix: None, **{f"{prefix}/{path.relative_to(tree)}": path for path in sorted(tree.rglob("*"))}}
 
 
 def mode_of(name: str) -> int:

@@ -105,6 +105,10 @@ def test_the_way_a_file_is_saved_changes_nothing(gfxstack, change):
     assert lint_each(gfxstack, [change(text) for text in texts]) == lint_each(gfxstack, texts)
 
 
+def test_carriage_returns_alone_are_refused(gfxstack):
+    assert "save it with line feeds" in gfxstack.refusal("lint", "-", stdin=b"FROM a\rRUN hipcc a.hip\r")
+
+
 def test_build_arguments_reach_declared_args_and_placeholders(gfxstack):
     recipe = f"ARG A=gfx942\n{DEV}\nARG A\nENV GPU_ARCHS=$A$B"
     assert lint_text(gfxstack, recipe.replace("$B", ""), "--build-arg", "B=x") == []
