@@ -29,7 +29,8 @@ std::uint64_t amount(const Value& value) {
 GpuVerdict read_gpu(const Value& value) {
   const std::optional<gpu::Target> target = gpu::Target::parse(value["target"].string());
   if (!target) throw FormatError("'" + value["target"].string() + "' is not a target");
-  return {.gpu = {*target, value["product"].string()}, .verdict = named(value["verdict"], Support::covered, "verdict")};
+  return {.gpu = gpu::Gpu{*target, value["product"].string()},
+          .verdict = named(value["verdict"], Support::covered, "verdict")};
 }
 
 Finding read_finding(const Value& value) {

@@ -39,6 +39,8 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
     images.convert(image, f"oci-archive:{tmp_path}/llm.tar")
     for name in ("llm-1.tar", "llm-2.tar"):
         (tmp_path / name).symlink_to("llm.tar")
+    for name in ("release", "candidate"):
+        (tmp_path / name).symlink_to("image")
     (tmp_path / "Dockerfile").write_text("FROM ubuntu:24.04\n")
     (tmp_path / "model.gguf").write_bytes(models.gguf())
     (tmp_path / "examples").symlink_to(ROOT / "examples")
