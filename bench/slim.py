@@ -1,11 +1,12 @@
 """Measures `slim` and prints the tables of docs/performance.md and docs/slimming.md."""
 
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import tarfile
-import threading
+import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -72,26 +73,22 @@ def sizes(image: Path) -> None:
         print("  left, in MB:", what_is_left(SCRATCH / "thin"))
 
 
-def peak_disk_use(line: str) -> int:
-    """By the file system's own count, which includes files that have no name."""
-    start, lowest, ended = shutil.disk_usage(SCRATCH).free, [], threading.Event()
-
-    def watch() -> None:
-        while not ended.wait(0.02):
-            lowest.append(shutil.disk_usage(SCRATCH).free)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    subprocess.run(line, shell=True, stdout=subprocess.DEVNULL, check=True)
-    ended.set()
-    watcher.join()
-    return start - min(lowest)
+def peak_scratch(line: str) -> int:
+    """Of the open files that have no name. All others become the output."""
+    peak = 0
+    with subprocess.Popen(f"exec {line}", shell=True, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):
+                files = [path.stat() for path in Path(f"/proc/{process.pid}/fd").iterdir()]
+                peak = max(peak, sum(file.st_size for file in files if file.st_nlink == 0))
+            time.sleep(0.01)
+    return peak
 
 
 def speed(image: Path) -> None:
     slim = command("slim", image, "--gpu=gfx1100", f"--output=oci:{SCRATCH}/thin")
     clear_scratch()
-    peak = peak_disk_use(slim)
+    scratch = peak_scratch(slim)
     written = [layer.stat().st_size for layer in layers_of(SCRATCH / "thin")]
     plain = inputs.FOLDER / "thin.tar"
     subprocess.run(
@@ -108,7 +105,7 @@ def speed(image: Path) -> None:
         measured = f"{ratio:.1f} times ({cost.seconds:.1f} s and {least.seconds:.1f} s)"
         row(f"{name}, against `igzip`", measured, "at most 1.5", ratio <= 1.5)
     row("peak memory", f"{cold.megabytes:.0f} MB", "at most 1000", cold.megabytes <= 1000)
-    scratch, allowed = peak - sum(written), sum(sorted(written)[-CORES:])
+    allowed = sum(sorted(written)[-CORES:])
     row(
         "disk beyond the output",
         f"{scratch / 1e6:.0f} MB",

@@ -22,6 +22,11 @@ void Excerpt::keep(std::uint64_t offset, util::Bytes bytes) {
   pieces_.push_back(std::move(piece));
 }
 
+void Excerpt::keep_until(std::uint64_t end, util::Input& input) {
+  for (util::Bytes chunk; !(chunk = input.take(end - input.position())).empty();)
+    keep(input.position() - chunk.size(), chunk);
+}
+
 std::size_t Excerpt::read_some(std::uint64_t offset, std::span<char> buffer) const {
   const auto after = std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset);
   if (after == pieces_.begin()) throw BytesNotKept();
@@ -35,8 +40,7 @@ std::size_t Excerpt::read_some(std::uint64_t offset, std::span<char> buffer) con
 
 util::SourcePtr keep_whole(util::Input& input, std::uint64_t size) {
   auto whole = std::make_shared<Excerpt>(size);
-  for (util::Bytes chunk; !(chunk = input.take(size - input.position())).empty();)
-    whole->keep(input.position() - chunk.size(), chunk);
+  whole->keep_until(size, input);
   return whole;
 }
 

@@ -22,6 +22,8 @@ class Excerpt final : public util::Source {
 
   // Offsets must not go down. Bytes that are kept already are passed over.
   void keep(std::uint64_t offset, util::Bytes bytes);
+  // Keeps what the file's stream brings before `end`.
+  void keep_until(std::uint64_t end, util::Input& input);
 
   std::uint64_t size() const override { return size_; }
   std::size_t read_some(std::uint64_t offset, std::span<char> buffer) const override;

@@ -36,12 +36,11 @@ std::vector<Row> rows_of(const std::string& table) {
 
 class Survey {
  public:
-  Survey(const util::SourcePtr& file, FatBinary& found) : file_(*file), elf_(file), found_(found) {
+  Survey(const util::SourcePtr& file, const std::vector<std::uint64_t>& bundles, FatBinary& found)
+      : file_(*file), elf_(file), bundles_(bundles), found_(found) {
     read_tables();
     found_.section_index = index_of(".hip_fatbin");
     wrappers_ = found_.sections[index_of(".hipFatBinSegment")];
-    found_.bundles =
-        split_into_bundles(util::slice(file, found_.section().sh_offset, found_.section().sh_size, ".hip_fatbin"));
   }
 
   void find_references() {
@@ -53,7 +52,7 @@ class Survey {
       if (type == kRelrSection) read_packed_relocations(index);
       require(type != SHT_REL, "it has relocations of a kind that is not known");
     }
-    require(registered_.size() == found_.bundles.size(), "it has a bundle that no wrapper points to");
+    require(registered_.size() == bundles_.size(), "it has a bundle that no wrapper points to");
   }
 
  private:
@@ -106,9 +105,9 @@ class Survey {
 
   std::size_t bundle_at(std::uint64_t address) const {
     const std::uint64_t offset = address - found_.section().sh_addr;
-    const auto found = std::ranges::lower_bound(found_.bundles, offset, {}, &PlacedBundle::offset);
-    require(found != found_.bundles.end() && found->offset == offset, "something points into the middle of a bundle");
-    return static_cast<std::size_t>(found - found_.bundles.begin());
+    const auto found = std::ranges::lower_bound(bundles_, offset);
+    require(found != bundles_.end() && *found == offset, "something points into the middle of a bundle");
+    return static_cast<std::size_t>(found - bundles_.begin());
   }
 
   void note_registered(std::uint64_t offset, std::uint64_t address) {
@@ -183,6 +182,7 @@ class Survey {
 
   const util::Source& file_;
   Elf elf_;
+  const std::vector<std::uint64_t>& bundles_;
   FatBinary& found_;
   Elf64_Shdr wrappers_{};
   std::set<std::size_t> registered_;
@@ -190,6 +190,8 @@ class Survey {
 
 }  // namespace
 
-FatBinary::FatBinary(const util::SourcePtr& file) { Survey(file, *this).find_references(); }
+FatBinary::FatBinary(const util::SourcePtr& file, const std::vector<std::uint64_t>& bundles) {
+  Survey(file, bundles, *this).find_references();
+}
 
 }  // namespace gfxstack::binary

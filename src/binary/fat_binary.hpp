@@ -12,7 +12,7 @@
 #include <cstring>
 #include <vector>
 
-#include "binary/thin_bundle.hpp"
+#include "util/source.hpp"
 
 namespace gfxstack::binary {
 
@@ -23,8 +23,9 @@ struct FatBinary {
     std::size_t bundle = 0;
   };
 
-  // Whatever could point into the section in a way that is not known is a FormatError.
-  explicit FatBinary(const util::SourcePtr& file);
+  // `bundles` are their offsets in the section, which is itself not read. Whatever could point into it in a way that
+  // is not known is a FormatError.
+  FatBinary(const util::SourcePtr& file, const std::vector<std::uint64_t>& bundles);
 
   const Elf64_Shdr& section() const { return sections[section_index]; }
 
@@ -32,7 +33,6 @@ struct FatBinary {
   std::vector<Elf64_Phdr> segments;
   std::vector<Elf64_Shdr> sections;
   std::size_t section_index = 0;
-  std::vector<PlacedBundle> bundles;  // from the start of the section
   std::vector<Reference> addresses;
   std::vector<Reference> sizes;
 };

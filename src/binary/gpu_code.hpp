@@ -47,14 +47,23 @@ struct KpackMarker {
 
 enum class FileKind : std::uint8_t { linked, object, static_archive, loose, kpack_archive };
 
+// A stretch of a file.
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.size); }
+};
+
 struct GpuCode {
   FileKind kind = FileKind::linked;
   std::vector<Bundle> bundles;
   std::optional<KpackMarker> kpack;
   bool has_cuda = false;
+  Extent fatbin;  // the section .hip_fatbin, which a stream reaches before the table that names it
 
   bool has_amd_code() const { return !bundles.empty() || kpack; }
-  static auto fields(auto& self) { return std::tie(self.kind, self.bundles, self.kpack, self.has_cuda); }
+  static auto fields(auto& self) { return std::tie(self.kind, self.bundles, self.kpack, self.has_cuda, self.fatbin); }
 };
 
 struct ReadOptions {

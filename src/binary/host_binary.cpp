@@ -103,6 +103,7 @@ GpuCode HostBinary::gpu_code() {
     if (section.type == SHT_NOBITS) continue;
     const std::string_view name = elf_.name_of(section);
     if (name == ".hip_fatbin" || name == ".llvm.offloading") walk_section(section, name, code);
+    if (name == ".hip_fatbin") code.fatbin = {section.offset, section.size};
     if (name == ".rocm_kpack_ref") marker = &section;
     if (name == ".hipFatBinSegment") wrappers = &section;
     if (name == ".nv_fatbin" || name == "__nv_relfatbin") code.has_cuda = true;

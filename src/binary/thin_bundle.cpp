@@ -1,8 +1,8 @@
 #include "binary/thin_bundle.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 
 #include "binary/bundle.hpp"
@@ -23,6 +23,8 @@ using util::SourcePtr;
 
 constexpr std::size_t kMostBundles = 100'000;
 constexpr std::size_t kMostBundlesAtOnce = 16;
+constexpr std::uint64_t kLargestHeld = 16 * util::kMiB;
+constexpr std::size_t kEnoughForTable = 2 * kMostEntries * kLongestId;
 
 // Holds a share of the memory that all threads together may spend on the codecs' windows.
 class MemoryShare {
@@ -60,12 +62,20 @@ class MemoryShare {
 // Where one file's new bundles wait, so that thousands of them share one allowance of memory and one scratch file.
 class Shelf {
  public:
-  SourcePtr put(const SourcePtr& bytes) {
+  SourcePtr put(const std::function<void(const codec::Sink&)>& write) {
     const std::scoped_lock lock(mutex_);
     const std::uint64_t start = size_;
+    write([this](Bytes bytes) { kept_->keep(std::exchange(size_, size_ + bytes.size()), bytes); });
+    return util::slice(kept_, start, size_ - start, "a bundle");
+  }
+
+  SourcePtr put(Input& input, std::uint64_t count) {
+    return put([&](const codec::Sink& sink) { copy_bytes(input, count, sink); });
+  }
+
+  SourcePtr put(const SourcePtr& bytes) {
     Input input(util::stream_of(bytes));
-    for (Bytes chunk; !(chunk = input.take()).empty(); size_ += chunk.size()) kept_->keep(size_, chunk);
-    return util::slice(kept_, start, bytes->size(), "a bundle");
+    return put(input, bytes->size());
   }
 
  private:
@@ -74,99 +84,36 @@ class Shelf {
   std::uint64_t size_ = 0;
 };
 
-struct Move {
-  std::uint64_t from = 0;
-  std::uint64_t to = 0;
-  std::uint64_t size = 0;
+void thin_plain(Input& old, std::uint64_t size, const EntryChoice& choose, Shelf& shelf, ThinBundle& result) {
+  const std::optional<NewLayout> layout = lay_out(peek_bundle_table(old, size), choose);
+  result.has_changed = layout.has_value();
+  result.bytes =
+      layout ? shelf.put([&](const codec::Sink& sink) { copy_entries(old, *layout, sink); }) : shelf.put(old, size);
+}
+
+// A compressed bundle, inflated as far as its table.
+struct Opened {
+  Opened(Input& input, std::uint64_t size, const EntryChoice& choose)
+      : header(peek_compressed_header(input, size)),
+        share(2 * std::min(header.inflated_size, codec::kFrameWindow)),
+        inflated(util::buffered(codec::decompress(input, header.compression, codec::Frames::one))) {
+    input.consume(header.size);
+    layout = lay_out(peek_bundle_table(inflated, header.inflated_size), choose);
+  }
+
+  CompressedHeader header;
+  MemoryShare share;
+  Input inflated;
+  std::optional<NewLayout> layout;
 };
 
-struct NewLayout {
-  std::string table;
-  std::vector<Move> payloads;  // in order
-  std::uint64_t size = 0;
-};
+// Null if it would be no smaller.
+SourcePtr thin_compressed(Input& input, std::uint64_t size, const EntryChoice& choose) {
+  Opened old(input, size, choose);
+  const std::optional<NewLayout>& layout = old.layout;
+  if (!layout) return nullptr;
 
-// Entries for the host, for other makers' GPUs and empty ones stay.
-std::vector<BundleRow> kept_rows(const std::vector<BundleRow>& rows, const EntryChoice& choose) {
-  std::vector<std::string> targets;
-  const auto target_of = [](const BundleRow& row) { return row.size > 0 ? target_in_entry_id(row.id) : std::nullopt; };
-  for (const BundleRow& row : rows)
-    if (const std::optional<std::string> target = target_of(row)) targets.push_back(*target);
-  const std::vector<bool> chosen = choose(targets);
-  // A bundle with no code at all could be taken for a damaged one. With some other GPU's it fails as it did before.
-  const BundleRow* smallest = nullptr;
-  for (const BundleRow& row : rows)
-    if (target_of(row) && (smallest == nullptr || row.size < smallest->size)) smallest = &row;
-  if (std::ranges::count(chosen, true) > 0) smallest = nullptr;
-
-  std::vector<BundleRow> kept;
-  std::size_t next = 0;
-  for (const BundleRow& row : rows)
-    if (!target_of(row) || chosen.at(next++) || &row == smallest) kept.push_back(row);
-  return kept;
-}
-
-std::optional<NewLayout> lay_out(const BundleTable& old, const EntryChoice& choose) {
-  std::vector<BundleRow> rows = kept_rows(old.rows, choose);
-  if (rows.size() == old.rows.size()) return std::nullopt;
-  std::vector<BundleRow*> by_offset;
-  by_offset.reserve(rows.size());
-  for (BundleRow& row : rows) by_offset.push_back(&row);
-  std::ranges::stable_sort(by_offset, {}, [](const BundleRow* row) { return std::pair(row->offset, row->size); });
-
-  NewLayout layout{.size = bytes_of(rows).size()};
-  std::uint64_t old_end = layout.size;
-  for (BundleRow* row : by_offset) {
-    const Move move{row->offset, aligned_like(row->offset, layout.size), row->size};
-    if (move.size > 0 && move.from < old_end) throw FormatError("a bundle's entries overlap");
-    if (move.size > 0) layout.payloads.push_back(move);
-    old_end = std::max(old_end, move.from + move.size);
-    row->offset = move.to;
-    layout.size = move.to + move.size;
-  }
-  layout.table = bytes_of(rows);
-  return layout;
-}
-
-SourcePtr thin_plain(const SourcePtr& bundle, const EntryChoice& choose) {
-  Input input(util::stream_of(bundle));
-  const std::optional<NewLayout> layout = lay_out(peek_bundle_table(input, bundle->size()), choose);
-  if (!layout) return bundle;
-  auto thin = std::make_shared<Patchwork>();
-  thin->overwrite(0, layout->table);
-  for (const Move& move : layout->payloads) {
-    thin->pad_to(move.to);
-    thin->append(util::slice(bundle, move.from, move.size, "a bundle's entry"));
-  }
-  thin->pad_to(layout->size);
-  return thin;
-}
-
-void copy_entries(Input& inflated, const NewLayout& layout, const codec::Sink& sink) {
-  sink(layout.table);
-  std::uint64_t written = layout.table.size();
-  for (const Move& move : layout.payloads) {
-    sink(std::string(move.to - written, '\0'));
-    inflated.skip(move.from - inflated.position());
-    while (inflated.position() < move.from + move.size) {
-      const Bytes chunk = inflated.take(move.from + move.size - inflated.position());
-      if (chunk.empty()) throw FormatError("a compressed bundle is cut short");
-      sink(chunk);
-    }
-    written = move.to + move.size;
-  }
-  sink(std::string(layout.size - written, '\0'));
-}
-
-SourcePtr thin_compressed(const SourcePtr& bundle, const EntryChoice& choose, Shelf& shelf) {
-  Input input(util::stream_of(bundle));
-  CompressedHeader header = peek_compressed_header(input, bundle->size());
-  input.consume(header.size);
-  const MemoryShare share(2 * std::min(header.inflated_size, codec::kFrameWindow));
-  Input inflated(util::buffered(codec::decompress(input, header.compression, codec::Frames::one)));
-  const std::optional<NewLayout> layout = lay_out(peek_bundle_table(inflated, header.inflated_size), choose);
-  if (!layout) return bundle;
-
+  CompressedHeader header = old.header;
   const auto frame = std::make_shared<Excerpt>(Input::kAll);
   header.total = header.size;
   header.inflated_size = layout->size;
@@ -174,59 +121,108 @@ SourcePtr thin_compressed(const SourcePtr& bundle, const EntryChoice& choose, Sh
     frame->keep(std::exchange(header.total, header.total + bytes.size()), bytes);
   });
   codec::Digester hash("md5:");
-  copy_entries(inflated, *layout, [&](Bytes bytes) {
+  copy_entries(old.inflated, *layout, [&](Bytes bytes) {
     hash.update(bytes);
     encoder->write(bytes);
   });
   encoder->finish();
   // The compiler may have packed it harder.
-  if (header.total >= bundle->size()) return bundle;
+  if (header.total >= size) return nullptr;
 
   const auto thin = std::make_shared<Patchwork>();
   thin->overwrite(0, bytes_of(header, codec::digest_bytes(hash.finish())));
   thin->pad_to(header.size);
   thin->append(util::slice(frame, header.size, header.total - header.size, "a bundle"));
-  return shelf.put(thin);
+  return thin;
 }
+
+// What has gone by is not kept, so its table is first read from a copy of its start.
+void thin_large_compressed(Input& old, std::uint64_t size, const EntryChoice& choose, Shelf& shelf,
+                           ThinBundle& result) {
+  Input start(old.peek(kEnoughForTable));
+  result.has_changed = Opened(start, size, choose).layout.has_value();
+  const SourcePtr thin = result.has_changed ? thin_compressed(old, size, choose) : nullptr;
+  if (result.has_changed && !thin) throw FormatError("one of its bundles would be no smaller");
+  result.bytes = thin ? shelf.put(thin) : shelf.put(old, size);
+}
+
+// Moves to the start of the next bundle, and gives its size; 0 at the end.
+std::uint64_t reach_bundle(Input& input, std::uint64_t end, std::size_t count_so_far) {
+  input.skip_zeros(end);
+  if (input.position() >= end) return 0;
+  if (count_so_far == kMostBundles) throw FormatError("it has too many bundles");
+  const std::uint64_t room = end - input.position();
+  if (input.peek(kCompressedMagic.size()) != kCompressedMagic) return peek_bundle_table(input, room).size;
+  const CompressedHeader header = peek_compressed_header(input, room);
+  if (header.version == 1) throw FormatError("one of its bundles does not give its size");
+  return header.total;
+}
+
+// Threads take turns to read a bundle. A small compressed one is thinned after the turn, and others as they go by.
+class Thinning {
+ public:
+  Thinning(Input& input, std::uint64_t size, const EntryChoice& choose) : input_(input), size_(size), choose_(choose) {}
+
+  // False at the end.
+  bool do_next() {
+    std::unique_lock turn(mutex_);
+    // It stays set if reading fails, since the input then stands nowhere.
+    if (std::exchange(has_ended_, true)) return false;
+    const std::uint64_t size = reach_bundle(input_, size_, done_.size());
+    if (size == 0) return false;
+    ThinBundle& result = done_.emplace_back(ThinBundle{.old_offset = input_.position()});
+    Input old(util::next_bytes(input_, size));
+    const bool is_compressed = old.peek(kCompressedMagic.size()) == kCompressedMagic;
+    SourcePtr held;
+    if (!is_compressed) {
+      thin_plain(old, size, choose_, shelf_, result);
+    } else if (size > kLargestHeld) {
+      thin_large_compressed(old, size, choose_, shelf_, result);
+    } else {
+      held = keep_whole(old, size);
+    }
+    old.skip();
+    has_ended_ = false;
+    turn.unlock();
+
+    if (!held) return true;
+    Input again(util::stream_of(held));
+    const SourcePtr thin = thin_compressed(again, size, choose_);
+    result.has_changed = thin != nullptr;
+    result.bytes = shelf_.put(thin ? thin : held);
+    return true;
+  }
+
+  std::vector<ThinBundle> results() const { return {done_.begin(), done_.end()}; }
+
+ private:
+  Input& input_;
+  std::uint64_t size_;
+  const EntryChoice& choose_;
+  Shelf shelf_;
+  std::mutex mutex_;
+  std::deque<ThinBundle> done_;
+  bool has_ended_ = false;
+};
 
 }  // namespace
 
-std::uint64_t aligned_like(std::uint64_t example, std::uint64_t position) {
-  const std::uint64_t alignment = std::uint64_t{1}
-                                  << static_cast<unsigned>(std::countr_zero(example | kBundleAlignment));
-  return (position + alignment - 1) / alignment * alignment;
-}
-
-std::vector<PlacedBundle> split_into_bundles(const SourcePtr& whole) {
-  std::vector<PlacedBundle> bundles;
-  Input input(util::stream_of(whole));
-  for (input.skip_zeros(whole->size()); input.position() < whole->size(); input.skip_zeros(whole->size())) {
-    const std::uint64_t room = whole->size() - input.position();
-    const Bytes magic = input.peek(kCompressedMagic.size());
-    if (magic == kOffloadBinaryMagic) throw FormatError("its code is in offload binaries, not in bundles");
-    const bool is_compressed = magic == kCompressedMagic;
-    if (is_compressed && peek_compressed_header(input, room).version == 1)
-      throw FormatError("its compressed bundles are of version 1, which does not give their size");
-    if (bundles.size() == kMostBundles) throw FormatError("it has too many bundles");
-    const std::uint64_t size =
-        is_compressed ? peek_compressed_header(input, room).total : peek_bundle_table(input, room).size;
-    bundles.push_back({input.position(), util::slice(whole, input.position(), size, "a bundle")});
-    input.skip(size);
+std::vector<std::uint64_t> offsets_of_bundles(Input& input, std::uint64_t size) {
+  std::vector<std::uint64_t> offsets;
+  while (const std::uint64_t length = reach_bundle(input, size, offsets.size())) {
+    offsets.push_back(input.position());
+    input.skip(length);
   }
-  return bundles;
+  return offsets;
 }
 
-std::vector<SourcePtr> thin_bundles(const std::vector<PlacedBundle>& bundles, const EntryChoice& choose) {
-  std::vector<SourcePtr> thin(bundles.size());
-  Shelf shelf;
+std::vector<ThinBundle> thin_bundles(Input& input, std::uint64_t size, const EntryChoice& choose) {
+  Thinning thinning(input, size, choose);
   std::atomic<bool> cancelled{false};
-  util::run_in_parallel(bundles.size(), kMostBundlesAtOnce, cancelled, [&](std::size_t index) {
-    util::throw_if_interrupted();
-    const SourcePtr& bundle = bundles[index].bytes;
-    thin[index] = bundle->head(kCompressedMagic.size()) == kCompressedMagic ? thin_compressed(bundle, choose, shelf)
-                                                                            : thin_plain(bundle, choose);
+  util::run_in_parallel(kMostBundlesAtOnce, kMostBundlesAtOnce, cancelled, [&](std::size_t /*worker*/) {
+    while (!cancelled && thinning.do_next()) util::throw_if_interrupted();
   });
-  return thin;
+  return thinning.results();
 }
 
 }  // namespace gfxstack::binary

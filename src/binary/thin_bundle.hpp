@@ -2,32 +2,23 @@
 
 // Bundles with fewer entries, in the format that they had. The entries that stay are the same bytes.
 
-#include <functional>
-#include <string>
 #include <vector>
 
+#include "binary/bundle_layout.hpp"
 #include "util/source.hpp"
 
 namespace gfxstack::binary {
 
-inline constexpr std::uint64_t kBundleAlignment = 4096;
-
-// For the targets of one bundle, which to keep. It is called from several threads.
-using EntryChoice = std::function<std::vector<bool>(const std::vector<std::string>& targets)>;
-
-struct PlacedBundle {
-  std::uint64_t offset = 0;
+struct ThinBundle {
+  std::uint64_t old_offset = 0;
   util::SourcePtr bytes;
+  bool has_changed = false;
 };
 
-// The bundles of a section or a loose file. Anything between them but zeros is a FormatError, as is a kind of
-// container that cannot be written.
-std::vector<PlacedBundle> split_into_bundles(const util::SourcePtr& whole);
-
-// One for each, made on all cores. A bundle that loses nothing is returned as it is.
-std::vector<util::SourcePtr> thin_bundles(const std::vector<PlacedBundle>& bundles, const EntryChoice& choose);
-
-// The first place from `position` on that is aligned as `example` is, to kBundleAlignment at most.
-std::uint64_t aligned_like(std::uint64_t example, std::uint64_t position);
+// Both read the bundles of a section or a loose file, which are the `size` bytes of `input`. Anything between them but
+// zeros is a FormatError, as is a kind of container that cannot be written.
+std::vector<std::uint64_t> offsets_of_bundles(util::Input& input, std::uint64_t size);
+// Works on all cores, and holds on to nothing that it drops.
+std::vector<ThinBundle> thin_bundles(util::Input& input, std::uint64_t size, const EntryChoice& choose);
 
 }  // namespace gfxstack::binary

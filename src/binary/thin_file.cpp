@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "binary/elf.hpp"
+#include "binary/excerpt.hpp"
 #include "binary/fat_binary.hpp"
 #include "binary/patchwork.hpp"
 
@@ -13,6 +14,7 @@ namespace gfxstack::binary {
 namespace {
 
 using util::FormatError;
+using util::Input;
 using util::SourcePtr;
 
 constexpr std::uint32_t kGnuProperty = 0x6474e553;  // elf.h has it only from glibc 2.32
@@ -113,20 +115,29 @@ class Cut {
   std::uint64_t size_ = 0;
 };
 
-SourcePtr thin_linked(const SourcePtr& file, const EntryChoice& choose) {
-  FatBinary binary(file);
-  const std::vector<SourcePtr> thin = thin_bundles(binary.bundles, choose);
-  if (std::ranges::equal(thin, binary.bundles, {}, {}, &PlacedBundle::bytes)) return nullptr;
+void require_same_wrappers(const SourcePtr& result, const FatBinary& binary) {
+  Input section(util::stream_of(result, binary.section().sh_offset));
+  const FatBinary again(result, offsets_of_bundles(section, binary.section().sh_size));
+  if (!std::ranges::equal(again.addresses, binary.addresses, {}, &FatBinary::Reference::bundle,
+                          &FatBinary::Reference::bundle))
+    throw FormatError("its wrappers would not lead to the same bundles");
+}
 
+// `file` lacks the bytes of `fatbin`.
+SourcePtr with_bundles(const SourcePtr& file, const Extent& fatbin, const std::vector<ThinBundle>& thin) {
+  std::vector<std::uint64_t> old_offsets(thin.size());
+  std::ranges::transform(thin, old_offsets.begin(), &ThinBundle::old_offset);
+  FatBinary binary(file, old_offsets);
   const Elf64_Shdr section = binary.section();
+  if (section.sh_offset != fatbin.offset || section.sh_size != fatbin.size) throw FormatError("its bundles have moved");
   auto result = std::make_shared<Patchwork>();
   result->append(util::slice(file, 0, section.sh_offset, "the file"));
   std::vector<std::uint64_t> offsets;
   for (std::size_t i = 0; i < thin.size(); ++i) {
     const std::uint64_t free = section.sh_addr + result->size() - section.sh_offset;
-    offsets.push_back(aligned_like(section.sh_addr + binary.bundles[i].offset, free) - section.sh_addr);
+    offsets.push_back(aligned_like(section.sh_addr + old_offsets[i], free) - section.sh_addr);
     result->pad_to(section.sh_offset + offsets.back());
-    result->append(thin[i]);
+    result->append(thin[i].bytes);
   }
   if (result->size() > section.sh_offset + section.sh_size) throw FormatError("its bundles are oddly aligned");
   // HIP hands comgr a page from a bundle's start, however short the bundle is.
@@ -139,28 +150,48 @@ SourcePtr thin_linked(const SourcePtr& file, const EntryChoice& choose) {
     result->overwrite(cut.moved(reference.offset), raw<std::uint64_t>({&value, 1}));
   };
   for (const auto& reference : binary.addresses) set(reference, section.sh_addr + offsets[reference.bundle]);
-  for (const auto& reference : binary.sizes) set(reference, thin[reference.bundle]->size());
+  for (const auto& reference : binary.sizes) set(reference, thin[reference.bundle].bytes->size());
   cut.apply(binary);
   result->overwrite(0, raw<Elf64_Ehdr>({&binary.header, 1}));
   result->overwrite(binary.header.e_phoff, raw<Elf64_Phdr>(binary.segments));
   result->overwrite(binary.header.e_shoff, raw<Elf64_Shdr>(binary.sections));
-
-  const FatBinary again(result);
-  if (!std::ranges::equal(again.addresses, binary.addresses, {}, &FatBinary::Reference::bundle,
-                          &FatBinary::Reference::bundle))
-    throw FormatError("its wrappers would not lead to the same bundles");
+  require_same_wrappers(result, binary);
   return result;
+}
+
+SourcePtr thin_linked(Input& input, std::uint64_t size, const Extent& fatbin, const EntryChoice& choose) {
+  const auto rest = std::make_shared<Excerpt>(size);
+  rest->keep_until(fatbin.offset, input);
+  Input section(util::next_bytes(input, fatbin.size));
+  const std::vector<ThinBundle> thin = thin_bundles(section, fatbin.size, choose);
+  if (std::ranges::none_of(thin, &ThinBundle::has_changed)) return nullptr;
+  rest->keep_until(size, input);
+  try {
+    return with_bundles(rest, fatbin, thin);
+  } catch (const BytesNotKept&) {
+    throw FormatError("one of its tables lies among its bundles");
+  }
 }
 
 }  // namespace
 
-SourcePtr thin_file(const SourcePtr& file, const EntryChoice& choose) {
-  if (file->head(kElfMagic.size()) == kElfMagic) return thin_linked(file, choose);
-  const std::vector<PlacedBundle> bundles = split_into_bundles(file);
+std::string obstacle_to_thinning(const GpuCode& code) {
+  if (code.kind == FileKind::static_archive || code.kind == FileKind::object) return "it is not linked yet";
+  if (code.kind == FileKind::kpack_archive) return "it is a kpack archive for several GPUs";
+  for (const Bundle& bundle : code.bundles) {
+    if (bundle.container == Container::offload_binary) return "its code is in offload binaries, not in bundles";
+    if (bundle.container == Container::compressed && bundle.format_version == 1)
+      return "its compressed bundles are of version 1, which does not give their size";
+  }
+  return code.kind == FileKind::linked && code.fatbin.size == 0 ? "it has no section .hip_fatbin" : "";
+}
+
+SourcePtr thin_file(Input& input, std::uint64_t size, const GpuCode& code, const EntryChoice& choose) {
+  if (code.kind == FileKind::linked) return thin_linked(input, size, code.fatbin, choose);
+  const std::vector<ThinBundle> bundles = thin_bundles(input, size, choose);
   // Whoever reads the others must know where they start.
-  if (bundles.size() != 1 || bundles[0].offset != 0) throw FormatError("it is a loose file of several bundles");
-  const SourcePtr thin = thin_bundles(bundles, choose)[0];
-  return thin == bundles[0].bytes ? nullptr : thin;
+  if (bundles.size() != 1 || bundles[0].old_offset != 0) throw FormatError("it is a loose file of several bundles");
+  return bundles[0].has_changed ? bundles[0].bytes : nullptr;
 }
 
 }  // namespace gfxstack::binary

@@ -12,17 +12,14 @@ namespace fs = std::filesystem;
 
 class FileOutput final : public Output, public FileSink {
  public:
-  FileOutput(const util::Path& path, bool is_wheel)
-      : path_(path), pending_(path), file_(util::File::create(pending_.path())) {
-    if (is_wheel) zip_.emplace(image::ArchiveWriter::Format::zip, [this](util::Bytes bytes) { file_.write(bytes); });
-  }
+  FileOutput(const util::Path& path, bool is_wheel) : path_(path), is_wheel_(is_wheel), pending_(path) { start(); }
 
   void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) override {
     const image::Artifact& artifact = subject.inventory.artifact();
     if (artifact.source != (zip_ ? "wheel" : "file"))
       throw util::Error(artifact.name + " is not a wheel, so it cannot become one", "write --output oci-archive:FILE");
     progress.total += artifact.layers[0].stored_bytes;
-    rewriter.run({0}, [this](std::size_t /*layer*/) -> FileSink& { return *this; }, progress.done);
+    rewriter.run({0}, [this](std::size_t /*layer*/) -> FileSink& { return start(); }, progress.done);
     if (!zip_) fs::permissions(pending_.path(), fs::status(artifact.name).permissions() & fs::perms::all);
   }
 
@@ -57,7 +54,15 @@ class FileOutput final : public Output, public FileSink {
   }
 
  private:
+  FileSink& start() {
+    zip_.reset();
+    file_ = util::File::create(pending_.path());
+    if (is_wheel_) zip_.emplace(image::ArchiveWriter::Format::zip, [this](util::Bytes bytes) { file_.write(bytes); });
+    return *this;
+  }
+
   util::Path path_;
+  bool is_wheel_;
   util::PendingOutput pending_;
   util::File file_;
   std::optional<image::ArchiveWriter> zip_;

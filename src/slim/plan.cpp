@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "binary/thin_file.hpp"
 #include "slim/useless_files.hpp"
 
 namespace gfxstack::slim {
 namespace {
 
-using binary::FileKind;
 using inventory::Inventory;
 using inventory::Node;
 using inventory::Stored;
@@ -31,9 +31,7 @@ std::unordered_set<const Stored*> linked_from_other_layers(const Inventory& inve
 // Empty if nothing does.
 std::string what_forbids_thinning(const Node& file, const Wanted& wanted) {
   const binary::GpuCode& code = file.facts().binary.gpu_code;
-  if (!wanted.wants_some_of(code)) return "it has no code for the chosen GPUs";
-  if (code.kind == FileKind::static_archive || code.kind == FileKind::object) return "it is not linked yet";
-  return code.kind == FileKind::kpack_archive ? "it is a kpack archive for several GPUs" : "";
+  return wanted.wants_some_of(code) ? binary::obstacle_to_thinning(code) : "it has no code for the chosen GPUs";
 }
 
 void plan_bundles(const Inventory& inventory, Depth depth, Plan& plan) {

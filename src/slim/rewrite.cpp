@@ -19,8 +19,10 @@ using image::EntryType;
 using inventory::Placing;
 using inventory::Stored;
 
-// Each may hold one library in a scratch file.
+// Each may hold what stays of one library in a scratch file.
 constexpr std::size_t kMostLayersAtOnce = 4;
+// A file up to this size is held whole, so that it can still be copied if it cannot be thinned.
+constexpr std::uint64_t kLargestHeld = 16 * util::kMiB;
 
 Entry whiteout_for(const Entry& entry) {
   const std::string_view name = util::base_name(entry.path);
@@ -32,9 +34,13 @@ Entry whiteout_for(const Entry& entry) {
 // One layer on its way.
 class Rewriter::Pass {
  public:
-  Pass(Rewriter& whole, std::size_t layer, FileSink& sink) : whole_(whole), layer_(layer), sink_(sink) {}
+  Pass(Rewriter& whole, std::size_t layer) : whole_(whole), layer_(layer) {}
 
-  void read(image::Meter& meter) {
+  // False if large files turned out to need copying after they had gone by. The next reading copies them.
+  bool read(FileSink& sink, image::Meter& meter) {
+    sink_ = &sink;
+    is_spoilt_ = false;
+    held_.clear();
     const inventory::LayerFacts& records = *whole_.inventory_.layers()[layer_];
     std::size_t next = 0;
     const auto require_same = [](bool is_same) {
@@ -50,8 +56,16 @@ class Rewriter::Pass {
         },
         meter);
     require_same(next == records.size());
-    if (held_.empty()) return sink_.finish();
-    sink_.rest();
+    if (is_spoilt_) return false;
+    held_.empty() ? sink.finish() : sink.rest();
+    return true;
+  }
+
+  void tell_plan_of_copies() {
+    for (const auto& [file, reason] : copied_) {
+      whole_.plan_.unchanged.push_back({whole_.plan_.changes.at(file).path, reason});
+      whole_.plan_.changes.erase(file);
+    }
   }
 
   // A list may name files of any layer, so it is written last of all.
@@ -62,9 +76,9 @@ class Rewriter::Pass {
       if (corrected != text) note_change();
       entry.size = corrected.size();
       util::Input input(corrected);
-      sink_.add(entry, attributes, &input, stored);
+      add(entry, attributes, &input, stored);
     }
-    sink_.finish();
+    sink_->finish();
   }
 
  private:
@@ -82,6 +96,10 @@ class Rewriter::Pass {
     whole_.changed_.insert(layer_);
   }
 
+  void add(const Entry& entry, const Attributes& attributes, util::Input* content, const Stored* stored) {
+    if (!is_spoilt_) sink_->add(entry, attributes, content, stored);
+  }
+
   void visit(const Entry& entry, const util::Content* content, const Placing& placing) {
     const Attributes attributes = entry.attributes == nullptr ? Attributes() : (*entry.attributes)();
     const Stored* stored = placing.node == nullptr ? nullptr : placing.node->stored;
@@ -90,10 +108,10 @@ class Rewriter::Pass {
     if (placing.node != nullptr && whole_.plan_.drops(*placing.node)) return drop(entry, placing);
     if (whole_.corrects(stored) && is_in_tree(*placing.node)) {
       held_.push_back({entry, attributes, stored, input == nullptr ? "" : input->read(entry.size)});
-    } else if (input != nullptr && whole_.plan_.changes.contains(stored)) {
-      thin(entry, attributes, *input, stored);
+    } else if (input != nullptr && whole_.plan_.changes.contains(stored) && !copied_.contains(stored)) {
+      thin(entry, attributes, *content, stored);
     } else {
-      sink_.add(entry, attributes, input, stored);
+      add(entry, attributes, input, stored);
     }
   }
 
@@ -102,27 +120,38 @@ class Rewriter::Pass {
     note_change();
     const bool uncovers = placing.replaced == Placing::Replaced::other ||
                           (placing.replaced == Placing::Replaced::file && is_in_tree(*placing.node));
-    if (uncovers && source().has_whiteouts) sink_.add(whiteout_for(entry), {}, nullptr, nullptr);
+    if (uncovers && source().has_whiteouts) add(whiteout_for(entry), {}, nullptr, nullptr);
   }
 
-  util::SourcePtr thinned(const util::SourcePtr& whole, const Stored* stored) {
-    std::string reason = "its bundles would be no smaller";
+  // Null if it must be copied.
+  util::SourcePtr thinned(util::Input& input, std::uint64_t size, const Stored* stored) {
     try {
       const auto choose = [&](const std::vector<std::string>& targets) { return whole_.plan_.wanted.choose(targets); };
-      if (util::SourcePtr thin = binary::thin_file(whole, choose)) return thin;
+      if (util::SourcePtr thin = binary::thin_file(input, size, stored->record->facts->binary.gpu_code, choose))
+        return thin;
+      copied_[stored] = "its bundles would be no smaller";
     } catch (const util::FormatError& error) {
-      reason = error.what();
+      copied_[stored] = error.what();
     }
-    const std::scoped_lock lock(whole_.mutex_);
-    whole_.plan_.unchanged.push_back({whole_.plan_.changes.at(stored).path, reason});
-    whole_.not_thinned_.push_back(stored);
-    return whole;
+    return nullptr;
   }
 
-  void thin(Entry entry, const Attributes& attributes, util::Input& content, const Stored* stored) {
-    const util::SourcePtr whole = binary::keep_whole(content, entry.size);
-    const util::SourcePtr thin = thinned(whole, stored);
-    if (thin != whole) note_change();
+  void thin(const Entry& entry, const Attributes& attributes, const util::Content& content, const Stored* stored) {
+    util::SourcePtr whole = content.source;
+    if (!whole && entry.size <= kLargestHeld) whole = binary::keep_whole(content.input, entry.size);
+    util::Input input(whole ? util::stream_of(whole) : util::next_bytes(content.input, entry.size));
+    if (const util::SourcePtr thin = thinned(input, entry.size, stored))
+      return add_thin(entry, attributes, thin, stored);
+    is_spoilt_ = is_spoilt_ || !whole;
+    if (!whole) return;
+    util::Input again(util::stream_of(whole));
+    add(entry, attributes, &again, stored);
+  }
+
+  void add_thin(Entry entry, const Attributes& attributes, const util::SourcePtr& thin, const Stored* stored) {
+    note_change();
+    Change& change = whole_.plan_.changes.at(stored);
+    change.bytes = entry.size - thin->size();
     entry.size = thin->size();
     codec::Digester sha256;
     codec::Digester md5("md5:");
@@ -133,17 +162,17 @@ class Rewriter::Pass {
       if (whole_.lists_.need_md5()) md5.update(chunk);
       return chunk;
     }));
-    sink_.add(entry, attributes, &summed, stored);
-    Change& change = whole_.plan_.changes.at(stored);
-    change.bytes = whole->size() - thin->size();
+    add(entry, attributes, &summed, stored);
     change.sha256 = sha256.finish();
     change.md5 = md5.finish();
   }
 
   Rewriter& whole_;
   std::size_t layer_;
-  FileSink& sink_;
+  FileSink* sink_ = nullptr;
+  bool is_spoilt_ = false;  // the rest is then read only to learn of other such files
   std::vector<HeldList> held_;
+  std::map<const Stored*, std::string> copied_;  // with the reason
 };
 
 Rewriter::Rewriter(const inventory::Inventory& inventory, Plan& plan)
@@ -164,13 +193,14 @@ void Rewriter::run(std::vector<std::size_t> layers, const std::function<FileSink
   std::vector<std::unique_ptr<Pass>> passes(layers.size());
   util::run_in_parallel(layers.size(), kMostLayersAtOnce, cancelled_, [&](std::size_t index) {
     try {
-      passes[index] = std::make_unique<Pass>(*this, layers[index], open(layers[index]));
-      passes[index]->read(meter);
+      passes[index] = std::make_unique<Pass>(*this, layers[index]);
+      image::Meter unwatched{0};
+      for (image::Meter* each = &meter; !passes[index]->read(open(layers[index]), *each);) each = &unwatched;
     } catch (const util::Error& error) {
       throw error.within(sources[layers[index]].name);
     }
   });
-  for (const Stored* file : not_thinned_) plan_.changes.erase(file);
+  for (const std::unique_ptr<Pass>& pass : passes) pass->tell_plan_of_copies();
   for (const std::unique_ptr<Pass>& pass : passes) pass->write_lists();
 }
 

@@ -27,7 +27,8 @@ class Rewriter {
   Rewriter(const inventory::Inventory& inventory, Plan& plan);
 
   bool may_change(std::size_t layer) const;
-  // Reads those layers, several at a time, each into the sink that `open` gives for it, and finishes that.
+  // Reads those layers, several at a time, each into the sink that `open` gives for it, and finishes that. When a
+  // layer has to start again, `open` is called again, and must give an empty sink.
   void run(std::vector<std::size_t> layers, const std::function<FileSink&(std::size_t layer)>& open,
            image::Meter& meter);
   bool has_changed(std::size_t layer) const { return changed_.contains(layer); }
@@ -43,7 +44,6 @@ class Rewriter {
   std::atomic<bool> cancelled_{false};
   std::mutex mutex_;
   std::set<std::size_t> changed_;
-  std::vector<const inventory::Stored*> not_thinned_;
 };
 
 }  // namespace gfxstack::slim

@@ -2,9 +2,13 @@
 
 import hashlib
 import os
+import random
+import shutil
 import struct
 
 import hip
+import images
+import packages
 import pytest
 from program import tool
 from registrations import build_registrar, complaints, mispatched, registered
@@ -147,6 +151,40 @@ def test_what_is_not_understood_is_copied(gfxstack, tmp_path, linked, more, vers
     assert ((tmp_path / "thin").read_bytes() == fat.read_bytes()) == bool(reason)
     assert [reason in file["reason"] for file in report["unchanged"]] == [True] * bool(reason)
     assert bool(report["savings"]) != bool(reason)
+
+
+def swollen(bundle):
+    """With noise after its last code object, so that it is too large to be held while it is thinned."""
+    noise, row = random.Random(1).randbytes(17 << 20), 32
+    for _ in range(struct.unpack_from("<Q", bundle, 24)[0] - 1):
+        row += 24 + struct.unpack_from("<Q", bundle, row + 16)[0]
+    size = struct.unpack_from("<Q", bundle, row + 8)[0] + len(noise)
+    return bundle[: row + 8] + struct.pack("<Q", size) + bundle[row + 16 :] + noise
+
+
+@pytest.mark.parametrize("container", ["image", "wheel"])
+def test_large_libraries_are_thinned_as_they_go_by(gfxstack, tmp_path, registrar, linked, container):
+    """One that turns out to be signed has gone by then, and its layer is read again."""
+    loses, stays = swollen(hip.bundle("gfx942", "gfx1100")), swollen(hip.bundle("gfx1100"))
+    bundles = [loses, hip.recompressed(loses, 3), hip.recompressed(stays, 3)]
+    fat = linked(LINKS["ld"], assembled(tmp_path, bundles)).read_bytes()
+    files = {"a/before.so": fat, "a/signed.so": fat + b"a signature", "a/text": b"x", "a/z.so": fat}
+    if container == "image":
+        images.layout(tmp_path / "in", files)
+        report = gfxstack.slim("in", "--output", "oci:out")
+        tool("umoci", "raw", "unpack", "--rootless", "--image", "out:latest", "root", cwd=tmp_path)
+    else:
+        files["a-1.dist-info/METADATA"] = b"Name: a\nVersion: 1\n"
+        (tmp_path / "a-1-py3-none-any.whl").write_bytes(packages.zipped(files))
+        report = gfxstack.slim("a-1-py3-none-any.whl", "--output", "out.whl")
+        shutil.unpack_archive(tmp_path / "out.whl", tmp_path / "root", "zip")
+    after = {name: (tmp_path / "root" / name).read_bytes() for name in files}
+    assert [name for name in files if after[name] != files[name]] == ["a/before.so", "a/z.so"]
+    assert [file["path"].rpartition("/")[2] for file in report["unchanged"]] == ["signed.so"]
+    assert sum(saving["bytes"] for saving in report["savings"]) == 2 * (len(fat) - len(after["a/z.so"]))
+    thin = tmp_path / "root/a/z.so"
+    assert hip.bundler_targets(thin) == [["gfx942"], ["gfx942"], ["gfx1100"]]
+    assert loaded_code(registrar, thin, "gfx942") == loaded_code(registrar, tmp_path / "fat", "gfx942")
 
 
 def relabelled(bundle, old, new):

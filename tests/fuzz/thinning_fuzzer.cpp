@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "binary/reader.hpp"
 #include "binary/thin_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
@@ -13,7 +14,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   };
   util::SourcePtr thin;
   try {
-    thin = binary::thin_file(util::source_of(util::Bytes(data, size)), last_only);
+    static const gpu::Table kTable;
+    const util::Bytes bytes(data, size);
+    util::Input first(bytes);
+    const binary::GpuCode code = binary::read_binary({first, size, util::source_of(bytes)}, {kTable}).gpu_code;
+    util::Input second(bytes);
+    if (binary::obstacle_to_thinning(code).empty()) thin = binary::thin_file(second, size, code, last_only);
   } catch (const util::FormatError&) {
     return 0;
   }
