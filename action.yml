@@ -8,6 +8,8 @@ inputs:
     description: An image to check, named as for gfxstack check
   gpu:
     description: The GPUs that it must serve (default, those in its label)
+  baseline:
+    description: A JSON report of check, whose findings in the image are accepted
   fail-on:
     description: error or warning
     default: error
@@ -33,6 +35,7 @@ runs:
         RECIPES: ${{ inputs.recipes }}
         IMAGE: ${{ inputs.image }}
         GPU: ${{ inputs.gpu }}
+        BASELINE: ${{ inputs.baseline }}
         FAIL_ON: ${{ inputs.fail-on }}
         RELEASE_REPOSITORY: ${{ github.action_repository }}
         RELEASE_TAG: ${{ github.action_ref }}

@@ -7,6 +7,7 @@
 #include "binary/bundle_headers.hpp"
 #include "binary/code_object.hpp"
 #include "codec/decompress.hpp"
+#include "gpu/target_text.hpp"
 
 namespace gfxstack::binary {
 namespace {
@@ -79,7 +80,7 @@ CodeObject read_payload(Input& input, const Entry& entry, const ReadOptions& opt
   if (magic == "BC\xc0\xde" || magic == "\x03\x02\x23\x07") return {.target = entry.target, .bytes = entry.size};
   if (magic != kElfMagic) throw FormatError(fmt::format("the bundle entry for {} is not a code object", entry.target));
   CodeObject object = read_code_object({payload, entry.size, nullptr}, options);
-  const auto processor = [&](std::string_view id) { return options.table.find(id.substr(0, id.find(':'))); };
+  const auto processor = [&](std::string_view id) { return options.table.find(gpu::processor_of(id)); };
   const gpu::Processor* named = processor(entry.target);
   const gpu::Processor* found = processor(object.target);
   if (named != nullptr && found != nullptr && named != found)

@@ -27,6 +27,8 @@ inline constexpr std::string_view kPlainMagic = "__CLANG_OFFLOAD_BUNDLE__";
 inline constexpr std::string_view kCompressedMagic = "CCOB";
 inline constexpr std::string_view kOffloadBinaryMagic = "\x10\xff\x10\xad";
 
+inline constexpr std::size_t kMostBundles = 100'000;  // in one file
+
 // Looks at four bytes.
 inline bool may_start_container(const char* bytes) {
   return std::memcmp(bytes, kPlainMagic.data(), 4) == 0 || std::memcmp(bytes, kCompressedMagic.data(), 4) == 0 ||

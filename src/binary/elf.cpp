@@ -16,12 +16,8 @@ constexpr std::uint64_t kLargestTable = 256 * util::kMiB;
 
 Section parse_section(util::Bytes bytes) {
   Cursor row(bytes, "a section header");
-  return {.name_offset = row.u32(),
-          .type = row.u32(),
-          .offset = row.skip(16).u64(),
-          .size = row.u64(),
-          .link = row.u32(),
-          .info = row.u32()};
+  return {
+      .name_offset = row.u32(), .type = row.u32(), .offset = row.skip(16).u64(), .size = row.u64(), .link = row.u32()};
 }
 
 void require_modest(std::uint64_t count, std::uint64_t item_size, std::string_view what) {

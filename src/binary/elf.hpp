@@ -50,7 +50,6 @@ struct Section {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   std::uint32_t link = 0;
-  std::uint32_t info = 0;
 };
 
 struct Symbol {

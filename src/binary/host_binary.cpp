@@ -12,8 +12,6 @@ namespace gfxstack::binary {
 
 using util::FormatError;
 
-constexpr std::size_t kMostBundles = 100'000;
-
 void add_bundle(Bundle bundle, GpuCode& code) {
   if (bundle.entries.empty()) return;
   const bool one_per_target = bundle.container == Container::offload_binary || bundle.container == Container::sections;

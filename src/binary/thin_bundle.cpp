@@ -21,7 +21,6 @@ using util::FormatError;
 using util::Input;
 using util::SourcePtr;
 
-constexpr std::size_t kMostBundles = 100'000;
 constexpr std::size_t kMostBundlesAtOnce = 16;
 constexpr std::uint64_t kLargestHeld = 16 * util::kMiB;
 constexpr std::size_t kEnoughForTable = 2 * kMostEntries * kLongestId;

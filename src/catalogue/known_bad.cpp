@@ -26,7 +26,7 @@ std::vector<KnownBad> known_bad(const gpu::DataFiles& data) {
       entries.push_back({.name = name,
                          .effect = row["effect"].string(),
                          .remedy = row["remedy"].string(),
-                         .severity = row["severity"].string(),
+                         .severity = row["severity"].is_null() ? "warning" : row["severity"].string(),
                          .found_by = row["found_by"].string(),
                          .source = row["source"].string(),
                          .has_condition = !when.is_null(),

@@ -1,18 +1,17 @@
 #include "catalogue/recipe_facts.hpp"
 
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::catalogue {
 namespace {
 
-std::string plain_name(std::string_view name) { return util::lower(util::join(util::split(name, "-_."), "")); }
-
 std::vector<RecipeFacts::Project> read_components(const util::Value& document) {
   std::vector<RecipeFacts::Project> projects;
   for (const auto& [name, row] : document.object())
     projects.push_back({.name = name,
-                        .aliases = {plain_name(name), plain_name(row["metadata"]["name"].string())},
+                        .aliases = {util::bare_name(name), util::bare_name(row["metadata"]["name"].string())},
                         .variable = row["targets"]["variable"].string(),
                         .separator = row["targets"]["separator"].string()});
   return projects;
@@ -32,7 +31,7 @@ RecipeFacts::RecipeFacts(const gpu::DataFiles& data) : projects(data.load("compo
     for (const auto& [name, row] : document["built_like"].object()) {
       Project project = component(row["like"].string());
       project.name = name;
-      project.aliases = {plain_name(name)};
+      project.aliases = {util::bare_name(name)};
       project.is_only_source = true;
       project.when = row["when"].strings();
       projects.push_back(std::move(project));
@@ -48,7 +47,7 @@ RecipeFacts::RecipeFacts(const gpu::DataFiles& data) : projects(data.load("compo
 }
 
 const RecipeFacts::Project* RecipeFacts::project(std::string_view name) const {
-  const std::string key = plain_name(name);
+  const std::string key = util::bare_name(name);
   for (const Project& one : projects)
     if (!key.empty() && util::has(one.aliases, key)) return &one;
   return nullptr;

@@ -1,16 +1,36 @@
 #include "catalogue/sites.hpp"
 
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::catalogue {
 namespace {
 
+void read_key(const std::string& key, const util::Value& value, Site& site) {
+  if (key == "provided") {
+    site.provided = value.strings();
+  } else if (key == "cpus") {
+    site.cpus = value.strings();
+  } else if (key == "binds") {
+    for (const std::string& text : value.strings()) site.binds.push_back(read_bind(text));
+  } else if (key == "variables") {
+    for (const auto& [variable, text] : value.object()) {
+      require_variable_name(variable);
+      site.variables.emplace_back(variable, text.is_integer() ? std::to_string(text.integer()) : text.string());
+    }
+  } else if (key != "source") {
+    throw util::Error("a site has no such key", "the keys are provided, binds, cpus, variables and source");
+  }
+}
+
 Site read_site(const std::string& name, const util::Value& entry) {
-  Site site{.name = name, .provided = entry["provided"].strings(), .cpus = entry["cpus"].strings()};
-  for (const std::string& text : entry["binds"].strings()) site.binds.push_back(read_bind(text));
-  for (const auto& [variable, value] : entry["variables"].object()) {
-    require_variable_name(variable);
-    site.variables.emplace_back(variable, value.string());
+  Site site{.name = name};
+  for (const auto& [key, value] : entry.object()) {
+    try {
+      read_key(key, value, site);
+    } catch (const util::Error& error) {
+      throw error.within(std::string(name).append(".").append(key));
+    }
   }
   return site;
 }
@@ -27,8 +47,7 @@ Bind read_bind(const std::string& text) {
 }
 
 void require_variable_name(const std::string& name) {
-  if (!util::glob_match("[A-Za-z_]*", name) || util::glob_match("*[!A-Za-z0-9_]*", name))
-    throw util::Error("'" + name + "' cannot name a variable");
+  if (!util::is_variable_name(name)) throw util::Error("'" + name + "' cannot name a variable");
 }
 
 Site find_site(const std::string& name, const gpu::DataFiles& data) {
@@ -41,7 +60,10 @@ Site find_site(const std::string& name, const gpu::DataFiles& data) {
     }
     return std::nullopt;
   });
-  if (!site) throw util::Error("unknown site '" + name + "'", "the known ones are: " + util::join(names, ", "));
+  if (!site)
+    throw util::Error("unknown site '" + name + "'",
+                      "the known ones are: " + util::join(names, ", ") +
+                          "\nfor your own, name the folder of a sites.toml with --data-dir");
   return *site;
 }
 

@@ -38,9 +38,4 @@ struct Site {
 // An unknown site is an Error.
 Site find_site(const std::string& name, const gpu::DataFiles& data);
 
-// What the site's hosts mount into containers.
-inline std::vector<std::string> provided_by_site(const std::string& site, const gpu::DataFiles& data) {
-  return find_site(site, data).provided;
-}
-
 }  // namespace gfxstack::catalogue

@@ -5,6 +5,7 @@
 #include "catalogue/sites.hpp"
 #include "check/inherited.hpp"
 #include "check/rule.hpp"
+#include "host/overrides.hpp"
 #include "lint/lint.hpp"
 #include "util/lists.hpp"
 
@@ -16,7 +17,7 @@ report::GpuVerdict verdict_of(const GpuCoverage& coverage) {
   for (const DeviceCoverage& mode : coverage.modes)
     if (const gpu::Setting xnack = mode.device.target.xnack; xnack != gpu::Setting::any)
       verdict.by_mode[xnack == gpu::Setting::on ? "xnack+" : "xnack-"] = mode.verdict;
-  if (coverage.safe_override != nullptr) verdict.safe_override = override_value(*coverage.safe_override);
+  if (coverage.safe_override != nullptr) verdict.safe_override = host::override_for(coverage.safe_override->name);
   return verdict;
 }
 
@@ -77,7 +78,7 @@ report::CheckReport judge(const Subject& subject) {
 void examine(const Request& request, const std::function<void(const Subject&)>& use) {
   const Knowledge knowledge(request.data);
   // A misspelt site should not have to wait for the scan.
-  if (!request.site.empty()) catalogue::provided_by_site(request.site, request.data);
+  if (!request.site.empty()) catalogue::find_site(request.site, request.data);
   inventory::Progress unwatched;
   const auto inventory = inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
                                                    request.progress != nullptr ? *request.progress : unwatched);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/overrides.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -92,23 +93,7 @@ DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const inven
 std::string GpuCoverage::override_advice() const {
   if (safe_override == nullptr) return "";
   return fmt::format("\n{} can run the {} code that is here: set HSA_OVERRIDE_GFX_VERSION={} on that host",
-                     gpu.target.processor, safe_override->name, override_value(*safe_override));
-}
-
-std::optional<std::string> processor_of_override(std::string_view value) {
-  const std::vector<std::string_view> parts = util::split(value, ".");
-  if (parts.size() != 3 || std::ranges::count(value, '.') != 2 ||
-      !std::ranges::all_of(parts, [](std::string_view part) { return util::parse_unsigned(part).has_value(); }))
-    return std::nullopt;
-  return fmt::format("gfx{}{}{:x}", *util::parse_unsigned(parts[0]), *util::parse_unsigned(parts[1]),
-                     *util::parse_unsigned(parts[2]));
-}
-
-std::string override_value(const gpu::Processor& processor) {
-  const std::string digits = processor.name.substr(std::string_view("gfx").size());
-  const std::size_t minor = digits.size() - 2;
-  return fmt::format("{}.{}.{}", digits.substr(0, minor), digits[minor],
-                     std::stoi(digits.substr(minor + 1), nullptr, 16));
+                     gpu.target.processor, safe_override->name, host::override_for(safe_override->name));
 }
 
 }  // namespace gfxstack::check

@@ -47,10 +47,4 @@ struct GpuCoverage {
   const DeviceCoverage& usual() const { return modes.front(); }
 };
 
-// The processor that a value of HSA_OVERRIDE_GFX_VERSION names, known or not; nothing if it is malformed.
-std::optional<std::string> processor_of_override(std::string_view value);
-
-// The value of HSA_OVERRIDE_GFX_VERSION that names the processor: 9.0.10 for gfx90a.
-std::string override_value(const gpu::Processor& processor);
-
 }  // namespace gfxstack::check

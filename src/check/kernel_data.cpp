@@ -6,6 +6,7 @@
 #include <set>
 
 #include "check/path_names.hpp"
+#include "gpu/target_text.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -93,8 +94,7 @@ class Tensile {
       return lacking(fmt::format("{} has no TensileLibrary_lazy_{}.dat", folder.path(), processor_));
     // One table for all GPUs, so only the code files tell which.
     for (const auto& [name, file] : folder.children)
-      if (const std::string target = target_in_path(name);
-          target.substr(0, target.find(':')) == processor_ && serves(file))
+      if (const std::string target = target_in_path(name); gpu::processor_of(target) == processor_ && serves(file))
         return {};
     return lacking(fmt::format("{} has no code file for it", folder.path()));
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "gpu/target_text.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -63,7 +64,7 @@ std::vector<binary::Bundle> bundles_from_kpack(const Node& library, const invent
         const auto wanted = by_key.find(stored.key);
         if (wanted == by_key.end()) continue;
         std::ranges::copy_if(stored.entries, std::back_inserter(wanted->second.entries), [&](const auto& entry) {
-          return !archive.target || entry.target.substr(0, entry.target.find(':')) == archive.target->processor;
+          return !archive.target || gpu::processor_of(entry.target) == archive.target->processor;
         });
       }
     }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "check/path_names.hpp"
+#include "gpu/target_text.hpp"
 #include "image/saved_image.hpp"
 #include "util/text.hpp"
 
@@ -60,7 +61,7 @@ void measure_targets(const Inventory& inventory, const gpu::Table& table, report
       for (const binary::CodeObject& entry : bundle.entries) size.by_target[entry.target] += entry.bytes;
     if (file->record->facts || !util::contains(file->name, "gfx")) continue;
     const std::string target = target_in_path(file->name);
-    if (table.find(target.substr(0, target.find(':'))) != nullptr) size.by_target[target] += file->size();
+    if (table.find(gpu::processor_of(target)) != nullptr) size.by_target[target] += file->size();
   }
 }
 

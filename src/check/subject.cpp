@@ -5,6 +5,8 @@
 
 #include "catalogue/sites.hpp"
 #include "check/size.hpp"
+#include "gpu/target_text.hpp"
+#include "host/overrides.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -21,7 +23,7 @@ std::vector<gpu::Gpu> gpus_with_code(const CodeMap& code, const gpu::Table& tabl
   std::set<std::string> present;
   for (const Row& row : code.rows())
     if (row.counts())
-      for (const std::string& target : row.targets()) present.insert(target.substr(0, target.find(':')));
+      for (const std::string& target : row.targets()) present.emplace(gpu::processor_of(target));
   std::vector<gpu::Gpu> gpus;
   for (const gpu::Processor& processor : table.processors())
     if (!processor.is_generic() && (present.contains(processor.name) || present.contains(processor.generic)))
@@ -35,7 +37,7 @@ std::vector<std::string> provided_by_host(const Request& request, const image::C
   };
   const std::string site = request.site.empty() ? label(kSiteLabel) : request.site;
   std::vector<std::string> provided =
-      site.empty() ? std::vector<std::string>() : catalogue::provided_by_site(site, request.data);
+      site.empty() ? std::vector<std::string>() : catalogue::find_site(site, request.data).provided;
   provided.insert(provided.end(), request.provided.begin(), request.provided.end());
   const std::string labelled = label(kProvidedLabel);
   for (const std::string_view item : util::split(labelled, ",")) provided.emplace_back(util::trim(item));
@@ -48,7 +50,7 @@ std::vector<gpu::Device> devices_of(const gpu::Target& target, const Subject& su
 
 // The override renames every GPU, and all code is then chosen by the new name.
 gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
-  const auto name = processor_of_override(subject.system.variables["HSA_OVERRIDE_GFX_VERSION"]);
+  const auto name = host::processor_of_override(std::string(subject.system.variables[host::kOverride]));
   const bool renamed =
       subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
   return renamed ? gpu::Target{*name} : target;
@@ -90,6 +92,10 @@ bool Subject::is_provided(std::string_view path_or_name) const {
     return util::glob_match(stem, path_or_name) || util::glob_match(stem + "/*", path_or_name) ||
            (util::contains(name, ".so") && util::glob_match(name, path_or_name));
   });
+}
+
+bool Subject::is_for_rocm(const system::Environment& environment) const {
+  return environment.torch ? environment.torch->is_rocm() : code.is_for_rocm();
 }
 
 std::string Subject::rocm_in_use() const {

@@ -18,9 +18,7 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
   stack::BuildRequest request{
       .spec = std::move(spec),
       .data = arguments.data(),
-      .open =
-          image::OpenOptions{.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(),
-                             .network = network_settings(arguments)},
+      .open = open_options(arguments),
       .lock_use = lock_use(arguments),
       .engine = arguments.one("--engine"),
       .tag = arguments.one("--tag"),

@@ -7,8 +7,10 @@
 #include "cli/network_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/report_output.hpp"
 #include "launch/rule.hpp"
 #include "report/saved_report.hpp"
+#include "selftest/manual.hpp"
 #include "spec/spec.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -53,7 +55,7 @@ std::vector<Option> check_options() {
        .help = "The GPUs to serve (default: those in the image's label)",
        .repeats = true},
       {.name = "--deep", .help = "Inflate all GPU code, and look for kernels that are empty"},
-      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+      report_file_option(),
       {.name = "--config", .value_name = "FILE", .help = "A file with a [check] table (default: ./gfxstack.toml)"},
   };
   util::append(options, scan_options());
@@ -77,11 +79,10 @@ check::Request request_of(const Arguments& arguments, const spec::CheckSettings&
                          .require = settings.require,
                          .forbid = settings.forbid};
   request.gpus = named_gpus(arguments);
+  request.open = open_options(arguments);
   request.open.platform = arguments.one("--platform").value_or("");
   for (const auto& [name, value] : given_variables(arguments, takes_bare_names))
     if (const auto known = value ? value : util::environment_variable(name.c_str())) request.environment[name] = *known;
-  request.open.network = network_settings(arguments);
-  if (arguments.has("--no-cache")) request.open.cache = {};
   return request;
 }
 
@@ -117,11 +118,16 @@ std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request
   return image;
 }
 
-void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings) {
+report::Manual whole_manual() {
   report::Manual manual = check::manual();
   util::append(manual, launch::manual());
-  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
-  util::append(findings, report::apply_ignores(accepted_by(arguments, {}).ignores, manual, today, findings));
+  util::append(manual, selftest::manual());
+  return manual;
+}
+
+void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings) {
+  util::append(findings,
+               report::apply_ignores(accepted_by(arguments, {}).ignores, whole_manual(), report::today(), findings));
   report::sort_worst_first(findings);
 }
 

@@ -37,6 +37,9 @@ report::CheckReport check_with_progress(check::Request request);
 // The request must outlive the result.
 std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request);
 
+// The rules of every command.
+report::Manual whole_manual();
+
 // Marks the findings that --ignore names.
 void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings);
 

@@ -55,8 +55,9 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   std::string examples;
-  int (*run)(const Arguments&) = nullptr;  // returns the exit status, or throws
-  bool takes_command = false;              // what follows `--` is kept untouched, under the name "COMMAND"
+  int (*run)(const Arguments&) = nullptr;              // returns the exit status, or throws
+  bool takes_command = false;                          // what follows `--` is kept untouched, under the name "COMMAND"
+  std::map<std::string, std::string> foreign_options;  // those of other tools, each with what to do instead
 };
 
 // Its own, and those that every command has.

@@ -31,6 +31,7 @@ int run(const Arguments& arguments) {
   const std::string old_name = *arguments.one("OLD");
   const std::string new_name = *arguments.one("NEW");
   if (old_name == "-" && new_name == "-") throw util::Error("only one of OLD and NEW can be standard input");
+  const std::optional<std::string> file = report_file(arguments, {old_name, new_name});
   const spec::CheckSettings settings = load_config(arguments);
   const check::Request request = request_of(arguments, settings);
   const check::Accepted accepted = accepted_by(arguments, settings);
@@ -52,7 +53,6 @@ int run(const Arguments& arguments) {
 
   const report::Diff diff(*before, *after);
   const report::Severity threshold = failing_severity(arguments);
-  const std::optional<std::string> file = arguments.one("--output");
   write_result(arguments.one("--format") == "json" ? util::to_json(report::to_value(diff, threshold)) + "\n"
                                                    : report::to_text(diff, threshold, text_style(arguments, file)),
                file);

@@ -29,15 +29,13 @@ Value to_value(const launch::Situation& situation, const std::vector<report::Fin
                             {"hip_index", gpu.hip_index},
                             {"verdict", verdict ? Value(report::name_of(*verdict)) : Value()}});
   }
-  Value list = Value::Array();
-  for (const report::Finding& finding : findings) list.push(report::to_value(finding));
   return Value::Object{{"schema", 1},
                        {"image", situation.image ? Value(situation.image->name) : Value()},
                        {"container", situation.container ? Value(situation.container->name) : Value()},
                        {"engine", situation.runner ? Value(situation.runner->name) : Value()},
                        {"runtime_starts", situation.host.runtime_starts()},
                        {"gpus", gpus},
-                       {"findings", list}};
+                       {"findings", report::to_value(findings)}};
 }
 
 std::string to_text(const launch::Situation& situation, const std::vector<report::Finding>& findings,
@@ -56,8 +54,10 @@ std::string to_text(const launch::Situation& situation, const std::vector<report
   for (const host::Gpu& gpu : host.gpus) {
     rows.push_back({{gpu.hip_index ? std::to_string(*gpu.hip_index) : "-"},
                     {gpu.render_minor ? host::describe({&gpu}) : fmt::format("node {}", gpu.node)}});
+    const std::string& taken_for = gpu.effective_target.processor;
     if (const auto verdict = verdict_on(gpu, situation))
-      rows.back().push_back({std::string(report::name_of(*verdict))});
+      rows.back().push_back({fmt::format("{}{}", report::name_of(*verdict),
+                                         taken_for == gpu.target.processor ? "" : ", as " + taken_for)});
     if (!gpu.hip_index) rows.back().push_back({"hidden: " + host::why_hidden(gpu)});
   }
   if (!host.gpus.empty()) text += report::table_text(rows, style) + "\n";
@@ -67,6 +67,7 @@ std::string to_text(const launch::Situation& situation, const std::vector<report
 }
 
 int run(const Arguments& arguments) {
+  const std::optional<std::string> file = report_file(arguments, arguments.all("IMAGE"));
   launch::Patient patient{.root = sysroot_from(arguments), .data = arguments.data()};
   for (const auto& [name, value] : given_variables(arguments)) patient.variables[name] = *value;
   const std::vector<std::string> engines =
@@ -93,7 +94,6 @@ int run(const Arguments& arguments) {
   const launch::Situation situation = launch::examine(patient);
   std::vector<report::Finding> findings = launch::diagnose(situation);
   apply_ignore_options(arguments, findings);
-  const std::optional<std::string> file = arguments.one("--output");
   write_result(arguments.one("--format") == "json" ? util::to_json(to_value(situation, findings)) + "\n"
                                                    : to_text(situation, findings, text_style(arguments, file)),
                file);
@@ -110,7 +110,7 @@ Command doctor_command() {
        .value_name = "NAME",
        .help = "The engine to look at (default: the first that works)",
        .choices = {"docker", "podman"}},
-      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+      report_file_option(),
   };
   util::append(options, scan_options());
   util::append(options, finding_options({"text", "json"}));

@@ -1,9 +1,8 @@
-#include "check/manual.hpp"
+#include "cli/check_options.hpp"
 #include "cli/command.hpp"
 #include "cli/diagnosis.hpp"
+#include "cli/option_values.hpp"
 #include "cli/output.hpp"
-#include "launch/rule.hpp"
-#include "selftest/manual.hpp"
 #include "util/encoding.hpp"
 #include "util/file.hpp"
 #include "util/lists.hpp"
@@ -47,6 +46,9 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
   constexpr std::size_t kLongestId = 60;
   const std::string word = util::one_line(text.substr(0, 4 * kLongestId), kLongestId);
   if (util::trim(text).empty()) return util::Error("there is no text to explain");
+  if (std::error_code ignored; std::filesystem::is_regular_file(word, ignored))
+    return util::Error(word + " is a file, not the text of an error",
+                       "gfxstack explain - < " + util::shell_quote(word));
   const std::string suggestion = report::suggest_rule(manual, word);
   if (suggestion.empty() && util::contains(word, " "))
     return util::Error("the text shows no known symptom", "`gfxstack check IMAGE --gpu GPU` looks for the causes");
@@ -55,9 +57,7 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
 }
 
 std::string explanation(const Arguments& arguments) {
-  report::Manual manual = check::manual();
-  util::append(manual, launch::manual());
-  util::append(manual, selftest::manual());
+  const report::Manual manual = whole_manual();
   const report::TextStyle style{.colour = wants_colour()};
   const bool json = arguments.one("--format") == "json";
   const bool markdown = arguments.one("--format") == "markdown";
@@ -89,10 +89,7 @@ Command explain_command() {
           .options = {{.name = "WHAT",
                        .help = "A rule's id, error text, or - for a log on standard input (default: list the rules)",
                        .repeats = true},
-                      {.name = "--format",
-                       .value_name = "FORMAT",
-                       .help = "The answer's form (default: text)",
-                       .choices = {"text", "json", "markdown"}}},
+                      format_option("answer", {"text", "json", "markdown"})},
           .examples =
               "  gfxstack explain missing-gpu-code\n"
               "  gfxstack explain \"HIP error: invalid device function\"\n"

@@ -1,10 +1,13 @@
+#include <fmt/core.h>
+
 #include "cli/check_options.hpp"
 #include "cli/fit_options.hpp"
 #include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
+#include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "fit/answer.hpp"
-#include "host/pick.hpp"
+#include "host/overrides.hpp"
 #include "model/open.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -12,19 +15,12 @@
 namespace gfxstack::cli {
 namespace {
 
-std::optional<double> memory_of(const Arguments& arguments) {
-  const auto text = arguments.one("--memory");
-  if (!text) return std::nullopt;
-  const std::uint64_t bytes = host::parse_memory_size(*text).value_or(0);
-  if (bytes < util::kMiB) throw util::Error("--memory takes a size such as 24G, not '" + *text + "'");
-  return static_cast<double>(bytes);
-}
-
 fit::Machine machine_of(const Arguments& arguments, const fit::Objection& objection) {
   const std::optional<std::size_t> count = number_of(arguments, "--count", 1, fit::kMostGpus);
   const std::vector<std::string> lists = arguments.all("--gpu");
   if (!lists.empty() && util::lower(util::join(lists, ",")) != "host")
-    return fit::named_machine({lists, count.value_or(1), memory_of(arguments)}, arguments.data(), objection);
+    return fit::named_machine({lists, count.value_or(1), size_of(arguments, "--memory", util::kMiB)}, arguments.data(),
+                              objection);
   if (arguments.has("--memory")) throw util::Error("--memory is for GPUs that are named with --gpu");
   return fit::host_machine(host::read_host(sysroot_from(arguments)), count, objection);
 }
@@ -35,9 +31,15 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   check::Request request = request_of(arguments, {});
   request.artifacts = {*name};
   const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request);
-  return machine_of(arguments, [&](const gpu::Target& target) {
-    const launch::Coverage coverage = image->judge({target}).coverage_of(target);
-    return coverage.cannot_run ? "the image has " + coverage.reason : "";
+  std::map<gpu::Target, launch::Coverage> judged;
+  return machine_of(arguments, [&](const gpu::Target& target) -> std::string {
+    if (!judged.contains(target)) judged[target] = image->judge({target}).coverage_of(target);
+    const launch::Coverage& coverage = judged.at(target);
+    if (!coverage.cannot_run) return "";
+    return "the image has " + coverage.reason +
+           (coverage.safe_override.empty()
+                ? ""
+                : fmt::format(", but would serve it under {}={}", host::kOverride, coverage.safe_override));
   });
 }
 
@@ -68,10 +70,7 @@ Command fit_command() {
        .help = "How many of them (default: 1; of this host's, as few as will do)"},
       {.name = "--memory", .value_name = "SIZE", .help = "What each named GPU may use, such as 24G"},
       {.name = "--image", .value_name = "IMAGE", .help = "Leave out the GPUs that this image has no code for"},
-      {.name = "--format",
-       .value_name = "FORMAT",
-       .help = "The answer's form (default: text)",
-       .choices = {"text", "json"}},
+      format_option("answer"),
   };
   util::append(options, job_options());
   util::append(options, scan_options());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/option_values.hpp"
 #include "model/settings.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
@@ -106,16 +107,6 @@ fit::Job job_of(const Arguments& arguments) {
   job.chunked_loss = arguments.one("--chunked-loss") == "on";
   job.sharding = arguments.one("--sharding") == "on";
   return job;
-}
-
-std::optional<std::uint64_t> number_of(const Arguments& arguments, const std::string& option, std::uint64_t least,
-                                       std::uint64_t most) {
-  const auto text = arguments.one(option);
-  if (!text) return std::nullopt;
-  const std::optional<std::uint64_t> number = util::parse_unsigned(*text);
-  if (!number || *number < least || *number > most)
-    throw util::Error(fmt::format("{} takes a whole number from {} to {}, not '{}'", option, least, most, *text));
-  return number;
 }
 
 }  // namespace gfxstack::cli

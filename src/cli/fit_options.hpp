@@ -12,7 +12,4 @@ std::vector<Option> job_options();
 // An option of the other kind of job is an Error, since it would change nothing.
 fit::Job job_of(const Arguments& arguments);
 
-std::optional<std::uint64_t> number_of(const Arguments& arguments, const std::string& option, std::uint64_t least,
-                                       std::uint64_t most);
-
 }  // namespace gfxstack::cli

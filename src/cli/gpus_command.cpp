@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/gpus_report.hpp"
 #include "cli/host_options.hpp"
+#include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "host/bare_cards.hpp"
 #include "host/capture.hpp"
@@ -95,10 +96,7 @@ Command gpus_command() {
   return {
       .name = "gpus",
       .summary = "List this host's GPUs as HIP will number them, with free memory",
-      .options = {{.name = "--format",
-                   .value_name = "FORMAT",
-                   .help = "The answer's form (default: text)",
-                   .choices = {"text", "json"}},
+      .options = {format_option("answer"),
                   {.name = "--topology", .help = "Also show the links between GPUs and to CPUs"},
                   {.name = "--pick",
                    .value_name = "N",

@@ -2,10 +2,9 @@
 
 #include <filesystem>
 
+#include "cli/option_values.hpp"
 #include "cli/progress.hpp"
-#include "host/kernel_text.hpp"
 #include "host/own_gpus.hpp"
-#include "host/pick.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {
@@ -23,17 +22,11 @@ host::Sysroot sysroot_from(const Arguments& arguments) {
   return host::Sysroot(folder.value_or(""));
 }
 
-std::uint64_t min_free_of(const Arguments& arguments) {
-  const std::string text = arguments.one("--min-free").value_or("0");
-  if (const auto bytes = host::parse_memory_size(text)) return *bytes;
-  throw util::Error("--min-free takes a size such as 20G or 512M, not '" + text + "'");
-}
+std::uint64_t min_free_of(const Arguments& arguments) { return size_of(arguments, "--min-free").value_or(0); }
 
 std::optional<std::size_t> pick_count_of(const Arguments& arguments) {
-  const auto text = arguments.one("--pick");
-  if (!text) return std::nullopt;
-  if (const unsigned count = host::parse_index(*text).value_or(0); count > 0) return count;
-  throw util::Error("--pick takes a number of GPUs from 1, not '" + *text + "'");
+  constexpr std::uint64_t kMostGpus = 65536;
+  return number_of(arguments, "--pick", 1, kMostGpus);
 }
 
 gpu::HostLookup host_lookup(const Arguments& arguments) {

@@ -34,13 +34,12 @@ void apply_ignores(const Arguments& arguments, std::vector<Finding>& findings) {
   for (report::Ignore& ignore : ignores)
     if (ignore.origin.starts_with("--ignore") && ignore.path.empty()) std::swap(ignore.path, ignore.package);
   const report::Manual manual = lint::manual();
-  const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
-  report::apply_ignores(ignores, manual, today, findings);
+  report::apply_ignores(ignores, manual, report::today(), findings);
   std::erase_if(ignores, [&](const report::Ignore& ignore) {
     return !ignore.origin.starts_with("--ignore") || report::find_entry(manual, ignore.rule) != nullptr ||
            ignore.rule == report::kUnusedIgnore.id;
   });
-  util::append(findings, report::apply_ignores(ignores, manual, today, findings));
+  util::append(findings, report::apply_ignores(ignores, manual, report::today(), findings));
 }
 
 std::string to_text(const std::vector<Finding>& findings, std::size_t files, const report::TextStyle& style) {
@@ -50,6 +49,15 @@ std::string to_text(const std::vector<Finding>& findings, std::size_t files, con
   return text + report::tally_of(findings) + " in " + util::count_of(files, "recipe") + "\n";
 }
 
+// Code scanning knows a file by its path in the checkout.
+std::vector<Finding> with_relative_paths(std::vector<Finding> findings) {
+  const std::string here = (std::filesystem::current_path() / "").string();
+  for (Finding& finding : findings)
+    for (std::string& path : finding.paths)
+      if (path.starts_with(here)) path.erase(0, here.size());
+  return findings;
+}
+
 std::string formatted(const std::vector<Finding>& findings, const std::vector<std::string>& files,
                       const Arguments& arguments) {
   const std::string format = arguments.one("--format").value_or("text");
@@ -57,11 +65,9 @@ std::string formatted(const std::vector<Finding>& findings, const std::vector<st
   if (format == "sarif") {
     report::Manual manual = lint::manual();
     manual.push_back(report::kUnusedIgnore);
-    return util::to_json(report::to_sarif(findings, manual, {.subject = files[0]})) + "\n";
+    return util::to_json(report::to_sarif(with_relative_paths(findings), manual, {.subject = files[0]})) + "\n";
   }
-  Value list = Value::Array();
-  for (const Finding& finding : findings) list.push(report::to_value(finding));
-  return util::to_json(Value::Object{{"schema", 1}, {"files", files}, {"findings", list}}) + "\n";
+  return util::to_json(Value::Object{{"schema", 1}, {"files", files}, {"findings", report::to_value(findings)}}) + "\n";
 }
 
 int run(const Arguments& arguments) {
@@ -82,7 +88,9 @@ int run(const Arguments& arguments) {
     throw util::Error("there is no recipe in " + util::join_words(arguments.all("FILE"), "or"),
                       "folders are searched for Dockerfile*, Containerfile*, *.dockerfile and *.def");
   apply_ignores(arguments, findings);
-  write_result(formatted(findings, files, arguments), arguments.one("--output"));
+  const std::optional<std::string> output = report_file(arguments, files);
+  write_result(formatted(findings, files, arguments), output);
+  tell_of_file(findings, output);
   return report::fails(findings, failing_severity(arguments)) ? kExitFindings : kExitPassed;
 }
 
@@ -99,7 +107,7 @@ Command lint_command() {
       {.name = "--config",
        .value_name = "FILE",
        .help = "Take ignores from its [check] table (default: ./gfxstack.toml)"},
-      {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"},
+      report_file_option(),
   };
   for (Option& option : finding_options({"text", "json", "sarif"})) {
     if (option.name == "--verbose") option.help = "Show ignored findings too";

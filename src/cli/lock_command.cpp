@@ -1,3 +1,4 @@
+#include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -13,7 +14,7 @@ std::vector<spec::Spec> variants_to_lock(const Arguments& arguments) {
   if (arguments.has("--variant")) return specs;
   const spec::Spec whole = specs[0];
   for (const std::string& name : whole.variants)
-    specs.push_back(spec::load(whole.file, arguments.data(), {.variant = name}));
+    specs.push_back(spec::load(whole.file, arguments.data(), {.variant = name, .host = host_lookup(arguments)}));
   return specs;
 }
 
@@ -24,8 +25,7 @@ int run(const Arguments& arguments) {
   std::vector<engine::ImageStore> stores;
   for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()})
     if (store) stores.push_back(*store);
-  const image::OpenOptions open{.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(),
-                                .network = network_settings(arguments)};
+  const image::OpenOptions open = open_options(arguments);
   const stack::LockChanges changes =
       stack::update_lock(variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress},
                          upgrade, only_check);

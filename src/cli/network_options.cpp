@@ -1,6 +1,6 @@
 #include "cli/network_options.hpp"
 
-#include "util/text.hpp"
+#include "cli/option_values.hpp"
 
 namespace gfxstack::cli {
 
@@ -20,12 +20,15 @@ net::Settings network_settings(const Arguments& arguments) {
     if (!std::filesystem::is_directory(*folder)) throw util::Error("--cert-dir: there is no folder " + *folder);
     settings.certificate_folders = {*folder};
   }
-  if (const auto text = arguments.one("--network-timeout")) {
-    const std::uint64_t seconds = util::parse_unsigned(*text).value_or(0);
-    if (seconds < 1 || seconds > 3600) throw util::Error("--network-timeout takes 1 to 3600 seconds, not " + *text);
-    settings.patience = std::chrono::seconds(seconds);
-  }
+  if (const auto seconds = number_of(arguments, "--network-timeout", 1, 3600))
+    settings.patience = std::chrono::seconds(*seconds);
   return settings;
+}
+
+image::OpenOptions open_options(const Arguments& arguments) {
+  net::Settings network = network_settings(arguments);
+  return {.cache = arguments.has("--no-cache") ? codec::DiskCache() : codec::DiskCache::of_user(),
+          .network = std::move(network)};
 }
 
 }  // namespace gfxstack::cli

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "image/open.hpp"
 #include "net/exchange.hpp"
 
 namespace gfxstack::cli {
@@ -10,5 +11,7 @@ namespace gfxstack::cli {
 // For every command that can reach a registry.
 std::vector<Option> network_options();
 net::Settings network_settings(const Arguments& arguments);
+// With those, and --no-cache.
+image::OpenOptions open_options(const Arguments& arguments);
 
 }  // namespace gfxstack::cli

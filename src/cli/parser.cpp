@@ -62,6 +62,10 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
     if (command == commands.end()) throw util::Error("name a command: " + util::join_words(names, "or"), see_help);
     std::vector<std::string> flags;
     for (const Option& option : options_of(*command)) flags.push_back(option.name);
+    for (const std::string& word : std::ranges::subrange(words.begin(), dashes))
+      if (const auto foreign = command->foreign_options.find(word.substr(0, word.find('=')));
+          foreign != command->foreign_options.end())
+        throw util::Error("unknown option '" + foreign->first + "'", foreign->second);
     for (const std::string& extra : program.remaining(true))
       if (extra.starts_with("--")) refuse_unknown("option", extra.substr(0, extra.find('=')), flags, see_help);
     throw util::Error(error.what(), (takes_command ? "the container's command goes after `--`; " : "") + see_help);

@@ -27,9 +27,9 @@ void set_image(std::string text, stack::Module& module) {
   }
   if (text.starts_with("sif:")) text.erase(0, 4);
   if (text.empty() || (!fs::exists(text) && !text.ends_with(".sif")) || util::contains(text, "://") ||
-      text.ends_with(".tar")) {
+      text.ends_with(".tar") || fs::exists(text + "/oci-layout")) {
     throw util::Error("--image: '" + text + "' is not a SIF",
-                      "write FILE.sif or docker://REF; `gfxstack build --output` makes both");
+                      "write FILE.sif or docker://REF; the --output of `gfxstack slim` or `build` makes both");
   }
   module.image = fs::absolute(text).lexically_normal();
   module.name = util::Path(text).stem();
@@ -59,6 +59,8 @@ stack::Module module_of(const Arguments& arguments) {
   stack::Module module{.version = "latest"};
   std::string site;
   const std::optional<std::string> image = arguments.one("--image");
+  if (const std::string spec = arguments.one("SPEC").value_or(""); spec.ends_with(".sif"))
+    throw util::Error(spec + " is an image, not a spec", "write --image " + util::shell_quote(spec));
   if (image) set_image(*image, module);
   if (!image || arguments.has("SPEC") || arguments.has("--variant")) {
     const spec::Spec spec = load_spec(arguments);
@@ -97,14 +99,15 @@ std::vector<Option> module_options() {
 }
 
 void render_module(const Arguments& arguments) {
-  for (const std::string option : {"--gpu", "--locked", "--mount-secrets"})
+  for (const std::string option : {"--gpu", "--locked"})
     if (arguments.has(option)) throw util::Error(option + " has no effect with --module");
   const stack::Module module = module_of(arguments);
   const std::optional<std::string> output = arguments.one("--output");
   if (output) require_loadable_name(module);
   if (!module.image.starts_with(kRegistry) && !fs::exists(module.image))
     print_progress("note: there is no " + module.image +
-                   " yet; `gfxstack build --output` makes it, --image names another");
+                   " yet; the --output of `gfxstack slim` or `build` makes it, --image names another");
+  if (module.commands.empty()) print_progress("note: it wraps only start-shell; add --command python, say");
   if (!output) return print_result(stack::lmod_file(module, stack::Wrappers::shell_functions));
 
   print_progress("wrote " + stack::write_module(module, *output).string() + ". To use it:");

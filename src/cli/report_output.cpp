@@ -1,8 +1,12 @@
 #include "cli/report_output.hpp"
 
 #include "check/manual.hpp"
+#include "cli/option_values.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "image/open.hpp"
 #include "report/sarif.hpp"
+#include "spec/spec.hpp"
 #include "util/file.hpp"
 
 namespace gfxstack::cli {
@@ -22,10 +26,7 @@ std::string formatted(const report::CheckReport& report, const Arguments& argume
 
 std::vector<Option> finding_options(std::vector<std::string> formats) {
   return {
-      {.name = "--format",
-       .value_name = "FORMAT",
-       .help = "The report's form (default: text)",
-       .choices = std::move(formats)},
+      format_option("report", std::move(formats)),
       {.name = "--verbose", .help = "Show every finding, row and path"},
       {.name = "--fail-on",
        .value_name = "SEVERITY",
@@ -50,6 +51,22 @@ report::Severity failing_severity(const Arguments& arguments) {
   return arguments.one("--fail-on") == "warning" ? report::Severity::warning : report::Severity::error;
 }
 
+Option report_file_option() { return {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"}; }
+
+std::optional<std::string> report_file(const Arguments& arguments, const std::vector<std::string>& inputs) {
+  std::optional<std::string> file = arguments.one("--output");
+  std::error_code ignored;
+  if (!file || !std::filesystem::is_regular_file(*file, ignored)) return file;
+  std::vector<std::string> all = inputs;
+  all.push_back(arguments.one("--config").value_or(std::string(spec::kFileName)));
+  for (const std::string& input : all) {
+    const std::optional<util::Path> path = image::local_path_of(input == "-" ? "/dev/stdin" : input);
+    if (path && std::filesystem::equivalent(*path, *file, ignored))
+      throw util::Error("writing " + *file + " would change the input", "name another file for the report");
+  }
+  return file;
+}
+
 report::TextStyle text_style(const Arguments& arguments, const std::optional<std::string>& file) {
   return {.colour = !file && wants_colour(), .verbose = arguments.has("--verbose")};
 }
@@ -62,6 +79,10 @@ void write_result(std::string_view text, const std::optional<std::string>& file)
   }
 }
 
+void tell_of_file(const std::vector<report::Finding>& findings, const std::optional<std::string>& file) {
+  if (file) print_progress(report::tally_of(findings) + "; wrote " + *file);
+}
+
 bool passes(const report::CheckReport& report, const Arguments& arguments) {
   return !report::fails(report.findings, failing_severity(arguments));
 }
@@ -69,6 +90,7 @@ bool passes(const report::CheckReport& report, const Arguments& arguments) {
 int print_report(const report::CheckReport& report, const Arguments& arguments,
                  const std::optional<std::string>& file) {
   write_result(formatted(report, arguments, text_style(arguments, file)), file);
+  tell_of_file(report.findings, file);
   return passes(report, arguments) ? kExitPassed : kExitFindings;
 }
 

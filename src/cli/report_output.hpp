@@ -16,9 +16,15 @@ std::vector<Option> report_options();
 
 report::Severity failing_severity(const Arguments& arguments);
 
+Option report_file_option();
+// The file of --output, unless the report is to be printed. An Error if that is one of the inputs.
+std::optional<std::string> report_file(const Arguments& arguments, const std::vector<std::string>& inputs);
+
 // For text that goes to `file`, or else to standard output.
 report::TextStyle text_style(const Arguments& arguments, const std::optional<std::string>& file);
 void write_result(std::string_view text, const std::optional<std::string>& file);
+// So that a job's log says why it failed, though its report is in `file`.
+void tell_of_file(const std::vector<report::Finding>& findings, const std::optional<std::string>& file);
 
 // Whether the report passes under --fail-on.
 bool passes(const report::CheckReport& report, const Arguments& arguments);

@@ -67,10 +67,10 @@ bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
   if (!findings.empty()) std::fputs(report::to_text(findings, {}).c_str(), stderr);
   if (!is_refused) return true;
   note("refused; --force goes ahead all the same");
-  Value list = Value::Array();
-  for (const report::Finding& finding : findings) list.push(report::to_value(finding));
   if (arguments.one("--format") == "json")
-    print_result(util::to_json(Value::Object{{"schema", 1}, {"argv", Value()}, {"findings", list}}) + "\n");
+    print_result(
+        util::to_json(Value::Object{{"schema", 1}, {"argv", Value()}, {"findings", report::to_value(findings)}}) +
+        "\n");
   return false;
 }
 
@@ -187,7 +187,8 @@ Command run_command() {
               "  srun gfxstack run torch.sif --site lumi --per-task -- python train.py\n"
               "  gfxstack run llm:latest --print --as kubernetes --gpu mi300x --pick 8",
           .run = run,
-          .takes_command = true};
+          .takes_command = true,
+          .foreign_options = foreign_run_options()};
 }
 
 }  // namespace gfxstack::cli

@@ -2,6 +2,7 @@
 
 #include "cli/check_options.hpp"
 #include "cli/host_options.hpp"
+#include "cli/option_values.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -59,10 +60,7 @@ std::vector<Option> run_options() {
        .value_name = "FORMAT",
        .help = "Print a service or a pod for another machine",
        .choices = {"compose", "kubernetes"}},
-      {.name = "--format",
-       .value_name = "FORMAT",
-       .help = "The printed command's form (default: text)",
-       .choices = {"text", "json"}},
+      format_option("printed command"),
   };
   for (Option& option : scan_options()) {
     if (option.name == "--env") option.value_name = "NAME[=VALUE]";
@@ -104,6 +102,19 @@ check::Request scan_request(const Arguments& arguments, const launch::Order& ord
   check::Request request = request_of(arguments, {}, true);
   for (const catalogue::Bind& bind : order.binds) request.provided.push_back(bind.destination);
   return request;
+}
+
+std::map<std::string, std::string> foreign_run_options() {
+  std::map<std::string, std::string> advice{{"-e", "write --env"},
+                                            {"-u", "write --user"},
+                                            {"-w", "write --workdir"},
+                                            {"-v", "write --bind"},
+                                            {"--volume", "write --bind"}};
+  for (const char* option : {"-i", "-t", "-it", "-ti", "--rm", "--device", "--gpus", "--group-add", "--shm-size"})
+    advice[option] = "leave it out: `run` sees to that itself, as --print shows";
+  for (const char* option : {"-d", "-p", "--publish", "--name", "--network", "--entrypoint"})
+    advice[option] = "hand it to the engine as one word, as in --engine-arg=--publish=8000:8000";
+  return advice;
 }
 
 }  // namespace gfxstack::cli

@@ -18,4 +18,7 @@ launch::Wish wish_of(const Arguments& arguments);
 // It names no artifact yet.
 check::Request scan_request(const Arguments& arguments, const launch::Order& order);
 
+// Docker's, which people type out of habit.
+std::map<std::string, std::string> foreign_run_options();
+
 }  // namespace gfxstack::cli

@@ -110,6 +110,7 @@ void write_baseline(const std::string& file, selftest::Baseline medians, std::op
 
 int report_on_nodes(const Arguments& arguments) {
   if (!arguments.has("FILE")) throw util::Error("name the files that hold the nodes' lines, or - for standard input");
+  const std::optional<std::string> file = report_file(arguments, arguments.all("FILE"));
   const selftest::Expectations expected = expectations_of(arguments);
   selftest::Collector collected;
   for (const std::string& name : arguments.all("FILE"))
@@ -120,7 +121,6 @@ int report_on_nodes(const Arguments& arguments) {
   const selftest::ClusterReport report = selftest::judge(collected, expected);
   if (const auto baseline = arguments.one("--write-baseline"))
     write_baseline(*baseline, report.medians, expected.baseline);
-  const std::optional<std::string> file = arguments.one("--output");
   write_result(arguments.one("--format") == "json" ? util::to_json(selftest::to_value(report)) + "\n"
                                                    : selftest::to_text(report, text_style(arguments, file)),
                file);
@@ -147,7 +147,7 @@ Command selftest_command() {
       {.name = "FILE", .help = "report: the output of jobs, or - for standard input", .repeats = true},
   };
   for (const Options* group : {&kPassedOn, &kForRunning, &kForCompiling, &kForReport}) util::append(options, *group);
-  options.push_back({.name = "--output", .value_name = "FILE", .help = "Write the result to a file"});
+  options.push_back(report_file_option());
   for (Option& option : finding_options({"text", "json"})) {
     if (option.name == "--format") option.help = "The result's form (default: text, but json for a test that is piped)";
     // Its paths and packages mean nothing for nodes.

@@ -1,20 +1,14 @@
 #include "cli/check_options.hpp"
+#include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
-#include "host/pick.hpp"
 #include "slim/slim.hpp"
 #include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {
-
-std::uint64_t layer_size_of(const std::string& text) {
-  const std::optional<std::uint64_t> bytes = host::parse_memory_size(text);
-  if (!bytes || *bytes == 0)
-    throw util::Error("--max-layer-size takes a size such as 8GB or 500MB, not '" + text + "'");
-  return *bytes;
-}
 
 slim::Result slim_with_progress(slim::Request request) {
   ProgressLine line;
@@ -28,9 +22,11 @@ int run(const Arguments& arguments) {
                         .output = arguments.has("--dry-run") ? "" : arguments.one("--output").value_or("")};
   if (request.output.empty() && !arguments.has("--dry-run"))
     throw util::Error("there is nowhere to write the result", "add --output IMAGE, or --dry-run to see the saving");
+  if (util::matches_any({"*.json", "*.sarif", "*.html"}, arguments.one("--output").value_or("")))
+    throw util::Error("--output names the new image, not a report", "the report goes to standard output; add > FILE");
   request.what.artifacts = arguments.all("IMAGE");
   if (arguments.one("--compression") == "zstd") request.compression = codec::Compression::zstd;
-  if (const auto size = arguments.one("--max-layer-size")) request.largest_layer = layer_size_of(*size);
+  request.largest_layer = size_of(arguments, "--max-layer-size", 1).value_or(request.largest_layer);
 
   const slim::Result result = slim_with_progress(std::move(request));
   print_result(arguments.one("--format") == "json" ? util::to_json(slim::to_value(result)) + "\n"
@@ -58,10 +54,7 @@ Command slim_command() {
        .help = "For new layers (default: gzip)",
        .choices = {"gzip", "zstd"}},
       {.name = "--max-layer-size", .value_name = "SIZE", .help = "Split larger layers (default: 8GB)"},
-      {.name = "--format",
-       .value_name = "FORMAT",
-       .help = "The report's form (default: text)",
-       .choices = {"text", "json"}},
+      format_option("report"),
       {.name = "--verbose", .help = "Show every package and path"},
   };
   util::append(options, scan_options());

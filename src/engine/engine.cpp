@@ -19,14 +19,12 @@ std::string complaint_of(const util::Completed& completed) {
   return lines.empty() ? fmt::format("exit status {}", completed.status) : std::string(util::trim(lines.back()));
 }
 
-namespace {
-
-void run_or_throw(const util::Invocation& invocation, std::string_view job) {
-  if (const util::Completed completed = util::run(invocation); completed.status != 0)
+util::Completed run_or_throw(const util::Invocation& invocation, std::string_view job) {
+  util::Completed completed = util::run(invocation);
+  if (completed.status != 0)
     throw util::Error(fmt::format("{} could not {}: {}", invocation.argv[0], job, complaint_of(completed)));
+  return completed;
 }
-
-}  // namespace
 
 Engine Engine::find(std::optional<std::string> wanted, const Remotes& remotes) {
   if (!remotes.builder.empty()) {
@@ -126,7 +124,8 @@ void Engine::push(const std::string& image, const ImageFile& saved, const Regist
   const std::string job = "push to " + name;
   if (is_docker() && !remotes_.has_own_tls_settings()) {
     tag(image, name);
-    return run_or_throw({.argv = {name_, "push", "--quiet", name}}, job);
+    run_or_throw({.argv = {name_, "push", "--quiet", name}}, job);
+    return;
   }
   // Docker takes settings for TLS only from its daemon's configuration.
   const util::Path folder = saved.path.parent_path();

@@ -33,6 +33,8 @@ using LineHandler = std::function<void(std::string_view)>;
 
 // Why an engine failed, in its own words.
 std::string complaint_of(const util::Completed& completed);
+// If it fails, an Error says that it could not do the `job`, and why.
+util::Completed run_or_throw(const util::Invocation& invocation, std::string_view job);
 
 // This machine cannot build.
 class NoEngine : public util::Error {

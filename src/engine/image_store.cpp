@@ -35,6 +35,13 @@ std::string ImageStore::id_of(const std::string& name) const {
   return id;
 }
 
+std::optional<std::string> ImageStore::find(const std::string& name) const try {
+  return id_of(name);
+} catch (const util::Error&) {
+  util::throw_if_interrupted();
+  return std::nullopt;
+}
+
 std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {
   const std::string hex(codec::digest_hex(id));
   const std::string output = "docker-archive:/dev/stdout";
@@ -58,8 +65,7 @@ std::string ImageStore::load(const util::Path& archive, const std::string& name)
   std::vector<std::string> argv{program_, "load", "--quiet", "--input", archive};
   if (program_ == "buildah") argv = {program_, "pull", "--quiet", input};
   if (program_ == "skopeo") argv = {program_, "copy", "--quiet", input, "containers-storage:" + location_ + name};
-  const util::Completed answer = util::run({.argv = argv});
-  if (answer.status != 0) throw util::Error(program_ + " could not load the image: " + complaint_of(answer));
+  const util::Completed answer = run_or_throw({.argv = argv}, "load the image");
   const std::vector<std::string_view> words = util::split(answer.output, ": \n");
   return words.empty() ? "" : std::string(words.back());
 }

@@ -25,6 +25,8 @@ class ImageStore {
 
   // The digest of the image's configuration. If the engine has no such image, or fails, an Error gives its words.
   std::string id_of(const std::string& name) const;
+  // The same, but nothing in place of the Error.
+  std::optional<std::string> find(const std::string& name) const;
   // The image as a docker-archive. An engine's failure is thrown in place of the end.
   std::unique_ptr<util::Producer> save(const std::string& id) const;
   // Takes in the image of a docker-archive, under the name that it has there. Of one that has none, it returns

@@ -12,8 +12,8 @@ SifMaker SifMaker::find() {
     if (answer.status != 0) throw util::Error(program + " is installed but does not work: " + complaint_of(answer));
     return SifMaker(program);
   }
-  throw util::Error("a SIF needs apptainer or singularity, and neither is installed",
-                    "install one, or save with --output image.tar and run this where there is one:\n"
+  throw util::Error("a SIF needs apptainer or singularity, and neither is on the PATH",
+                    "install one or load its module, or save with --output image.tar and run this where there is one:\n"
                     "  apptainer build image.sif docker-archive:image.tar");
 }
 
@@ -24,8 +24,7 @@ void SifMaker::convert(const ImageFile& archive, const util::Path& sif) const {
     const std::string folder = archive.path.parent_path();
     invocation.environment = {{"APPTAINER_TMPDIR", folder}, {"SINGULARITY_TMPDIR", folder}};
   }
-  if (const util::Completed completed = util::run(invocation); completed.status != 0)
-    throw util::Error(program_ + " could not make the SIF: " + complaint_of(completed));
+  run_or_throw(invocation, "make the SIF");
 }
 
 }  // namespace gfxstack::engine

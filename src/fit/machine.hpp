@@ -42,8 +42,8 @@ Machine host_machine(host::Host host, std::optional<std::size_t> count, const Ob
 
 struct NamedGpus {
   std::vector<std::string> lists;
-  std::size_t count = 1;         // of each
-  std::optional<double> memory;  // of each, in place of data/gpu-memory.toml
+  std::size_t count = 1;                // of each
+  std::optional<std::uint64_t> memory;  // of each, in place of data/gpu-memory.toml
 };
 
 Machine named_machine(const NamedGpus& named, const gpu::DataFiles& data, const Objection& objection);

@@ -31,7 +31,7 @@ void assume_product(gpu::Gpu& gpu, const gpu::Table& table, const Value& sizes, 
   }
 }
 
-std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<double> memory, const Value& known,
+std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<std::uint64_t> memory, const Value& known,
                                Machine& machine) {
   const Value& gib = known["gib"][gpu.product];
   if (!memory && gib.is_null())
@@ -43,10 +43,13 @@ std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<double> memory
         fmt::format("{} is taken to have {} GiB, a quarter of which is left to the host; --memory "
                     "gives another pool",
                     gpu.product, gib.integer()));
+  if (const Value& smaller = known["smaller"][gpu.product]; !memory && !smaller.is_null())
+    machine.notes.push_back(
+        fmt::format("{0} is also sold with {1} GiB; for that one, give --memory {1}G", gpu.product, smaller.integer()));
   const std::int64_t parts = std::clamp<std::int64_t>(known["kinds"]["devices"][gpu.product].integer(), 1, 8);
   if (parts > 1) machine.notes.push_back(fmt::format("each {} is {} GPUs to HIP", gpu.product, parts));
-  const double bytes =
-      memory.value_or(static_cast<double>(gib.integer()) * util::kGiB * (shares_ram ? kShareOfAnApu : 1));
+  const double bytes = memory ? static_cast<double>(*memory)
+                              : static_cast<double>(gib.integer()) * util::kGiB * (shares_ram ? kShareOfAnApu : 1);
   std::vector<Device> devices(static_cast<std::size_t>(parts),
                               {gpu, std::nullopt, bytes / static_cast<double>(parts), shares_ram});
   return devices;

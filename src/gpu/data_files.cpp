@@ -8,7 +8,7 @@ namespace gfxstack::gpu {
 
 DataFiles::DataFiles(std::string override_folder) : override_folder_(std::move(override_folder)) {
   if (!override_folder_.empty() && !std::filesystem::is_directory(override_folder_))
-    throw util::Error("the data folder " + override_folder_ + " does not exist");
+    throw util::Error("there is no folder " + override_folder_, "--data-dir names the folder that holds the files");
 }
 
 std::string DataFiles::text(std::string_view name) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/target_text.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::gpu {
@@ -18,8 +20,8 @@ Processor processor_from(const std::string& name, const util::Value& row) {
           .generic = row["generic"].string(),
           .generic_since = util::Version(row["generic_since"].string()),
           .known_since = util::Version(row["known_since"].string()),
-          .has_xnack = std::ranges::count(features, "xnack") > 0,
-          .has_sramecc = std::ranges::count(features, "sramecc") > 0,
+          .has_xnack = util::has(features, "xnack"),
+          .has_sramecc = util::has(features, "sramecc"),
           .sramecc_varies = row["sramecc_varies"].flag(),
           .runs_code_for = row["runs_code_for"].strings()};
 }
@@ -33,6 +35,24 @@ std::string comparable(std::string_view name) {
     if (key.starts_with(brand)) key.erase(0, brand.size());
   if (key.ends_with("graphics")) key.resize(key.size() - std::string_view("graphics").size());
   return key;
+}
+
+constexpr std::size_t kMostSuggested = 3;
+
+// A shop's longer name holds the product's, and a shortened one is part of several. Both say more than a near spelling.
+std::vector<std::string> holding_or_held(const std::string& wanted, const std::vector<std::string>& keys) {
+  constexpr std::size_t kShortest = 4;
+  std::string held;
+  std::vector<std::string> holding;
+  for (const std::string& key : keys) {
+    if (key.size() >= std::max(kShortest, held.size() + 1) && wanted.size() >= key.size() + kShortest &&
+        util::contains(wanted, key))
+      held = key;
+    if (wanted.size() >= kShortest && (key.starts_with(wanted) || key == "gfx" + wanted) &&
+        holding.size() < kMostSuggested)
+      holding.push_back(key);
+  }
+  return holding.empty() && !held.empty() ? std::vector{held} : holding;
 }
 
 void require_features(const Target& target, const Processor& processor) {
@@ -104,18 +124,23 @@ util::Error Table::unknown_name(std::string_view name) const {
   if (name.starts_with("gfx") && util::contains(name, " gfx"))
     return util::Error(message, "separate GPUs with commas or semicolons");
 
+  if (name == "all" || (name.size() <= 2 && util::parse_unsigned(name)))
+    return util::Error(message,
+                       "name a kind of GPU, or `host` for this machine's; HIP_VISIBLE_DEVICES chooses by number");
+
   std::vector<std::string> names;
   for (const Processor& processor : processors_) {
     if (!processor.is_generic()) names.push_back(processor.name);
     for (const auto* others : {&processor.products, &processor.families})
-      for (const std::string& other : *others)
-        if (std::ranges::count(names, other) == 0) names.push_back(other);
+      for (const std::string& other : *others) util::add_once(names, other);
   }
   std::vector<std::string> keys(names.size());
   std::ranges::transform(names, keys.begin(), comparable);
-  std::vector<std::string> close = util::nearest(comparable(name.substr(0, name.find(':'))), keys, 3);
+  const std::string wanted = comparable(gpu::processor_of(name));
+  std::vector<std::string> close = holding_or_held(wanted, keys);
+  if (close.empty()) close = util::nearest(wanted, keys, kMostSuggested);
   for (std::string& key : close) key = names[static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin())];
-  return util::Error(message, close.empty() ? "name a target (gfx942), a product (MI300X) or a family (rdna3)"
+  return util::Error(message, close.empty() ? "name a target (gfx942), a product (MI300X), a family (rdna3) or `host`"
                                             : "did you mean " + util::join_words(close, "or") + "?");
 }
 

@@ -105,7 +105,8 @@ void read_cards(const Sysroot& root, std::vector<Gpu>& gpus) {
     const std::string folder = card_folder(gpu);
     gpu.product = names.find(gpu, folder);
     gpu.numa_node = parse_index(root.line(folder + "numa_node"));
-    if (std::string cpus = root.line(folder + "local_cpulist"); is_cpu_list(cpus)) gpu.cpu_list = std::move(cpus);
+    if (std::string cpus = root.line(folder + "local_cpulist"); !parse_cpu_list(cpus).empty())
+      gpu.cpu_list = std::move(cpus);
     read_pool(root, folder, gpu);
   }
 }

@@ -46,7 +46,6 @@ struct Gpu {
   std::string uuid;  // as masks take it; "GPU-XX" for a zero id
   std::optional<std::uint64_t> hive_id;
   std::optional<unsigned> compute_units;
-  std::optional<std::uint32_t> firmware_version;  // of the compute engine (MEC)
 
   // Features are set as this caller would get them; xnack is a prediction.
   gpu::Target target;             // the hardware's; no processor if that is not known

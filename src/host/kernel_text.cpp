@@ -69,14 +69,18 @@ std::optional<std::uint64_t> meminfo_bytes(std::string_view meminfo, std::string
   return *kibibytes * 1024;
 }
 
-bool is_cpu_list(std::string_view text) {
-  if (text.empty() || text.starts_with(',') || text.ends_with(',') || util::contains(text, ",,")) return false;
-  return std::ranges::all_of(util::split(text, ","), [](std::string_view range) {
+std::set<unsigned> parse_cpu_list(std::string_view text) {
+  constexpr unsigned kMostCpus = 1U << 16U;
+  if (util::join(util::split(text, ","), ",") != text) return {};
+  std::set<unsigned> cpus;
+  for (const std::string_view range : util::split(text, ",")) {
     const std::size_t dash = range.find('-');
     const auto first = parse_index(range.substr(0, dash));
     const auto last = dash == std::string_view::npos ? first : parse_index(range.substr(dash + 1));
-    return first && last && *first <= *last;
-  });
+    if (!first || !last || *last < *first || *last >= kMostCpus) return {};
+    for (unsigned cpu = *first; cpu <= *last; ++cpu) cpus.insert(cpu);
+  }
+  return cpus;
 }
 
 std::string processor_name(unsigned major, unsigned minor, unsigned stepping) {
@@ -87,6 +91,28 @@ std::string libdrm_product(std::string_view ids, unsigned device, unsigned revis
   std::string key = to_hex(device, 4) + ",\t" + to_hex(revision, 2);
   for (char& c : key) c = c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
   return std::string(rest_of_line(ids, key, ','));
+}
+
+std::optional<std::uint64_t> parse_memory_size(std::string_view text) {
+  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::string unit = util::lower(util::trim(text.substr(number.size())));
+  std::uint64_t scale = 1;
+  if (!unit.empty() && unit != "b") {
+    const std::size_t power = std::string_view("kmgt").find(unit[0]);
+    const std::string rest = unit.substr(1);
+    if (power == std::string_view::npos || !(rest.empty() || rest == "i" || rest == "ib" || rest == "b"))
+      return std::nullopt;
+    for (std::size_t i = 0; i <= power; ++i) scale *= rest == "b" ? 1000U : 1024U;
+  }
+  const std::size_t dot = number.find('.');
+  const std::string_view decimals = dot == std::string_view::npos ? "0" : number.substr(dot + 1, 6);
+  const auto whole = util::parse_unsigned(number.substr(0, dot));
+  const auto fraction = util::parse_unsigned(decimals);
+  if (!whole || !fraction || dot != number.rfind('.') || *whole >= (std::uint64_t{1} << 60U) / scale)
+    return std::nullopt;
+  std::uint64_t part = *fraction * scale;
+  for (std::size_t i = 0; i < decimals.size(); ++i) part /= 10;
+  return *whole * scale + part;
 }
 
 }  // namespace gfxstack::host

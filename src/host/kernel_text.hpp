@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -36,13 +37,16 @@ class Properties {
 // A field of /proc/meminfo, in bytes.
 std::optional<std::uint64_t> meminfo_bytes(std::string_view meminfo, std::string_view field);
 
-// Whether it reads like "0-15,64-79".
-bool is_cpu_list(std::string_view text);
+// "0-2,8" is 0, 1, 2 and 8. Empty if it is garbled.
+std::set<unsigned> parse_cpu_list(std::string_view text);
 
 // 9, 0, 10 is gfx90a.
 std::string processor_name(unsigned major, unsigned minor, unsigned stepping);
 
 // The product that libdrm's amdgpu.ids gives for a PCI device and revision; empty if none.
 std::string libdrm_product(std::string_view ids, unsigned device, unsigned revision);
+
+// "20G", "1.5GiB" and "512M" count in powers of 1024, "20GB" in powers of 1000, and a bare number in bytes.
+std::optional<std::uint64_t> parse_memory_size(std::string_view text);
 
 }  // namespace gfxstack::host

@@ -63,10 +63,9 @@ Choice hip_choice(std::string_view token, const std::vector<std::string>& uuids)
   return {.stop = token.empty() ? MaskStop::empty_token : MaskStop::malformed};
 }
 
-Mask stopped(Mask mask, MaskStop stop, std::string_view token, std::size_t position) {
+Mask stopped(Mask mask, MaskStop stop, std::string_view token) {
   mask.stop = stop;
   mask.stop_token = token;
-  mask.stop_position = position;
   return mask;
 }
 
@@ -99,7 +98,7 @@ Mask apply_rocr_mask(const std::string& value, const std::vector<std::string>& u
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Choice choice = i < uuids.size() ? rocr_choice(tokens[i], uuids) : Choice{.stop = MaskStop::surplus};
     if (choice.stop == MaskStop::none && util::has(mask.selected, choice.position)) choice.stop = MaskStop::repeated;
-    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, tokens[i], i);
+    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, tokens[i]);
     mask.selected.push_back(choice.position);
   }
   return mask;
@@ -113,7 +112,7 @@ Mask apply_hip_mask(const std::string& variable, const std::string& value, const
   const std::vector<std::string_view> tokens = tokens_of(list);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Choice choice = hip_choice(tokens[i], uuids);
-    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, tokens[i], i);
+    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, tokens[i]);
     util::add_once(mask.selected, choice.position);
   }
   return mask;
@@ -145,6 +144,16 @@ std::string describe_stop(const Mask& mask) {
   if (mask.stop == MaskStop::none) return "";
   return mask.variable + "=" + util::shell_quote(mask.value) + " ends at '" + mask.stop_token +
          "': " + cause_of_stop(mask);
+}
+
+bool is_mask(std::string_view variable) { return std::ranges::find(kMasks, variable) != kMasks.end(); }
+
+bool hides_every_gpu(const std::string& variable, const std::string& value) {
+  constexpr std::size_t kMoreThanAnyHost = 1024;
+  if (variable == kOpenClMask) return false;
+  const std::vector<std::string> gpus(kMoreThanAnyHost);
+  const Mask mask = variable == kRocrMask ? apply_rocr_mask(value, gpus) : apply_hip_mask(variable, value, gpus);
+  return mask.applied && mask.selected.empty() && mask.stop != MaskStop::unknown_uuid;
 }
 
 }  // namespace gfxstack::host

@@ -2,6 +2,7 @@
 
 // The two grammars of visibility masks, as of ROCm 6.2: amd_filter_device.cpp of ROCr, and Device::init of ROCm/clr.
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,11 @@ inline constexpr const char* kRocrMask = "ROCR_VISIBLE_DEVICES";
 inline constexpr const char* kHipMask = "HIP_VISIBLE_DEVICES";
 inline constexpr const char* kCudaMask = "CUDA_VISIBLE_DEVICES";
 inline constexpr const char* kOpenClMask = "GPU_DEVICE_ORDINAL";
+inline constexpr std::array kMasks{kRocrMask, kHipMask, kCudaMask, kOpenClMask};
+
+bool is_mask(std::string_view variable);
+// On any host, if HIP gets as far as that variable.
+bool hides_every_gpu(const std::string& variable, const std::string& value);
 
 // Why the run time read no further. It keeps the GPUs named before.
 enum class MaskStop {
@@ -33,7 +39,6 @@ struct Mask {
   std::vector<std::size_t> selected;  // positions among those, in the new order
   MaskStop stop = MaskStop::none;
   std::string stop_token;
-  std::size_t stop_position = 0;  // of that token, from 0
 };
 
 // `uuids` has one entry for each GPU that the layer is offered.
@@ -42,7 +47,7 @@ Mask apply_rocr_mask(const std::string& value, const std::vector<std::string>& u
 Mask apply_hip_mask(const std::string& variable, const std::string& value, const std::vector<std::string>& uuids);
 
 std::string_view name_of(MaskStop stop);
-// "HIP_VISIBLE_DEVICES=0,4 ends at '4': there are only 2 GPUs to choose from"; empty if it did not stop.
+// "HIP_VISIBLE_DEVICES=0,4 ends at '4': it has 2 GPUs to choose from, counted from 0"; empty if it did not stop.
 std::string describe_stop(const Mask& mask);
 
 }  // namespace gfxstack::host

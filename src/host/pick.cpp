@@ -71,26 +71,4 @@ std::string hip_mask_for(const Host& host, const std::vector<const Gpu*>& gpus) 
   return util::join(positions, ",");
 }
 
-std::optional<std::uint64_t> parse_memory_size(std::string_view text) {
-  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
-  const std::string unit = util::lower(util::trim(text.substr(number.size())));
-  std::uint64_t scale = 1;
-  if (!unit.empty() && unit != "b") {
-    const std::size_t power = std::string_view("kmgt").find(unit[0]);
-    const std::string rest = unit.substr(1);
-    if (power == std::string_view::npos || !(rest.empty() || rest == "i" || rest == "ib" || rest == "b"))
-      return std::nullopt;
-    for (std::size_t i = 0; i <= power; ++i) scale *= rest == "b" ? 1000U : 1024U;
-  }
-  const std::size_t dot = number.find('.');
-  const std::string_view decimals = dot == std::string_view::npos ? "0" : number.substr(dot + 1, 6);
-  const auto whole = util::parse_unsigned(number.substr(0, dot));
-  const auto fraction = util::parse_unsigned(decimals);
-  if (!whole || !fraction || dot != number.rfind('.') || *whole >= (std::uint64_t{1} << 60U) / scale)
-    return std::nullopt;
-  std::uint64_t part = *fraction * scale;
-  for (std::size_t i = 0; i < decimals.size(); ++i) part /= 10;
-  return *whole * scale + part;
-}
-
 }  // namespace gfxstack::host

@@ -21,7 +21,4 @@ std::vector<const Gpu*> pick(const Host& host, std::size_t count, std::uint64_t 
 // the list of their HIP indices, because it replaces the HIP or CUDA mask that made those.
 std::string hip_mask_for(const Host& host, const std::vector<const Gpu*>& gpus);
 
-// "20G", "1.5GiB" and "512M" count in powers of 1024, "20GB" in powers of 1000, and a bare number in bytes.
-std::optional<std::uint64_t> parse_memory_size(std::string_view text);
-
 }  // namespace gfxstack::host

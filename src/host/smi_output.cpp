@@ -5,7 +5,6 @@
 
 #include "host/kernel_text.hpp"
 #include "host/known.hpp"
-#include "host/pick.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "util/value.hpp"

@@ -4,7 +4,6 @@
 
 #include "host/card.hpp"
 #include "host/kernel_text.hpp"
-#include "host/pick.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -88,19 +87,6 @@ Surroundings read_surroundings(const Sysroot& root, const Caller& caller) {
 
 std::optional<std::uint64_t> scheduler_firmware(const Sysroot& root, const Gpu& gpu) {
   return parse_hex(root.line(card_folder(gpu) + "fw_version/mes_fw_version"));
-}
-
-std::set<unsigned> parse_cpu_list(std::string_view text) {
-  constexpr unsigned kMostCpus = 1U << 16U;
-  std::set<unsigned> cpus;
-  for (const std::string_view range : util::split(text, ",")) {
-    const std::size_t dash = range.find('-');
-    const auto first = parse_index(range.substr(0, dash));
-    const auto last = dash == std::string_view::npos ? first : parse_index(range.substr(dash + 1));
-    if (!first || !last || *last < *first || *last >= kMostCpus) return {};
-    for (unsigned cpu = *first; cpu <= *last; ++cpu) cpus.insert(cpu);
-  }
-  return cpus;
 }
 
 std::string cpu_list_text(const std::set<unsigned>& cpus) {

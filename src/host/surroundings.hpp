@@ -50,8 +50,7 @@ Surroundings read_surroundings(const Sysroot& root, const Caller& caller);
 // Of the hardware scheduler (MES), which RDNA 3 and later have.
 std::optional<std::uint64_t> scheduler_firmware(const Sysroot& root, const Gpu& gpu);
 
-// "0-2,8" is 0, 1, 2 and 8. Empty if it is garbled.
-std::set<unsigned> parse_cpu_list(std::string_view text);
+// As parse_cpu_list() reads it.
 std::string cpu_list_text(const std::set<unsigned>& cpus);
 
 }  // namespace gfxstack::host

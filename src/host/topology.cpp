@@ -57,7 +57,6 @@ void identify(const Properties& properties, Gpu& gpu) {
   const std::uint32_t simds = properties.word("simd_count").value_or(0);
   const std::uint32_t per_unit = properties.word("simd_per_cu").value_or(0);
   if (simds != 0 && per_unit != 0) gpu.compute_units = simds / per_unit;
-  gpu.firmware_version = properties.word("fw_version");
   gpu.pci_address = pci_address_of(properties);
   gpu.render_minor = properties.word("drm_render_minor");
 }

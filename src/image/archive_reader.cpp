@@ -198,9 +198,10 @@ std::optional<std::uint64_t> ArchiveReader::content_offset() const {
 void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole) {
   std::multimap<std::string, Entry> waiting_links;  // of cpio, by the name that they lead to
   while (std::optional<Entry> entry = next()) {
+    const bool is_cpio_link = entry->type == EntryType::hard_link &&
+                              (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_CPIO;
     // cpio stores the content with the last of a file's names, which makes that one the file and the first a link.
-    if (entry->type == EntryType::hard_link && entry->size > 0 &&
-        archive_format(archive_.get()) != ARCHIVE_FORMAT_TAR) {
+    if (is_cpio_link && entry->size > 0) {
       Entry link = *entry;
       link.path = std::exchange(entry->link, {});
       link.link = entry->path;
@@ -220,9 +221,7 @@ void ArchiveReader::visit_all(const Visitor& visit, const util::SourcePtr& whole
       // A zip member's checksum is tested only when it has been read to its end.
       if (zip_) input.skip();
     } else {
-      if (entry->type == EntryType::hard_link &&
-          (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_CPIO)
-        waiting_links.emplace(entry->link, *entry);
+      if (is_cpio_link) waiting_links.emplace(entry->link, *entry);
       visit(*entry, nullptr);
     }
   }

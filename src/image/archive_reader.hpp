@@ -22,7 +22,7 @@ class ArchiveReader {
   ArchiveReader(const ArchiveReader&) = delete;
   ArchiveReader& operator=(const ArchiveReader&) = delete;
 
-  // Damage is a FormatError, here and when reading content.
+  // Damage is a FormatError here, and a plain Error while content is read.
   std::optional<Entry> next();
   // The content of the last entry. The stream must be gone before the next entry is asked for.
   std::unique_ptr<util::Stream> content();

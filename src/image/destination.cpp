@@ -21,7 +21,7 @@ std::string without_transport(const std::string& name) {
   return name;
 }
 
-bool is_plain_name(const std::string& text) {
+bool names_engine_image(const std::string& text) {
   constexpr std::array<std::string_view, 5> kFileForms{"oci", "oci-archive", "docker-archive", "sif", "dir"};
   const std::size_t colon = text.find(':');
   return colon != std::string::npos && !looks_like_path(text) &&
@@ -49,7 +49,7 @@ Destination::Destination(const std::string& text, const std::string& source, net
     : network_(std::move(network)), name_(without_transport(text)) {
   if (text.starts_with(kRegistry)) {
     require_push_access(reference_.emplace(tagged(name_)), network_);
-  } else if (name_ != text || is_plain_name(text)) {
+  } else if (name_ != text || names_engine_image(text)) {
     reference_ = tagged(name_);
     store_ = store_for(text, source);
   } else {

@@ -106,7 +106,8 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
 std::optional<util::Path> local_path_of(const std::string& name) {
   if (path_exists(name)) return name;
   const std::string path = split_path_and_name(name.substr(name.find(':') + 1)).first;
-  const bool is_file_form = name.starts_with("oci") || name.starts_with("docker-archive:") || name.starts_with("sif:");
+  const bool is_file_form = name.starts_with("oci:") || name.starts_with("oci-archive:") ||
+                            name.starts_with("docker-archive:") || name.starts_with("sif:");
   return is_file_form && path_exists(path) ? std::optional(path) : std::nullopt;
 }
 

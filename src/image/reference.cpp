@@ -82,14 +82,13 @@ bool is_image_id(std::string_view name) {
 }
 
 bool looks_like_path(std::string_view name) try {
-  constexpr std::array<std::string_view, 25> kEndings{
-      ".a",    ".bz2",      ".co",  ".conda", ".deb", ".gz",  ".hipfb", ".hsaco", ".img",
-      ".json", ".kpack",    ".o",   ".oci",   ".out", ".rpm", ".sif",   ".simg",  ".so",
-      ".sqsh", ".squashfs", ".tar", ".tgz",   ".whl", ".xz",  ".zst"};
+  constexpr auto kEndings = std::to_array<std::string_view>(
+      {".a",    ".bz2",      ".co",  ".conda", ".deb", ".gz",  ".hipfb", ".hsaco", ".img",
+       ".json", ".kpack",    ".o",   ".oci",   ".out", ".rpm", ".sif",   ".simg",  ".so",
+       ".sqsh", ".squashfs", ".tar", ".tgz",   ".whl", ".xz",  ".zip",   ".zst"});
   if (is_image_id(name)) return false;
   const auto ends_name = [&](std::string_view ending) { return name.ends_with(ending); };
-  if (std::ranges::any_of(kEndings, ends_name) || ends_name(".zip") || util::contains(util::base_name(name), ".so."))
-    return true;
+  if (std::ranges::any_of(kEndings, ends_name) || util::contains(util::base_name(name), ".so.")) return true;
   Reference::parse(name);
   return false;
 } catch (const FormatError&) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "image/archive_reader.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::image {
@@ -117,14 +118,7 @@ bool starts_saved_image(util::Bytes tar_head) {
   }
 }
 
-std::string member_name(std::string_view path) {
-  std::vector<std::string_view> parts;
-  for (const std::string_view part : util::split(path, "/")) {
-    if (part == ".." && !parts.empty()) parts.pop_back();
-    if (part != "." && part != "..") parts.push_back(part);
-  }
-  return util::join(parts, "/");
-}
+std::string member_name(std::string_view path) { return util::join(util::names_in_path(path), "/"); }
 
 std::string digest_in_name(std::string_view name) {
   constexpr std::string_view kFolder = "blobs/";

@@ -4,8 +4,7 @@
 //
 //   header       32 bytes of "#!" line, "SIF_MAGIC\0", ...; at 88 the number of descriptors, at 96 their offset
 //   descriptor   585 bytes: u32 type, u8 used, three u32 ids, u64 offset, u64 size, ...; at 73 a name of 128 bytes;
-//   then
-//                for a partition u32 file system and u32 role
+//                then for a partition u32 file system and u32 role
 //
 // The root is the partition whose role is "primary system". The format has no checksums unless it is signed.
 

@@ -44,7 +44,7 @@ struct Facts {
   binary::Binary binary;
   std::vector<PackageRecord> packages;
   std::vector<Setting> settings;
-  std::string damage;  // why a binary could not be read
+  std::string damage;  // why it could not be read
 
   // The first with that key, or nothing.
   std::string_view setting(std::string_view key) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::inventory {
@@ -18,15 +19,6 @@ constexpr std::uint32_t kDeepest = 1024;
 constexpr std::size_t kMostNodes = 10'000'000;
 
 // ".." is taken as written and stops at the root, so no name can climb out.
-std::vector<std::string_view> clean_names(std::string_view path) {
-  std::vector<std::string_view> names;
-  for (const std::string_view name : util::split(path, "/")) {
-    if (name == ".." && !names.empty()) names.pop_back();
-    if (name != "." && name != "..") names.push_back(name);
-  }
-  return names;
-}
-
 }  // namespace
 
 const Facts& Node::facts() const {
@@ -165,7 +157,7 @@ Placing Tree::place(Node& folder, std::string_view name, const FileRecord& recor
   Stored* stored = nullptr;
   if (record.entry.type == EntryType::file) stored = &stored_.emplace_back(Stored{.record = &record, .layer = layer_});
   if (record.entry.type == EntryType::hard_link) {
-    const std::string path = util::join(clean_names(record.entry.link), "/");
+    const std::string path = util::join(util::names_in_path(record.entry.link), "/");
     const Node* home = find(util::parent_path(path));
     const Node* target = home == nullptr ? nullptr : home->child(util::base_name(path));
     if (target == nullptr || target->is_folder())
@@ -190,7 +182,7 @@ void Tree::apply(const LayerFacts& layer, bool has_whiteouts) {
   placings_.emplace_back().reserve(layer.size());
   for (const FileRecord& record : layer) {
     Placing& placing = placings_.back().emplace_back();
-    Names names = clean_names(record.entry.path);
+    Names names = util::names_in_path(record.entry.path);
     if (names.empty()) continue;
     const std::string_view name = names.back();
     names.pop_back();

@@ -25,7 +25,8 @@ bool add_bind(const util::Path& source, const std::string& destination, Order& o
 void add_models(const Situation& situation, const std::string& user, Order& order) {
   const bool can_write =
       is_root(user) || (!situation.runner->is_rootless && user.substr(0, user.find(':')) == std::to_string(geteuid()));
-  const util::Path folder = util::environment_variable("HF_HOME").value_or(util::cache_folder("huggingface"));
+  const std::optional<std::string> home = util::environment_variable("HF_HOME");
+  const util::Path folder = home ? util::Path(*home) : util::cache_folder("huggingface");
   if (std::error_code ignored; !can_write || order.variables.contains("HF_HOME") || !fs::is_directory(folder, ignored))
     return;
   const bool is_set = situation.image && situation.image->variables.contains("HF_HOME");

@@ -66,7 +66,7 @@ Situation examine_process(const Patient& patient) {
   std::set<std::string> baked;
   if (patient.image != nullptr)
     for (const auto& [name, value] : patient.image->variables())
-      if ((is_mask(name) || name.starts_with("HSA_")) && caller.variables.emplace(name, value).second)
+      if ((host::is_mask(name) || name.starts_with("HSA_")) && caller.variables.emplace(name, value).second)
         baked.insert(name);
   Situation situation(patient.root, caller, host::place_of(patient.root, caller), patient.data);
   situation.baked = std::move(baked);

@@ -77,6 +77,11 @@ Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
                                  : found->second;
 }
 
+// They were added in July 2024, after 6.1.
+bool ImageFacts::reads_numbered_overrides() const {
+  return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
+}
+
 ScannedImage::ScannedImage(const check::Request& request) : request_(request) {
   inventory::Progress unwatched;
   inventory_ = inventory::take_inventory(request.artifacts, request.open, {gpu::Table(request.data), request.deep},
@@ -103,11 +108,8 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
   const report::CheckReport report = check::judge(subject);
 
   const image::Config& config = inventory_->artifact().config;
-  ImageFacts facts{.name = report.name,
-
-                   .variables = config.environment,
-                   .user = config.user,
-                   .rocm = subject.rocm_in_use()};
+  ImageFacts facts{
+      .name = report.name, .variables = config.environment, .user = config.user, .rocm = subject.rocm_in_use()};
   if (const auto site = config.labels.find(std::string(check::kSiteLabel)); site != config.labels.end())
     facts.site = site->second;
   note_libraries(subject, facts);

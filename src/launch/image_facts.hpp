@@ -24,7 +24,7 @@ using Variables = std::map<std::string, std::string>;
 struct Coverage {
   report::Support verdict = report::Support::unknown;
   bool cannot_run = false;          // as opposed to a gap that may not matter, or a file that could not be read
-  std::string reason;               // "has no code for it in rocBLAS"; empty if it is covered
+  std::string reason;               // "nothing for it in rocBLAS"; empty if it is covered
   std::string safe_override;        // a value under which it would be covered
   std::vector<std::string> wheels;  // commands that add the device wheels which it lacks
 };
@@ -44,6 +44,8 @@ struct ImageFacts {
 
   // For a target that was not asked about, the verdict is unknown.
   Coverage coverage_of(const gpu::Target& target) const;
+  // False if its run time is known to be older than HSA_OVERRIDE_GFX_VERSION_N.
+  bool reads_numbered_overrides() const;
 };
 
 // An image whose files have been read. Its variables bear on the host's GPUs, and those on the verdicts.

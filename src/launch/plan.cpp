@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/kernel_text.hpp"
 #include "host/overrides.hpp"
 #include "launch/caches.hpp"
 #include "util/cursor.hpp"
@@ -99,12 +100,13 @@ class Planner {
     Variables& variables = plan_.order.variables;
     if (situation_.host.wsl) {
       for (const auto& [name, value] : situation_.caller.variables)
-        if (is_mask(name) || is_override(name)) variables[name] = value;
+        if (host::is_mask(name) || is_override(name)) variables[name] = value;
       return;
     }
     std::erase_if(variables,
-                  [](const auto& variable) { return is_mask(variable.first) || is_override(variable.first); });
-    std::erase_if(plan_.order.forwarded, [](const std::string& name) { return is_mask(name) || is_override(name); });
+                  [](const auto& variable) { return host::is_mask(variable.first) || is_override(variable.first); });
+    std::erase_if(plan_.order.forwarded,
+                  [](const std::string& name) { return host::is_mask(name) || is_override(name); });
     if (gpus_.empty()) return;
     Words positions;
     for (const host::Gpu* gpu : gpus_)

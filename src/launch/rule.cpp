@@ -74,6 +74,8 @@ void Findings::add(Severity severity, std::string message, std::string help, con
   for (const std::string& variable : situation_.baked)
     if (util::contains(message, variable))
       help += "\nthe image sets " + variable + ": build it without that, or give another value with --env";
+  if (situation_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
+    help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
   Finding finding{.rule = std::string(rule_.entry.id),
                   .severity = severity,
                   .message = std::move(message),

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "engine/image_store.hpp"
+#include "image/archive_reader.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
 #include "util/process.hpp"
@@ -21,11 +22,8 @@ bool take_prefix(std::string& text, std::string_view prefix) {
   return true;
 }
 
-bool has_image(const std::string& engine, const std::string& name) try {
-  return util::find_program(engine) && !engine::ImageStore::of_engine(engine).id_of(name).empty();
-} catch (const util::Error&) {
-  util::throw_if_interrupted();
-  return false;
+bool has_image(const std::string& engine, const std::string& name) {
+  return util::find_program(engine) && engine::ImageStore::of_engine(engine).find(name);
 }
 
 Runner choose(const std::optional<std::string>& wanted, const Names& candidates, const std::string& otherwise) {
@@ -42,17 +40,12 @@ bool is_docker_archive(const std::string& path) {
   return !util::contains(ends, "oci-layout") || util::contains(ends, "manifest.json");
 }
 
-bool is_tar(const std::string& path) {
-  std::string head(512, '\0');
-  util::File::open(path).read_at(0, head);
-  return head.substr(257, 5) == "ustar";
-}
-
 Runnable from_file(std::string name, const std::string& location, const std::optional<std::string>& wanted) {
   std::error_code ignored;
   if (fs::exists(name + "/oci-layout", ignored))
     name.insert(0, "oci:");
-  else if (fs::is_regular_file(name, ignored) && is_tar(name))
+  else if (fs::is_regular_file(name, ignored) &&
+           image::starts_tar(util::source_of(util::File::open(name))->head(image::kTarBlock)))
     name.insert(0, is_docker_archive(name) ? "docker-archive:" : "oci-archive:");
   const bool has_layers =
       name.starts_with("oci:") || name.starts_with("oci-archive:") || name.starts_with("docker-archive:");

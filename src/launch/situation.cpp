@@ -43,11 +43,6 @@ void Situation::add_image(const ScannedImage& scanned) {
   image = scanned.judge(targets);
 }
 
-bool is_mask(std::string_view variable) {
-  return variable == host::kRocrMask || variable == host::kHipMask || variable == host::kCudaMask ||
-         variable == host::kOpenClMask;
-}
-
 bool is_override(std::string_view variable) { return variable.starts_with(host::kOverride); }
 
 }  // namespace gfxstack::launch

@@ -70,7 +70,6 @@ struct Situation {
   std::vector<Disk> disks;
 };
 
-bool is_mask(std::string_view variable);
 bool is_override(std::string_view variable);
 
 }  // namespace gfxstack::launch

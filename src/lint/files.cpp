@@ -86,7 +86,7 @@ void Files::read_step(std::size_t step) {
     const std::string_view name = util::base_name(source.text);
     const bool keeps_name = (last.ends_with('/') || last == ".") && name.find('.', 1) != std::string_view::npos;
     const std::string path = path_in(copy.folder, keeps_name ? last + "/" + std::string(name) : last);
-    placements.push_back({path, source.text, copy.span, step});
+    placements.push_back({path, source.text, copy.span});
     const bool is_unpacked = copy.keyword == "ADD" && is_archive(name) && !util::contains(source.text, "://");
     if (!is_unpacked && path != "/") add(Made::Kind::copy, path, copy.span, step);
   }
@@ -164,7 +164,7 @@ void Files::read_download(const Command& command) {
     file = (folder.empty() ? "" : folder + "/") + std::string(util::base_name(url));
   }
   if (file.empty() || file == "-") return;
-  placements.push_back({path_in(command.folder, file), "", command.span, command.step});
+  placements.push_back({path_in(command.folder, file), "", command.span});
   add(Made::Kind::download, placements.back().path, command.span, command.step);
 }
 
@@ -191,7 +191,7 @@ void Files::read_copying(const Command& command) {
     const bool is_folder = last.ends_with('/') || last.ends_with("/bin") || last == ".";
     const std::string path =
         path_in(command.folder, is_folder ? last + "/" + std::string(util::base_name(from)) : last);
-    placements.push_back({path, from, command.span, command.step, command.program == "ln"});
+    placements.push_back({path, from, command.span, command.program == "ln"});
     const auto moved = present_.find(from);
     if (command.program != "mv" || moved == present_.end()) continue;
     // It lives on under another name, where nothing is known of it.

@@ -42,7 +42,6 @@ struct Placement {
   std::string path;
   std::string from;
   Span span;
-  std::size_t step = 0;
   bool is_link = false;
 };
 

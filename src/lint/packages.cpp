@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::lint {
 namespace {
 
-std::string normal(std::string_view name) {
-  return is_known(name) ? util::lower(util::join(util::split(name, "-_."), "-")) : "";
-}
+std::string normal(std::string_view name) { return is_known(name) ? util::normal_name(name) : ""; }
 
 std::string name_of_file(std::string_view location) {
   std::string_view file = util::base_name(location.substr(0, location.find_first_of("#?")));

@@ -84,8 +84,7 @@ Checkpoint read_safetensors_parts(const Files& files, const std::string& chosen)
   if (const util::SourcePtr index = files.open(index_name))
     names = naming(index_name, [&] { return shards_in(*index); });
   if (names_shard && !util::has(names, chosen)) names = parts_like(chosen);
-  const bool is_listed = !names.empty();
-  if (!is_listed) names = {"model.safetensors"};
+  if (names.empty()) names = {"model.safetensors"};
 
   std::vector<std::vector<Tensor>> shards(names.size());
   const Names missing = read_each(

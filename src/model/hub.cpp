@@ -26,16 +26,23 @@ bool are_words(std::string_view path, std::size_t most) {
          std::ranges::all_of(parts, is_word);
 }
 
-util::Path home() { return environment_variable("HF_HOME").value_or(util::cache_folder("huggingface")); }
+// Without any home there is neither a token nor a cache, unless the variable names one.
+util::Path place_of(const char* variable, std::string_view in_home) try {
+  if (const std::optional<std::string> path = environment_variable(variable)) return *path;
+  const std::optional<std::string> home = environment_variable("HF_HOME");
+  return (home ? util::Path(*home) : util::cache_folder("huggingface")) / in_home;
+} catch (const util::Error&) {
+  return "/dev/null";
+}
 
-std::string first_line(const util::Path& file) {
+std::string trimmed_text(const util::Path& file) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(file, ignored) ? std::string(util::trim(util::read_file(file))) : "";
 }
 
 std::string token() {
   std::optional<std::string> given = environment_variable("HF_TOKEN");
-  if (!given) given = first_line(environment_variable("HF_TOKEN_PATH").value_or(home() / "token"));
+  if (!given) given = trimmed_text(place_of("HF_TOKEN_PATH", "token"));
   std::string word(util::trim(*given));
   if (std::ranges::any_of(word, [](unsigned char c) { return std::isgraph(c) == 0; }))
     throw util::Error("the Hugging Face token holds a blank or a control character");
@@ -123,9 +130,9 @@ bool hub_is_switched_off() {
 }
 
 std::optional<util::Path> cached_snapshot(const HubName& name) {
-  const util::Path folder = util::Path(environment_variable("HF_HUB_CACHE").value_or(home() / "hub")) /
-                            ("models--" + util::replace_all(name.repository, "/", "--"));
-  const std::string commit = first_line(folder / "refs" / name.revision);
+  const util::Path folder =
+      place_of("HF_HUB_CACHE", "hub") / ("models--" + util::replace_all(name.repository, "/", "--"));
+  const std::string commit = trimmed_text(folder / "refs" / name.revision);
   const util::Path snapshot = folder / "snapshots" / (is_word(commit) ? commit : name.revision);
   std::error_code ignored;
   return std::filesystem::is_directory(snapshot, ignored) ? std::optional(snapshot) : std::nullopt;

@@ -5,6 +5,7 @@
 #include "recipe/recipe.hpp"
 #include "recipe/word.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::recipe {
@@ -63,7 +64,7 @@ class Parser {
       const std::string_view rest = source.substr(at, kLongestPlaceholder);
       const std::size_t close = rest.starts_with("{{") ? rest.find("}}") : std::string_view::npos;
       const std::string name(close == std::string_view::npos ? "" : util::trim(rest.substr(2, close - 2)));
-      if (is_name(name) && text.size() < kLargestRecipe) {
+      if (util::is_variable_name(name) && text.size() < kLargestRecipe) {
         text.add(values_.contains(name) ? values_.at(name) : kUnknownText, static_cast<std::uint32_t>(at));
         at += close + 1;
       } else {

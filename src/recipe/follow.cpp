@@ -5,6 +5,7 @@
 #include "recipe/walker.hpp"
 #include "recipe/word.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::recipe {
@@ -92,7 +93,7 @@ class Follower {
     if (declared_.contains(name)) return true;
     const bool is_sure = trace_.base.is_bare && !trace_.variables.is_clouded(trace_.variables.now());
     if (is_sure && site_.global_names.contains(name)) trace_.unset_globals.push_back({name, part.span});
-    return is_sure && is_name(name) && name != "PATH";
+    return is_sure && util::is_variable_name(name) && name != "PATH";
   }
 
   void read_flag(const std::string& flag, Step& step) const {

@@ -5,6 +5,7 @@
 
 #include "recipe/recipe.hpp"
 #include "recipe/word.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::recipe {
@@ -17,7 +18,7 @@ std::vector<Text> pairs_in(const Text& text) {
     const std::size_t end = std::min(text.value().find(' ', at + 1), text.size());
     const Text word = text.part(at, end);
     const std::string_view bare = util::trim(word.value());
-    if (util::contains(bare, "=") && is_name(bare.substr(0, bare.find('=')))) {
+    if (util::contains(bare, "=") && util::is_variable_name(bare.substr(0, bare.find('=')))) {
       pairs.push_back(word.trimmed());
     } else if (!pairs.empty()) {
       pairs.back().add(word);

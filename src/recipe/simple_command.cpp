@@ -5,6 +5,7 @@
 #include "recipe/walker.hpp"
 #include "recipe/word.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::recipe {
@@ -15,7 +16,7 @@ constexpr std::size_t kPositions = 9;
 bool is_assignment(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos || equals == 0) return false;
-  return is_name(text.substr(0, text[equals - 1] == '+' ? equals - 1 : equals));
+  return util::is_variable_name(text.substr(0, text[equals - 1] == '+' ? equals - 1 : equals));
 }
 
 bool is_assignment(const Word& word) {
@@ -216,9 +217,10 @@ Walker::Status Walker::run_builtin(const Command& command, std::span<const Text>
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& word = words[i].value();
     if (is_declaration(program) && is_assignment(word)) assign(words[i], command.words[i].span, program == "export");
-    if (program == "export" && is_name(word)) trace_.variables.set(word, {trace_.variables[word].value, true});
-    if (program == "unset" && is_name(word)) trace_.variables.set(word, {});
-    if (program == "read" && is_name(word)) trace_.variables.set(word, {std::string(kUnknownText)});
+    if (program == "export" && util::is_variable_name(word))
+      trace_.variables.set(word, {trace_.variables[word].value, true});
+    if (program == "unset" && util::is_variable_name(word)) trace_.variables.set(word, {});
+    if (program == "read" && util::is_variable_name(word)) trace_.variables.set(word, {std::string(kUnknownText)});
     if (program == "set" && (word == "errexit" || (word.find_first_of("-+") == 0 && util::contains(word, "e"))))
       process_.exits_on_error = !words[word == "errexit" ? i - 1 : i].value().starts_with('+');
     if (is_one_of(program, {"[", "test"}) && word == "==") note_bash_only(command.words[i].span, "`==` in a test");

@@ -19,10 +19,6 @@ std::size_t length_of_name(std::string_view text) {
 
 }  // namespace
 
-bool is_name(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character);
-}
-
 std::vector<Text> raw_words(const Text& text, char escape) {
   std::vector<Text> words;
   const std::string& value = text.value();

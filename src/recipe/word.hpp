@@ -9,8 +9,6 @@
 
 namespace gfxstack::recipe {
 
-bool is_name(std::string_view text);
-
 // What stands between blanks that are neither quoted nor escaped, unchanged.
 std::vector<Text> raw_words(const Text& text, char escape);
 

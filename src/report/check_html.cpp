@@ -13,7 +13,6 @@ namespace {
 using util::human_bytes;
 
 constexpr std::size_t kPathsInView = 3;
-constexpr std::size_t kLongestStep = 160;
 
 // All text goes through this, and none of it into an attribute.
 std::string escaped(std::string_view text) {

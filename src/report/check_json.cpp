@@ -85,7 +85,7 @@ Value to_value(const CheckReport& report) {
   document.add("gpus_asked", report.gpus_were_asked);
   document.add("gpus", list_of(report.gpus, gpu_value));
   document.add("matrix", list_of(report.matrix, [&](const MatrixRow& row) { return row_value(row, report.gpus); }));
-  document.add("findings", list_of(report.findings, [](const Finding& finding) { return to_value(finding); }));
+  document.add("findings", to_value(report.findings));
   document.add("binaries", list_of(report.binaries, binary_value));
   document.add("packages", list_of(report.packages, package_value));
   document.add("size", size_value(report.size));

@@ -105,6 +105,7 @@ std::string to_text(const CheckReport& report, const TextStyle& style) {
   const std::vector<const MatrixRow*> shown = rows_to_show(report, style, left_out);
   text += table_text(report.gpus_were_asked ? coverage_table(report, shown) : served_table(report, shown), style);
   if (left_out > 0) text += fmt::format("and {} (see --verbose)\n", util::count_of(left_out, "more row"));
+  if (!report.gpus_were_asked) text += "no GPU was named, so gaps fail nothing; add --gpu\n";
   return text + "\n" + size_text(report.size, style) + "\n" + to_text(report.findings, style);
 }
 

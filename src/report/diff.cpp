@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/ignore.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::report {
@@ -50,7 +51,9 @@ Diff::Diff(const CheckReport& old_report, const CheckReport& new_report)
 }
 
 bool Diff::is_regression(Severity threshold) const {
-  return std::ranges::any_of(gpus, &GpuChange::is_loss) || fails(new_findings, threshold);
+  std::vector<Finding> of_artifact = new_findings;
+  std::erase_if(of_artifact, [](const Finding& finding) { return finding.rule == kUnusedIgnore.id; });
+  return std::ranges::any_of(gpus, &GpuChange::is_loss) || fails(of_artifact, threshold);
 }
 
 }  // namespace gfxstack::report

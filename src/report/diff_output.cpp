@@ -41,7 +41,12 @@ std::string gpus_text(const Diff& diff, const TextStyle& style) {
                                                                     : ""},
                       {gpu.gpu.label()},
                       {fmt::format("{} -> {}", verdict_text(gpu.before), verdict_text(gpu.after))}});
-  return section("GPUs", rows, style, rows.size());
+  if (!rows.empty() || !diff.after.gpus_were_asked) return section("GPUs", rows, style, rows.size());
+  std::vector<std::string> judged;
+  judged.reserve(diff.gpus.size());
+  for (const GpuChange& gpu : diff.gpus) judged.push_back(gpu.gpu.target.id());
+  return fmt::format("{}: no change for {}; others were not judged\n", style.paint("GPUs", kBold),
+                     printable(util::join_words(judged, "and")));
 }
 
 std::string packages_text(const Diff& diff, const TextStyle& style) {
@@ -123,10 +128,8 @@ Value to_value(const Diff& diff, Severity threshold) {
                                 {"change", change_of(package)},
                                 {"old", package.before},
                                 {"new", package.after}});
-  for (const auto& [key, findings] : {std::pair("findings", &diff.new_findings), {"fixed", &diff.fixed_findings}}) {
-    Value& list = document.add(key, Value::Array());
-    for (const Finding& finding : *findings) list.push(to_value(finding));
-  }
+  document.add("findings", to_value(diff.new_findings));
+  document.add("fixed", to_value(diff.fixed_findings));
   return document;
 }
 

@@ -8,6 +8,8 @@
 #include <set>
 #include <tuple>
 
+#include "report/table.hpp"
+#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::report {
@@ -17,7 +19,6 @@ using util::printable;
 
 constexpr std::size_t kFindingsShown = 5;
 constexpr std::size_t kPathsShown = 3;
-constexpr std::size_t kLongestStep = 160;
 
 bool is_to_fix(const Finding& finding) { return finding.counts() && finding.severity != Severity::note; }
 
@@ -35,16 +36,12 @@ std::set<const Finding*> first_to_fix(const std::vector<Finding>& findings) {
 
 std::string excerpt_of(const Place& place, const std::string& file, const TextStyle& style, std::string_view colour) {
   const auto shown = [](const std::string& text) { return printable(util::replace_all(text, "\t", " ")); };
-  const auto width = [](const std::string& text) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; }));
-  };
   const std::string before = shown(place.before);
   const std::string marked = shown(place.marked);
   const std::string number = std::to_string(place.line);
   return fmt::format("  {}:{}:{}\n  {} | {}{}{}\n  {} | {}{}\n", printable(file), number, place.column, number, before,
-                     marked, shown(place.after), std::string(number.size(), ' '), std::string(width(before), ' '),
-                     style.paint(std::string(std::max<std::size_t>(width(marked), 1), '^'), colour));
+                     marked, shown(place.after), std::string(number.size(), ' '), std::string(width_of(before), ' '),
+                     style.paint(std::string(std::max<std::size_t>(width_of(marked), 1), '^'), colour));
 }
 
 }  // namespace
@@ -156,6 +153,18 @@ std::string to_text(const std::vector<Finding>& findings, const TextStyle& style
 bool fails(const std::vector<Finding>& findings, Severity threshold) {
   return std::ranges::any_of(findings,
                              [&](const Finding& finding) { return finding.counts() && finding.severity <= threshold; });
+}
+
+Severity severity_named(std::string_view name) {
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note})
+    if (name_of(severity) == name) return severity;
+  throw util::Error(fmt::format("'{}' is not a severity", name), "write error, warning or note");
+}
+
+util::Value to_value(const std::vector<Finding>& findings) {
+  util::Value list = util::Value::Array();
+  for (const Finding& finding : findings) list.push(to_value(finding));
+  return list;
 }
 
 }  // namespace gfxstack::report

@@ -14,6 +14,8 @@ namespace gfxstack::report {
 enum class Severity { error, warning, note };
 
 std::string_view name_of(Severity severity);
+// Throws if there is none.
+Severity severity_named(std::string_view name);
 
 // Where in a text. Lines and characters count from 1, and `end_column` is the first beyond it.
 struct Place {
@@ -24,6 +26,8 @@ struct Place {
   std::string marked;
   std::string after;
 };
+
+inline constexpr std::size_t kLongestStep = 160;  // as shown
 
 struct Finding {
   std::string rule;
@@ -53,6 +57,7 @@ struct TextStyle {
 };
 
 util::Value to_value(const Finding& finding);
+util::Value to_value(const std::vector<Finding>& findings);
 
 // Those that count before those that do not, and among each the worst first.
 void sort_worst_first(std::vector<Finding>& findings);

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::report {
@@ -14,10 +16,11 @@ namespace {
 
 using Ignores = std::set<const Ignore*>;  // pointers into one vector, so in the order written
 
-// Python takes all spellings of a name for one package.
-std::string package_key(std::string_view name) { return util::replace_all(util::lower(name), "_", "-"); }
+std::string without_dot(const std::string& path) { return path.starts_with("./") ? path.substr(2) : path; }
 
-bool covers_path(const std::string& pattern, const std::string& path) {
+bool covers_path(const std::string& given_pattern, const std::string& given_path) {
+  const std::string pattern = without_dot(given_pattern);
+  const std::string path = without_dot(given_path);
   return pattern == path || util::glob_match(pattern, path) ||
          util::glob_match(pattern + (pattern.ends_with('/') ? "*" : "/*"), path);
 }
@@ -31,8 +34,8 @@ bool covers_gpu(const std::vector<gpu::Target>& targets, const std::string& id) 
 bool covers(const Ignore& ignore, const Finding& finding, const std::string& path, const std::string& gpu) {
   return ignore.rule == finding.rule && (ignore.path.empty() || (!path.empty() && covers_path(ignore.path, path))) &&
          (ignore.gpus.empty() || covers_gpu(ignore.gpus, gpu)) &&
-         (ignore.package.empty() ||
-          (!finding.package.empty() && util::glob_match(package_key(ignore.package), package_key(finding.package))));
+         (ignore.package.empty() || (!finding.package.empty() && util::glob_match(util::normal_name(ignore.package),
+                                                                                  util::normal_name(finding.package))));
 }
 
 struct Match {
@@ -61,8 +64,7 @@ Match match(const Ignores& in_force, const Finding& finding) {
 
 std::string reasons_of(const Ignores& ignores) {
   std::vector<std::string> reasons;
-  for (const Ignore* ignore : ignores)
-    if (std::ranges::count(reasons, ignore->reason) == 0) reasons.push_back(ignore->reason);
+  for (const Ignore* ignore : ignores) util::add_once(reasons, ignore->reason);
   return util::join(reasons, "; ");
 }
 
@@ -88,6 +90,8 @@ const ManualEntry kUnusedIgnore{
         "do what its author meant.",
     .remedy = "remove it, or correct it",
 };
+
+std::chrono::sys_days today() { return std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()); }
 
 std::vector<Finding> apply_ignores(const std::vector<Ignore>& ignores, const Manual& manual,
                                    std::chrono::sys_days today, std::vector<Finding>& findings) {

@@ -24,6 +24,9 @@ struct Ignore {
 // The rule under which an ignore that has no effect is reported.
 extern const ManualEntry kUnusedIgnore;
 
+// In UTC.
+std::chrono::sys_days today();
+
 // Marks each finding of which every path, on every GPU, is under some ignore. Returns one finding for each ignore that
 // had no effect.
 std::vector<Finding> apply_ignores(const std::vector<Ignore>& ignores, const Manual& manual,

@@ -10,12 +10,12 @@ namespace {
 
 constexpr std::size_t kGap = 3;
 
+}  // namespace
+
 std::size_t width_of(std::string_view utf8) {
   const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
   return static_cast<std::size_t>(std::ranges::count_if(utf8, starts_character));
 }
-
-}  // namespace
 
 std::string table_text(const std::vector<std::vector<Cell>>& rows, const TextStyle& style) {
   std::vector<std::size_t> widths;

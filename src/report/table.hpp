@@ -15,6 +15,9 @@ struct Cell {
   std::string_view colour;
 };
 
+// In characters.
+std::size_t width_of(std::string_view utf8);
+
 // Columns aligned to the left. Cells are made printable.
 std::string table_text(const std::vector<std::vector<Cell>>& rows, const TextStyle& style);
 

@@ -3,6 +3,7 @@
 #include "spec/names.hpp"
 #include "system/python.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -43,7 +44,7 @@ std::string rocm_version_of(const Tree& tree) {
 
 // Its own requirements are taken to be met, as the base's maker left them. Those of its extras may not be.
 Provided provided_by(const inventory::Package& package) {
-  Provided provided{system::normal_name(package.id.name), package.id.version};
+  Provided provided{util::normal_name(package.id.name), package.id.version};
   for (const std::string& text : package.requirements())
     if (!system::Requirement::parse(text).extra().empty()) provided.requirements.push_back(text);
   return provided;

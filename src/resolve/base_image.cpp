@@ -3,19 +3,6 @@
 #include "image/registry.hpp"
 
 namespace gfxstack::resolve {
-namespace {
-
-std::string id_in(const engine::ImageStore& store, const std::string& name) {
-  try {
-    return store.id_of(name);
-  } catch (const util::Error&) {
-    util::throw_if_interrupted();
-    return "";
-  }
-}
-
-}  // namespace
-
 std::string pinned_name(const std::string& name, const std::string& digest) {
   const image::Reference reference = image::Reference::parse(name);
   return reference.registry + "/" + reference.repository + (reference.tag.empty() ? "" : ":" + reference.tag) + "@" +
@@ -24,7 +11,7 @@ std::string pinned_name(const std::string& name, const std::string& digest) {
 
 std::string BaseImages::local_id(const std::string& name) const {
   for (const engine::ImageStore& store : stores_)
-    if (std::string id = id_in(store, name); !id.empty()) return id;
+    if (const std::optional<std::string> id = store.find(name)) return *id;
   return "";
 }
 
@@ -51,7 +38,7 @@ BaseFacts BaseImages::read(const std::string& name, const BasePin& pin, const st
   std::string location;
   if (!pin.digest.empty()) location = "docker://" + pinned_name(name, pin.digest);
   for (const engine::ImageStore& store : stores_)
-    if (location.empty() && id_in(store, name) == pin.id) location = store.transport() + ":" + name;
+    if (location.empty() && store.find(name) == pin.id) location = store.transport() + ":" + name;
   const gpu::Table table(data);
   inventory::Progress unwatched;
   try {

@@ -6,6 +6,7 @@
 
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {
@@ -114,7 +115,7 @@ CondaEnvironment resolve_conda(const spec::Conda& asked, const spec::Choice& cho
                                     package["subdir"].string() + "/" + package["fn"].string(),
                                     package["sha256"].string()});
     if (is_python_package(package) && package["version"].string().find_first_not_of("0123456789.") == std::string::npos)
-      environment.python_packages.push_back({system::normal_name(name), package["version"].string()});
+      environment.python_packages.push_back({util::normal_name(name), package["version"].string()});
   }
   return environment;
 }

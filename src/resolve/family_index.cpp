@@ -9,6 +9,7 @@
 #include "spec/names.hpp"
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
@@ -66,7 +67,7 @@ std::vector<std::string> guessed_names(const std::string& url, const catalogue::
   for (const std::string& pattern : stacks.unlisted) {
     for (const gpu::Gpu& gpu : gpus) {
       const std::string name = util::replace_all(pattern, "@GPU@", gpu.target.processor);
-      util::add_once(names, system::normal_name(util::replace_all(name, "@LEAF@", util::base_name(url))));
+      util::add_once(names, util::normal_name(util::replace_all(name, "@LEAF@", util::base_name(url))));
     }
   }
   return names;
@@ -105,7 +106,7 @@ void FamilyIndex::fetch(const std::string& url, const catalogue::PythonStacks& s
   std::vector<std::string> names;
   for (const Link& link : root.links) {
     const std::string name =
-        system::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
+        util::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
     if (!spec::is_project_name(name) || !util::matches_any(stacks.family, name) || is_for_another_gpu(name, gpus))
       continue;
     if (is_archive(link.file)) {

@@ -7,6 +7,7 @@
 #include "resolve/inputs.hpp"
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {
@@ -41,7 +42,7 @@ std::vector<Package> kept(std::vector<Package> packages, const Upgrade& upgrade)
 
 bool Upgrade::covers(const std::string& name) const {
   return everything || std::ranges::any_of(names, [&](const std::string& each) {
-           return system::normal_name(each) == system::normal_name(name);
+           return util::normal_name(each) == util::normal_name(name);
          });
 }
 
@@ -151,9 +152,9 @@ std::vector<std::string> names_in(const Pins& pins) {
   if (!pins.choice.base.image.empty()) names.emplace_back("base");
   for (const auto& package : pins.packages) names.push_back(package.name);
   for (const auto& package : pins.build_packages) names.push_back(package.name);
-  for (const auto& package : pins.conda) names.push_back(system::normal_name(package.name));
+  for (const auto& package : pins.conda) names.push_back(util::normal_name(package.name));
   for (const auto& component : pins.components) {
-    names.push_back(system::normal_name(component.name));
+    names.push_back(util::normal_name(component.name));
     for (const auto& package : component.build_packages) names.push_back(package.name);
   }
   return names;

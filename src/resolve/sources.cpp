@@ -1,5 +1,8 @@
 #include "resolve/sources.hpp"
 
+#include "image/archive_reader.hpp"
+#include "image/package.hpp"
+#include "image/pipeline.hpp"
 #include "spec/names.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -57,6 +60,15 @@ std::string commit_of(const std::string& url, const std::string& ref, const Acce
                     close.empty() ? "" : "did you mean '" + close[0] + "'?");
 }
 
+// A file that is no archive has no members.
+void visit_archive(const util::Path& file, const image::Visitor& visit) {
+  const util::SourcePtr bytes = util::source_of(util::File::open(file));
+  if (image::starts_zip(bytes->head(image::kTarBlock))) return image::ArchiveReader(bytes).visit_all(visit);
+  image::Pipeline tar(util::producer_of(bytes), nullptr);
+  if (image::starts_tar(tar.input().peek(image::kTarBlock)))
+    image::ArchiveReader(tar.input(), image::ArchiveReader::Format::tar).visit_all(visit);
+}
+
 }  // namespace
 
 spec::LockedComponent pin_source(const spec::Component& component, const spec::LockedComponent* earlier,
@@ -88,8 +100,9 @@ void SourceFiles::fetch() {
   }
   const std::string found = access_.sha256_of(pin_.url, folder / "archive");
   if (found != pin_.sha256) throw util::Error(pin_.url + " has the SHA-256 " + found + ", not " + pin_.sha256);
-  const std::string listing = util::run({.argv = {"tar", "--list", "--file", folder / "archive"}}).output;
-  const std::vector<std::string_view> members = util::split(listing, "\n");
+  std::vector<std::string> members;
+  visit_archive(folder / "archive",
+                [&](const image::Entry& entry, const util::Content* /*content*/) { members.push_back(entry.path); });
   if (members.empty()) return;
   top_folder_ = members[0].substr(0, members[0].find('/', 2) + 1);
   if (!std::ranges::all_of(members, [&](std::string_view member) { return member.starts_with(top_folder_); }))
@@ -107,9 +120,12 @@ std::optional<std::string> SourceFiles::read(const std::string& name) {
     if (git({"-C", scratch_->path(), "ls-tree", pin_.commit, path}, access_).empty()) return std::nullopt;
     return git({"-C", scratch_->path(), "cat-file", "blob", pin_.commit + ":" + path.string()}, access_);
   }
-  const util::Completed member = util::run({.argv = {"tar", "--extract", "--to-stdout", "--file",
-                                                     scratch_->path() / "archive", "--", top_folder_ + path.string()}});
-  return member.status == 0 ? std::optional(member.output) : std::nullopt;
+  std::optional<std::string> text;
+  visit_archive(scratch_->path() / "archive", [&](const image::Entry& entry, const util::Content* content) {
+    if (content != nullptr && entry.path == top_folder_ + path.string())
+      text = content->input.read(image::kLargestDocument);
+  });
+  return text;
 }
 
 }  // namespace gfxstack::resolve

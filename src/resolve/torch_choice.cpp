@@ -24,7 +24,7 @@ bool may_have(const TorchIndex& row, const system::Requirement& wanted) {
   // A local version names the index itself: 2.9.1+rocm6.4.
   const std::string_view build = system::local_version(wanted.specifier);
   if (build.starts_with("rocm") && series_of(std::string(build.substr(4))) != row.rocm) return false;
-  const system::Requirement plain{.specifier = wanted.specifier.substr(0, wanted.specifier.find('+'))};
+  const system::Requirement plain = wanted.without_local();
   return std::ranges::any_of(row.torch, [&](const std::string& series) {
     return plain.allows(series + ".0") || plain.allows(series + ".1") || plain.allows(series + ".2");
   });
@@ -103,7 +103,6 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
   if (!choice.url.empty()) {
     choice.row = row_mirrored_at(choice.url, spec.rocm_version, rows);
     if (!choice.row && row != nullptr) choice.row = *row;
-    choice.reason = "the spec names it";
     return choice;
   }
   if (row == nullptr) {

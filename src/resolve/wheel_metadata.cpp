@@ -7,6 +7,7 @@
 #include "system/requirement.hpp"
 #include "util/encoding.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {
@@ -105,7 +106,7 @@ ExpectedWheel expect_wheel(const spec::Component& component, SourceFiles& files)
     throw util::Error("its source has no static name and version, and `lock` builds nothing",
                       R"(add metadata = { name = "...", version = "...", requires = [...] })");
   }
-  expected.package = {system::normal_name(metadata.name), metadata.version,
+  expected.package = {util::normal_name(metadata.name), metadata.version,
                       metadata.requirements.value_or(std::vector<std::string>())};
   remove_logins(expected.package.requirements);
   remove_logins(expected.build_requires);

@@ -14,6 +14,9 @@
 namespace gfxstack::selftest {
 namespace {
 
+constexpr const char* kInImage =
+    "if only an image has ROCm, run this in it: apptainer exec IMAGE PATH/TO/gfxstack selftest ...";
+
 bool is_there(const util::Path& path) {
   std::error_code ignored;
   return std::filesystem::exists(path, ignored);
@@ -29,7 +32,7 @@ util::Path find_compiler(const std::optional<std::string>& named) {
   if (named) {
     if (util::contains(*named, "/")) return *named;
     if (const std::optional<util::Path> found = util::find_program(*named)) return *found;
-    throw util::Error("the compiler " + *named + " is not on the PATH");
+    throw util::Error("the compiler " + *named + " is not on the PATH", kInImage);
   }
   const std::optional<util::Path> hipcc = find_tool("hipcc", "ROCM_PATH", "/opt/rocm");
   const std::optional<util::Path> nvcc = find_tool("nvcc", "CUDA_HOME", "/usr/local/cuda");
@@ -61,7 +64,7 @@ Compilation::Compilation(const std::optional<std::string>& compiler, std::vector
   if (util::contains(compiler_.filename().string(), "nvcc")) {
     if (!targets.empty())
       throw util::Error("--gpu names AMD GPUs, but the compiler is " + compiler_.string(),
-                        "name hipcc with --compiler");
+                        std::string("name hipcc with --compiler\n") + kInImage);
     util::append(flags_, {"-arch=all-major", "-x", "cu"});
     return;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gpu/target_text.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -37,7 +38,7 @@ Setup setup_of(const Value& line) {
   std::set<std::string> models;
   for (const Value& gpu : line["gpus"].array()) {
     const std::string& target = gpu["target"].string();
-    models.insert(fmt::format("{} ({})", gpu["name"].string(), target.substr(0, target.find(':'))));
+    models.insert(fmt::format("{} ({})", gpu["name"].string(), gpu::processor_of(target)));
   }
   return {.model = util::join(models, " and "),
           .gpus = static_cast<std::int64_t>(line["gpus"].array().size()),

@@ -25,6 +25,11 @@ image::Destination destination_of(const Request& request) {
   return destination;
 }
 
+util::Path scratch_place(const image::Destination& destination) {
+  const std::optional<util::Path> path = destination.path();
+  return path ? path->parent_path() : util::temporary_folder();
+}
+
 std::map<std::string, std::string> labels_for(const check::Subject& subject, Depth depth) {
   const Artifact& artifact = subject.inventory.artifact();
   const std::string gpus = util::join(gpu::target_ids(subject.asked_gpus), ",");
@@ -39,9 +44,7 @@ std::map<std::string, std::string> labels_for(const check::Subject& subject, Dep
 class ImageOutput final : public Output {
  public:
   explicit ImageOutput(const Request& request)
-      : request_(request),
-        destination_(destination_of(request)),
-        scratch_(destination_.path().value_or(std::filesystem::temp_directory_path() / "image").parent_path()) {}
+      : request_(request), destination_(destination_of(request)), scratch_(scratch_place(destination_)) {}
 
   void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) override {
     const Artifact& artifact = subject.inventory.artifact();
@@ -107,6 +110,8 @@ class ImageOutput final : public Output {
             fmt::format("a layer is {}, above the limit, because of a single file", util::human_bytes(layer.size)));
     }
     destination_.publish(image, scratch_.path());
+    if (const std::optional<util::Path> path = destination_.path(); path && path->extension() == ".sif")
+      result.after.stored = std::filesystem::file_size(*path);
     result.layers_kept = static_cast<std::size_t>(std::ranges::count(stays_, true));
     result.layers_written = all.size() - result.layers_kept;
     result.output = request_.output;

@@ -13,7 +13,7 @@ namespace gfxstack::slim {
 struct Change {
   Kind kind = Kind::dead;   // all but `bundles` drop the file
   std::uint64_t bytes = 0;  // saved; for bundles an estimate until the file is written
-  std::string path;         // these two are set for bundles
+  std::string path;         // set for bundles
   std::string sha256;       // as written, and likewise `md5`, if a list needs them
   std::string md5;
 };

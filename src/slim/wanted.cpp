@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "check/path_names.hpp"
+#include "gpu/target_text.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::slim {
-namespace {
-
-std::string processor_in(const std::string& target) { return target.substr(0, target.find(':')); }
-
-}  // namespace
-
 std::vector<std::string> targets_in(const binary::Bundle& bundle) {
   std::vector<std::string> targets;
   targets.reserve(bundle.entries.size());
@@ -45,7 +40,7 @@ std::vector<bool> Wanted::choose(const std::vector<std::string>& targets) const 
   };
   std::vector<bool> kept;
   for (const std::string& target : targets) {
-    const std::string processor = processor_in(target);
+    const std::string processor(gpu::processor_of(target));
     kept.push_back(processor == gpu::kSpirv ? forces_spirv_ || !std::ranges::all_of(devices_, has_own_code)
                                             : processors_.contains(processor) || table_.find(processor) == nullptr);
   }
@@ -66,8 +61,9 @@ bool Wanted::is_other(const std::string& mention) const {
 
 bool Wanted::names_only_others(std::string_view text) const {
   const std::vector<std::string> mentions = check::targets_in_path(text);
-  return !mentions.empty() &&
-         std::ranges::all_of(mentions, [&](const std::string& each) { return is_other(processor_in(each)); });
+  return !mentions.empty() && std::ranges::all_of(mentions, [&](const std::string& each) {
+    return is_other(std::string(gpu::processor_of(each)));
+  });
 }
 
 bool Wanted::wants_some_of(const binary::GpuCode& code) const {

@@ -13,7 +13,7 @@ std::string filled(const Field& field) {
   return text;
 }
 
-std::vector<std::string> read_requirements(const Field& list) {
+std::vector<std::string> read_policy(const Field& list) {
   std::vector<std::string> requirements;
   for (const Field& item : list.items()) {
     const std::string& text = requirements.emplace_back(filled(item));
@@ -66,8 +66,8 @@ CheckSettings read_check_settings(const Field& root, const gpu::Table& table) {
   check.allow_only({"ignore", "require", "forbid", "provided"});
   CheckSettings settings{.site = util::lower(filled(root["site"])),
                          .provided = read_provided(check["provided"]),
-                         .require = read_requirements(check["require"]),
-                         .forbid = read_requirements(check["forbid"])};
+                         .require = read_policy(check["require"]),
+                         .forbid = read_policy(check["forbid"])};
   if (root["site"].is_set() && !is_plain_name(settings.site))
     root["site"].refuse_value("cannot be '" + settings.site + "'", "name an entry of data/sites.toml");
   for (const Field& entry : check["ignore"].tables()) settings.ignores.push_back(read_ignore(entry, table));

@@ -7,15 +7,13 @@
 #include "spec/gpus.hpp"
 #include "spec/names.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
 namespace {
 
 constexpr const char* kCatalogue = "components.toml";
-
-// People write TransformerEngine, flash_attention and Primus-Turbo.
-std::string bare(std::string_view name) { return util::lower(util::join(util::split(name, "-_."), "")); }
 
 bool has_source(const Field& table) { return table["path"].is_set() || table["git"].is_set() || table["url"].is_set(); }
 
@@ -66,7 +64,7 @@ class Reader {
   Field entry_for(const Field& table) const {
     if (!has_source(table) || !(table["build"].is_set() || table["script"].is_set()))
       for (const Field& entry : catalogue_.members())
-        if (bare(entry.key()) == bare(table.key())) return entry;
+        if (util::bare_name(entry.key()) == util::bare_name(table.key())) return entry;
     return catalogue_[""];
   }
 
@@ -133,8 +131,8 @@ class Reader {
 
   void add_needs(const Field& table, const std::vector<Component>& all, Component& component) const {
     const auto add = [&](const Field& item, bool is_required, bool reads_tree) {
-      const auto found =
-          std::ranges::find(all, bare(item.line()), [](const Component& each) { return bare(each.name); });
+      const auto found = std::ranges::find(all, util::bare_name(item.line()),
+                                           [](const Component& each) { return util::bare_name(each.name); });
       if (found == all.end() && is_required)
         table.refuse_value("needs the component " + item.line() + ", which the spec does not have");
       if (found == all.end()) return;
@@ -147,7 +145,7 @@ class Reader {
     for (const Field& item : entry["uses_tree"].items()) add(item, true, true);
     for (const Field& item : table["needs"].items()) add(item, true, true);
     for (const Field& item : defaults_["needs"].items())
-      if (bare(item.line()) != bare(component.name)) add(item, true, true);
+      if (util::bare_name(item.line()) != util::bare_name(component.name)) add(item, true, true);
     for (const Component& other : all)
       if (component.known.uses_torch && other.wheel_name() == "torch") util::add_once(component.needs, other.name);
   }

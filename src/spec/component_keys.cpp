@@ -3,6 +3,7 @@
 #include "spec/names.hpp"
 #include "spec/requirements.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
@@ -129,7 +130,7 @@ void apply_catalogue_entry(const Field& entry, Component& component, Logins& log
   }
   CatalogueFacts& known = component.known;
   if (const Field targets = entry["targets"]; targets.is_set()) {
-    known.target_variable = targets["variable"].line_that(is_variable_name, "");
+    known.target_variable = targets["variable"].line_that(util::is_variable_name, "");
     known.target_separator = targets["separator"].line();
     known.passes_targets = targets["option"].flag();
   }
@@ -172,7 +173,7 @@ void apply_spec_table(const Field& table, Component& component, Logins& logins) 
   apply_common(table, component, logins);
   util::append(component.build_packages, read_packages(table["build_packages"]));
   util::append(component.build_files, read_file_map(table["build_files"]));
-  for (const std::string& name : table["secrets"].items_that(is_variable_name, "each item names a variable"))
+  for (const std::string& name : table["secrets"].items_that(util::is_variable_name, "each item names a variable"))
     util::add_once(component.secrets, name);
   table["metadata"].allow_only({"name", "version", "requires"});
   apply_metadata(table["metadata"], component.metadata, logins);

@@ -6,12 +6,11 @@
 #include <cstdlib>
 
 #include "util/error.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
 namespace {
-
-bool is_among(std::string_view word, Field::Words words) { return std::ranges::find(words, word) != words.end(); }
 
 std::string suggestion(std::string_view word, Field::Words known) {
   const std::vector<std::string> candidates(known.begin(), known.end());
@@ -65,7 +64,7 @@ std::vector<Field> Field::tables() const {
 
 void Field::allow_only(Words known) const {
   for (const Field& member : members()) {
-    if (!is_among(member.key_, known))
+    if (!util::has(known, member.key_))
       member.refuse(fmt::format("unknown key '{}'", member.dotted_key_), suggestion(member.key_, known));
   }
 }
@@ -141,7 +140,7 @@ std::vector<std::string> Field::item_lines() const {
 
 std::size_t Field::choice(Words known) const {
   const std::string word = line();
-  if (!is_among(word, known)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known));
+  if (!util::has(known, word)) refuse_value(fmt::format("cannot be '{}'", word), suggestion(word, known));
   return static_cast<std::size_t>(std::ranges::find(known, word) - known.begin());
 }
 

@@ -73,8 +73,6 @@ bool is_commit(std::string_view text) {
 
 bool is_git_ref(std::string_view text) { return has_only_alphanumerics_and("/._+-", text) && text[0] != '-'; }
 
-bool is_variable_name(std::string_view text) { return has_only_alphanumerics_and("_", text) && !is_digit(text[0]); }
-
 bool is_plain_path(std::string_view text) { return has_only_alphanumerics_and("/._+-", text) && text[0] != '-'; }
 
 }  // namespace gfxstack::spec

@@ -35,8 +35,6 @@ bool is_commit(std::string_view text);
 // A branch, a tag or a commit.
 bool is_git_ref(std::string_view text);
 
-bool is_variable_name(std::string_view text);
-
 // A path that no shell, COPY instruction or search path takes for anything else.
 bool is_plain_path(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "spec/values.hpp"
 
 #include "spec/names.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
@@ -27,7 +28,7 @@ std::vector<std::string> read_packages(const Field& list) {
 Pairs read_variables(const Field& table) {
   Pairs variables;
   for (const Field& variable : table.members()) {
-    if (!is_variable_name(variable.key())) variable.refuse("a variable cannot be named '" + variable.key() + "'");
+    if (!util::is_variable_name(variable.key())) variable.refuse("a variable cannot be named '" + variable.key() + "'");
     variables.emplace_back(variable.key(), variable.line());
   }
   return variables;

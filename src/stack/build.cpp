@@ -80,10 +80,15 @@ std::string refuse(const engine::Engine& engine, const std::string& id, const Bu
       kRefusedName, engine.shell_hint(short_id), engine.save_hint(short_id, "refused.tar"));
 }
 
-// Builds each component and checks it at once. Returns the outcome if one is refused.
-std::optional<BuildOutcome> build_components(const Plan& plan, const Pinned& pinned, StageBuilder& builder,
-                                             const engine::Engine& engine, const util::Path& work,
-                                             const BuildRequest& request) {
+struct Components {
+  std::optional<BuildOutcome> refusal;
+  bool needed_ignores = false;
+};
+
+// Builds each component and checks it at once.
+Components build_components(const Plan& plan, const Pinned& pinned, StageBuilder& builder, const engine::Engine& engine,
+                            const util::Path& work, const BuildRequest& request) {
+  Components result;
   for (const ComponentStages& stages : plan.components) {
     const spec::Component& component = *util::find_named(request.spec.components, stages.name);
     const std::string traps = traps_of(component, request.data);
@@ -95,6 +100,7 @@ std::optional<BuildOutcome> build_components(const Plan& plan, const Pinned& pin
     report::CheckReport report =
         check_component(request.spec, pinned.pins, stages.name,
                         check_of(location ? *location : saved.save(id, "component:latest"), request));
+    result.needed_ignores = result.needed_ignores || !request.passes(report);
     check::review({.ignores = request.accepted.ignores}, report);
     std::erase_if(report.findings, [](const report::Finding& each) { return each.rule == report::kUnusedIgnore.id; });
     if (request.passes(report)) {
@@ -104,13 +110,14 @@ std::optional<BuildOutcome> build_components(const Plan& plan, const Pinned& pin
     }
     const std::string stage = builder.build(stages.build);
     engine.tag(stage, std::string(kRefusedName));
-    return BuildOutcome{
+    result.refusal = BuildOutcome{
         std::move(report),
         fmt::format("refused: the component {} failed its check, so nothing after it was built{}\n"
                     "  {} keeps its stage as {}\n  to inspect it: {}",
                     stages.name, traps, engine.name(), kRefusedName, engine.shell_hint(stage.substr(0, 12)))};
+    break;
   }
-  return std::nullopt;
+  return result;
 }
 
 }  // namespace
@@ -138,8 +145,8 @@ BuildOutcome build(const BuildRequest& request) {
     if (!component.path.empty())
       require_source({"the component " + component.name, request.spec.folder / component.path, "", true});
   const engine::Engine engine = engine::Engine::find(request.engine, request.remotes);
-  const util::Path home = std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack")
-                                                                      : std::filesystem::temp_directory_path());
+  const util::Path home =
+      std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack") : util::temporary_folder());
   util::make_folders(home);
   const util::ScratchFolder work(home);
   SavedImage saved(engine, request.output, work.path());
@@ -189,11 +196,12 @@ BuildOutcome build(const BuildRequest& request) {
           (base.empty() ? "" : fmt::format(" {}", std::filesystem::last_write_time(base).time_since_epoch().count())),
       is_repeatable ? request.open.cache : codec::DiskCache());
   std::string id = last.recall().value_or("");
+  Components components;
   std::optional<engine::Step> failed_test;
   if (id.empty()) {
     StageBuilder builder(plan, engine, std::move(job), log);
-    if (std::optional<BuildOutcome> refusal = build_components(plan, pinned, builder, engine, work.path(), request))
-      return *refusal;
+    components = build_components(plan, pinned, builder, engine, work.path(), request);
+    if (components.refusal) return *components.refusal;
     id = builder.build(kImageStage);
     if (plan.has_stage(kTestStage)) failed_test = builder.failure_in(kTestStage);
   } else {
@@ -202,19 +210,21 @@ BuildOutcome build(const BuildRequest& request) {
 
   log.announce("checking the image");
   std::string where;
-  const auto place_of = [&](const std::string& image) {
+  const auto reviewed = [&](const std::string& image) {
     const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, image);
-    return where = location ? *location : saved.save(image, name);
+    where = location ? *location : saved.save(image, name);
+    BuildOutcome result = checked(where, name, request);
+    if (failed_test) result.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
+    check::review(request.accepted, result.report);
+    return result;
   };
-  BuildOutcome outcome = checked(place_of(id), name, request);
-  if (failed_test) outcome.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
-  check::review(request.accepted, outcome.report);
-  if (request.passes(outcome.report)) last.remember(id);
+  BuildOutcome outcome = reviewed(id);
+  // What only building shows must show again, since the next run may not ignore it.
+  if (request.passes(outcome.report) && !failed_test && !components.needed_ignores) last.remember(id);
   if (request.passes(outcome.report) && !request.spec.image.slim.empty()) {
     log.announce("slimming the image");
     id = slim_in_engine(request.spec, check_of(where, request), engine, work.path(), log);
-    outcome = checked(place_of(id), name, request);
-    check::review(request.accepted, outcome.report);
+    outcome = reviewed(id);
   }
   if (!request.passes(outcome.report)) {
     outcome.summary = refuse(engine, id, request);

@@ -5,9 +5,11 @@
 #include "catalogue/known_bad.hpp"
 #include "catalogue/python_stacks.hpp"
 #include "check/manual.hpp"
+#include "check/subject.hpp"
 #include "inventory/inventory.hpp"
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -30,9 +32,8 @@ bool may_be_unlocked(const std::string& name, const spec::Spec& spec, const spec
   const spec::PythonChoice& python = *pins.choice.python;
   return python.interpreter != spec::Interpreter::distribution || name == "triton" ||
          util::has(python.left_out, name) || util::matches_any(catalogue::PythonStacks(data).cuda_only, name) ||
-         std::ranges::any_of(spec.python->exclude, [&](const std::string& each) {
-           return util::glob_match(system::normal_name(each), name);
-         });
+         std::ranges::any_of(spec.python->exclude,
+                             [&](const std::string& each) { return util::glob_match(util::normal_name(each), name); });
 }
 
 std::vector<std::string> faults_of(const inventory::Package& wheel, const spec::LockedComponent& expected,
@@ -51,7 +52,7 @@ std::vector<std::string> faults_of(const inventory::Package& wheel, const spec::
       continue;
     const std::optional<std::string> version = locked_version(pins, requirement.name);
     // A pin on what was built beside it may name the local part, which the lock does not know.
-    const Requirement wanted{.specifier = requirement.specifier.substr(0, requirement.specifier.find('+'))};
+    const Requirement wanted = requirement.without_local();
     if (version ? !wanted.allows(*version) : !may_be_unlocked(requirement.name, spec, pins, data))
       faults.push_back(
           fmt::format("it requires {}, but the image has {}", requirement.text(), version.value_or("none")));
@@ -60,20 +61,17 @@ std::vector<std::string> faults_of(const inventory::Package& wheel, const spec::
 }
 
 void verify_wheel(const spec::LockedComponent& expected, const spec::Spec& spec, const spec::Pins& pins,
-                  const check::Request& request, report::CheckReport& report) {
-  const gpu::Table table(request.data);
-  inventory::Progress unwatched;
-  const auto files = inventory::take_inventory(request.artifacts, request.open, {table}, unwatched);
+                  const check::Subject& subject, report::CheckReport& report) {
   const inventory::Package* wheel = nullptr;
   std::vector<std::string> others;
-  for (const inventory::Package& package : files->packages()) {
+  for (const inventory::Package& package : subject.inventory.packages()) {
     if (!package.is_python() || !package.site()->name.ends_with("-packages")) continue;
-    if (system::normal_name(package.id.name) == expected.wheel) wheel = &package;
+    if (util::normal_name(package.id.name) == expected.wheel) wheel = &package;
     others.push_back(package.id.name);
   }
   const std::vector<std::string> faults =
       wheel != nullptr
-          ? faults_of(*wheel, expected, spec, pins, request.data)
+          ? faults_of(*wheel, expected, spec, pins, subject.request.data)
           : std::vector{fmt::format("it is {}, not {}", others.empty() ? "absent" : util::join_words(others, "and"),
                                     expected.wheel)};
   if (faults.empty()) return;
@@ -90,9 +88,14 @@ report::CheckReport check_component(const spec::Spec& spec, const spec::Pins& pi
                                     check::Request request) {
   const spec::Component& component = *util::find_named(spec.components, name);
   request.gpus = component.gpus;
-  report::CheckReport report = check::run(request);
+  report::CheckReport report;
+  check::examine(request, [&](const check::Subject& subject) {
+    report = check::judge(subject);
+    std::erase_if(report.findings, [](const report::Finding& each) { return !util::has(kEarlyRules, each.rule); });
+    const spec::LockedComponent* pin = util::find_named(pins.components, name);
+    if (pin != nullptr && !pin->wheel.empty()) verify_wheel(*pin, spec, pins, subject, report);
+  });
   report.name = "component " + name;
-  std::erase_if(report.findings, [](const report::Finding& finding) { return !util::has(kEarlyRules, finding.rule); });
   if (report.binaries.empty() && !component.known.target_variable.empty()) {
     report.findings.push_back({.rule = "no-gpu-code",
                                .severity = report::Severity::warning,
@@ -100,8 +103,6 @@ report::CheckReport check_component(const spec::Spec& spec, const spec::Pins& pi
                                .help = "its build may have fallen back to the CPU; look at its log",
                                .package = name});
   }
-  if (const spec::LockedComponent* pin = util::find_named(pins.components, name); pin != nullptr && !pin->wheel.empty())
-    verify_wheel(*pin, spec, pins, request, report);
   return report;
 }
 

@@ -7,14 +7,8 @@ namespace {
 
 // Docker with containerd's store takes no bare id.
 std::optional<std::string> name_in(const engine::ImageStore& store, const std::string& id) {
-  std::string name = store.transport() == "docker-daemon" ? "sha256:" + id : id;
-  try {
-    store.id_of(name);
-    return name;
-  } catch (const util::Error&) {
-    util::throw_if_interrupted();
-    return std::nullopt;
-  }
+  const std::string name = store.transport() == "docker-daemon" ? "sha256:" + id : id;
+  return store.find(name) ? std::optional(name) : std::nullopt;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -93,7 +94,7 @@ void require_known(const resolve::Upgrade& upgrade, const Lock& lock) {
   std::vector<std::string> known;
   for (const auto& [variant, pins] : lock) util::append(known, resolve::names_in(pins));
   for (const std::string& name : upgrade.names) {
-    if (lock.empty() || util::has(known, system::normal_name(name))) continue;
+    if (lock.empty() || util::has(known, util::normal_name(name))) continue;
     const std::vector<std::string> close = util::nearest(name, known);
     throw util::Error("the lock has nothing named '" + name + "'",
                       close.empty() ? "" : "did you mean '" + close[0] + "'?");

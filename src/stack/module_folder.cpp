@@ -2,6 +2,7 @@
 
 #include "util/error.hpp"
 #include "util/lists.hpp"
+#include "util/source.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -10,10 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_ours(const util::Path& file) {
-  if (!fs::is_regular_file(file)) return false;
-  std::string start(100, '\0');
-  util::File::open(file).read_at(0, start);
-  return util::contains(start, kModuleMark);
+  return fs::is_regular_file(file) && util::contains(util::source_of(util::File::open(file))->head(100), kModuleMark);
 }
 
 void require_replaceable(const util::Path& file) {

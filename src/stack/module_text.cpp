@@ -54,11 +54,23 @@ std::string site_lines(const catalogue::Site& site) {
   return text;
 }
 
-// One line that replaces its shell, so that signals and the exit status are the command's. `image` is a shell word.
-std::string launch_line(const std::string& image, const std::string& wrapper) {
+// Slurm gives both masks the same list, so that HIP would choose again among the GPUs that are left.
+constexpr std::string_view kUndoDoubleMask =
+    R"([ -z "${SLURM_JOB_ID-}" ] || [ "${ROCR_VISIBLE_DEVICES-r}" != "${CUDA_VISIBLE_DEVICES-c}" ] || unset CUDA_VISIBLE_DEVICES; )";
+
+// Without the prefix a variable yields to the image's own, and LD_LIBRARY_PATH does not get in at all.
+std::string hand_over(const catalogue::Site& site) {
+  std::string text = site.variables.empty() ? "" : "export APPTAINER_NO_EVAL=1 SINGULARITY_NO_EVAL=1; ";
+  for (const auto& [name, value] : site.variables)
+    text += fmt::format(R"([ -z "${{{0}+set}}" ] || export APPTAINERENV_{0}="${0}" SINGULARITYENV_{0}="${0}"; )", name);
+  return text;
+}
+
+// One line that replaces its shell, so that signals and the exit status are the command's.
+std::string launch_line(const Module& module, const std::string& wrapper) {
   return fmt::format(
-      R"sh(exec "$(command -v apptainer || command -v singularity || echo apptainer)" exec {} {} "$@")sh", image,
-      wrapper == kShell ? "bash" : wrapper);
+      R"sh({}{}exec "$(command -v apptainer || command -v singularity || echo apptainer)" exec {} {} "$@")sh",
+      kUndoDoubleMask, hand_over(module.site), util::shell_quote(module.image), wrapper == kShell ? "bash" : wrapper);
 }
 
 std::string shell_functions(const Module& module) {
@@ -67,7 +79,7 @@ std::string shell_functions(const Module& module) {
   text += fmt::format("local forget = \"unset -f {}; \"\n", util::join(module.wrappers(), " "));
   for (const std::string& wrapper : module.wrappers()) {
     text += fmt::format("set_shell_function({}, \"(\" .. forget .. {}, \"\")\n", lua_string(wrapper),
-                        lua_string(launch_line(util::shell_quote(module.image), wrapper) + ")"));
+                        lua_string(launch_line(module, wrapper) + ")"));
   }
   return text;
 }
@@ -93,7 +105,7 @@ std::string lmod_file(const Module& module, Wrappers wrappers) {
 }
 
 std::string wrapper_program(const Module& module, const std::string& wrapper) {
-  return fmt::format("#!/bin/sh\n# {}\n{}\n", kModuleMark, launch_line(util::shell_quote(module.image), wrapper));
+  return fmt::format("#!/bin/sh\n# {}\n{}\n", kModuleMark, launch_line(module, wrapper));
 }
 
 }  // namespace gfxstack::stack

@@ -74,7 +74,7 @@ std::vector<std::string> secrets_of(const spec::Spec& spec) {
 
 Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder) {
   // A misspelt site should not have to wait for the build.
-  if (!spec.check.site.empty()) catalogue::provided_by_site(spec.check.site, data);
+  if (!spec.check.site.empty()) catalogue::find_site(spec.check.site, data);
   Draft draft(spec, pinned, data, builder);
   const std::string foundation = add_foundation(draft);
   add_conda_stage(draft, foundation);

@@ -11,6 +11,7 @@
 #include "stack/shell.hpp"
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -45,7 +46,7 @@ Packages expected_packages(const Draft& draft) {
   Words names = takes_torch_from_index(draft) ? Words{"torch", "triton"} : Words();
   for (const std::string& line : draft.spec.python->packages) names.push_back(Requirement::parse(line).name);
   for (const spec::Component& component : draft.spec.components)
-    names.push_back(system::normal_name(component.wheel_name()));
+    names.push_back(util::normal_name(component.wheel_name()));
   for (const std::string& name : names) packages.push_back({.name = name, .version = "999"});
   return packages;
 }
@@ -103,7 +104,9 @@ void add_unpinned_stage(Draft& draft) {
     requirements.push_back("/wheels/" + wheel.filename().string());
   }
   Words devices;
-  if (util::contains(python.torch_row, "multi-arch"))
+  const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(draft.data);
+  if (const auto* index = util::find_named(indexes, python.torch_row);
+      index != nullptr && index->layout == "multi-arch")
     for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(devices, "device-" + gpu.target.processor);
   const std::string extras = devices.empty() ? "" : "[" + util::join(devices, ",") + "]";
   Words family{"torch" + extras + python.torch_range};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "spec/names.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -25,7 +26,7 @@ std::string_view leading_reference(std::string_view text) {
   const std::size_t end = text.find('}');
   if (!text.starts_with("${") || end == std::string_view::npos) return {};
   const std::string_view name = text.substr(2, end - 2);
-  return spec::is_variable_name(name) ? name : std::string_view();
+  return util::is_variable_name(name) ? name : std::string_view();
 }
 
 std::string shell_command(const std::vector<std::string>& argv) {

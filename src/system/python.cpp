@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::system {
@@ -164,8 +165,8 @@ const Node* Environment::find_module(std::string_view name) const {
 }
 
 const Package* Environment::find_distribution(std::string_view name) const {
-  const auto found =
-      std::ranges::find(distributions, name, [](const Package* package) { return normal_name(package->id.name); });
+  const auto found = std::ranges::find(distributions, name,
+                                       [](const Package* package) { return util::normal_name(package->id.name); });
   return found == distributions.end() ? nullptr : *found;
 }
 

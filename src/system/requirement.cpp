@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/names.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -55,8 +56,6 @@ bool holds_on_linux(std::string_view condition, std::string_view python) {
 
 }  // namespace
 
-std::string normal_name(std::string_view name) { return util::lower(util::join(util::split(name, "-_."), "-")); }
-
 std::string_view local_version(std::string_view version) {
   const std::size_t plus = version.find('+');
   return plus == std::string_view::npos ? "" : version.substr(plus + 1);
@@ -67,7 +66,7 @@ Requirement Requirement::parse(std::string_view text) {
   const std::string_view name = body.substr(0, body.find_first_of(" [(<>=!~@"));
   std::string_view rest = body.substr(name.size());
   if (util::contains(rest, "]")) rest.remove_prefix(rest.find(']') + 1);
-  return {.name = normal_name(name),
+  return {.name = util::normal_name(name),
           .specifier = util::contains(rest, "@") ? "" : bare(rest),
           .marker = util::contains(text, ";") ? std::string(util::trim(text.substr(text.find(';') + 1))) : ""};
 }
@@ -76,7 +75,7 @@ std::string Requirement::extra() const {
   const std::size_t at = marker.find("extra");
   if (at == std::string::npos) return "";
   const std::vector<std::string_view> pieces = util::split(std::string_view(marker).substr(at), "'\"");
-  return pieces.size() < 2 ? "" : normal_name(pieces[1]);
+  return pieces.size() < 2 ? "" : util::normal_name(pieces[1]);
 }
 
 bool Requirement::surely_applies(std::string_view python) const {
@@ -93,6 +92,17 @@ bool Requirement::surely_applies(std::string_view python) const {
 bool Requirement::allows(std::string_view version) const {
   return std::ranges::all_of(util::split(specifier, ","),
                              [&](std::string_view clause) { return meets(version, clause); });
+}
+
+Requirement Requirement::without_local() const {
+  std::vector<std::string_view> clauses = util::split(specifier, ",");
+  for (std::string_view& clause : clauses) clause = clause.substr(0, clause.find('+'));
+  return {name, util::join(clauses, ","), marker};
+}
+
+bool is_triton_name(std::string_view normal_name) {
+  return normal_name == "triton" || normal_name == "triton-rocm" || normal_name == "triton-nightly" ||
+         normal_name.starts_with("pytorch-triton");
 }
 
 }  // namespace gfxstack::system

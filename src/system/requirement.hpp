@@ -7,9 +7,6 @@
 
 namespace gfxstack::system {
 
-// Lower case, with a hyphen for each run of "-", "_" and ".".
-std::string normal_name(std::string_view name);
-
 struct Requirement {
   std::string name;       // normal
   std::string specifier;  // ">=2.1,<3"
@@ -23,10 +20,15 @@ struct Requirement {
   bool surely_applies(std::string_view python) const;
   // A build from source counts as the release that it leads to: 2.9.0a0+git1c57644 meets ==2.9.0.
   bool allows(std::string_view version) const;
+  // With no "+local" in any clause.
+  Requirement without_local() const;
   std::string text() const { return name + specifier; }
 };
 
 // What follows the "+".
 std::string_view local_version(std::string_view version);
+
+// Triton is published under several names, which all install one folder.
+bool is_triton_name(std::string_view normal_name);
 
 }  // namespace gfxstack::system

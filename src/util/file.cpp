@@ -53,7 +53,7 @@ File File::create(const Path& path) { return open_with(path, O_WRONLY | O_CREAT 
 File File::standard_input() { return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"}; }
 
 File File::unlinked() {
-  const std::string folder = environment_variable("TMPDIR").value_or("/tmp");
+  const std::string folder = temporary_folder();
   std::string name = folder + "/scratch-XXXXXX";
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) throw errno_error("cannot make a scratch file in " + folder);
@@ -127,6 +127,13 @@ void make_folders(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw Error("cannot make the folder " + path.string() + ": " + error.message());
+}
+
+Path temporary_folder() {
+  Path folder = environment_variable("TMPDIR").value_or("/tmp");
+  if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+    throw Error("there is no folder " + folder.string() + " for scratch files", "make it, or name another in TMPDIR");
+  return folder;
 }
 
 ScratchFolder::ScratchFolder(const Path& parent) {

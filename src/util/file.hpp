@@ -55,10 +55,13 @@ void write_file(const Path& path, std::string_view content);
 void write_file_atomically(const Path& path, std::string_view content);
 void make_folders(const Path& path);
 
+// TMPDIR, or else /tmp. Throws if it is no folder.
+Path temporary_folder();
+
 // A new private folder inside `parent`, removed with all that it holds.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const Path& parent = std::filesystem::temp_directory_path());
+  explicit ScratchFolder(const Path& parent = temporary_folder());
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

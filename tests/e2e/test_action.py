@@ -22,7 +22,12 @@ def action(gfxstack, tmp_path):
 
     def run(**inputs):
         (output := tmp_path / "output").write_text("")
-        env = gfxstack.environment | dict.fromkeys(["RECIPES", "IMAGE", "GPU"], "") | {"FAIL_ON": "error"} | inputs
+        env = (
+            gfxstack.environment
+            | dict.fromkeys(["RECIPES", "IMAGE", "GPU", "BASELINE"], "")
+            | {"FAIL_ON": "error"}
+            | inputs
+        )
         env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(output), "PATH": f"{tmp_path}:{os.defpath}"}
         env |= {"RELEASE_TAG": "v1", "RELEASE_REPOSITORY": "team/gfxstack"}
         result = subprocess.run([ROOT / "scripts/action"], cwd=tmp_path, env=env, capture_output=True, check=False)
@@ -33,7 +38,7 @@ def action(gfxstack, tmp_path):
     return run
 
 
-def test_both_reports_are_written_whatever_the_verdict(action, tmp_path):
+def test_both_reports_are_written_whatever_the_verdict(action, gfxstack, tmp_path):
     (tmp_path / "a $(b).dockerfile").write_text("FROM ubuntu:24.04\nENV HSA_OVERRIDE_GFX_VERSION=10.3.0\n")
     images.layout(tmp_path / "image", {"opt/app/libops.so": stacks.elf(gpus=["gfx1100"])})
     inputs = {"RECIPES": "a $(b).dockerfile\n", "IMAGE": "image"}
@@ -42,6 +47,8 @@ def test_both_reports_are_written_whatever_the_verdict(action, tmp_path):
     assert action(**inputs, GPU="gfx1100", FAIL_ON="warning")[0] == 1
     status, rules = action(**inputs, GPU="mi300x")
     assert status == 1 and "missing-gpu-code" in rules["check"]
+    gfxstack("check", "image", "--gpu", "mi300x", "--format", "json", "--output", "old.json", status=1)
+    assert action(**inputs, GPU="mi300x", BASELINE="old.json")[0] == 0
     assert action(IMAGE="oci:absent") == action() == (2, {})
 
 

@@ -105,6 +105,7 @@ def test_a_damaged_baseline_is_refused(gfxstack, tmp_path, damage, complaint):
     "entries",
     [
         ["package = 'My-Ops'"],
+        ["package = 'my.ops'"],
         ["path = '/site/my_ops'\nexpires = 2999-01-01"],
         ["path = '*/lib?.so'\ngpus = ['mi250x', 'rdna3']"],
         ["path = '*/liba.so'", "path = '*/libb.so'\ngpus = ['gfx90a']", "gpus = ['gfx1100']"],
@@ -239,3 +240,31 @@ def test_build_excuses_the_bases_errors_unless_they_cost_a_gpu(gfxstack, tmp_pat
     result = build(gfxstack, engine)
     assert "1 ignored" in result.stdout
     assert engine.has(result.name)
+
+
+def test_one_file_of_ignores_serves_lint_and_check(gfxstack, tmp_path):
+    name = image(gfxstack, "image", programs(a="gfx942"))
+    ignore = "[[check.ignore]]\nrule = '{}'\npath = '{}'\nreason = 'old'\n"
+    (tmp_path / "gfxstack.toml").write_text(ignore.format("baked-gpu-setting", "./Dockerfile"))
+    (tmp_path / "Dockerfile").write_text("FROM ubuntu:24.04\nENV HSA_OVERRIDE_GFX_VERSION=10.3.0\n")
+    gfxstack("lint", "Dockerfile", "--fail-on", "warning")
+    gfxstack("check", name, "--gpu", "gfx942", "--fail-on", "warning")
+    (tmp_path / "gfxstack.toml").write_text(ignore.format("baked-gpu-setting", "/opt"))
+    assert "unused-ignore" in gfxstack("check", name, "--gpu", "gfx942", "--fail-on", "warning", status=1).stdout
+    said = gfxstack("diff", name, name, "--gpu", "gfx942", "--fail-on", "warning").stdout
+    assert "unused-ignore" in said and "no change for gfx942; others were not judged" in said
+
+
+@pytest.mark.parametrize("command", ["check", "lint", "doctor", "diff input", "selftest report"])
+def test_a_report_never_replaces_its_input(gfxstack, tmp_path, command):
+    (tmp_path / "input").write_text("FROM ubuntu:24.04\n")
+    assert "would change the input" in gfxstack.refusal(*command.split(), "input", "--output", "./input")
+    assert (tmp_path / "input").read_text() == "FROM ubuntu:24.04\n"
+
+
+def test_a_pipelines_log_says_what_happened(gfxstack):
+    name = image(gfxstack, "image", programs(a="gfx906"))
+    assert "no GPU was named" in gfxstack("check", name).stdout
+    result = gfxstack("check", name, "--gpu", "mi300x", "--output", "report.txt", status=1)
+    assert result.stderr.startswith("1 error") and result.stderr.endswith("; wrote report.txt\n")
+    assert "7900xtx is a GPU" in gfxstack.refusal("check", name, "--gpu", "mi300x", "7900xtx")

@@ -166,6 +166,8 @@ def test_the_images_keys(stack, engine):
     assert 'python -c "import absent"' in refused.report["findings"][0]["message"]
     assert "No module named 'absent'" in refused.report["findings"][0]["help"]
     assert not engine.has(refused.name)
+    built(stack, engine, "--ignore", "failed-test")
+    assert problems(built(stack, engine, status=1).report) == ["failed-test"]
 
 
 @pytest.mark.slow

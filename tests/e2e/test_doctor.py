@@ -327,6 +327,7 @@ def test_the_images_own_variables_and_faults_count(gfxstack, doctor):
     assert doctor(image(gfxstack, "gfx1030", "helps", env={OVERRIDE: "10.3.0"})) == []
     assert doctor(image(gfxstack, "gfx1032", "harms", env={OVERRIDE: "10.3.0"})) == ["error[bad-override]"]
     assert f"the image sets {OVERRIDE}" in only(doctor.report, "bad-override")["help"]
+    assert doctor("harms", **after(only(doctor.report, "bad-override")["help"])) == []
     cuda = samples.image(gfxstack, "cuda", stacks.torch("2.9.1", None, "12.8"), samples.programs(app="gfx1032"))
     assert "error[cuda-torch]" in doctor(cuda)
 
@@ -353,3 +354,28 @@ def test_host_names_the_discrete_gpus_and_says_so(gfxstack, tmp_path):
     assert gfxstack.check(*arguments, env={"HIP_VISIBLE_DEVICES": "0"})["gpus"][0]["target"] == "gfx1036"
     hosts.without_driver(tmp_path / "bare")
     assert "shows none" in gfxstack.refusal("init", "other", "--gpu", "host", "--sysroot", "bare")
+
+
+def test_a_card_beside_integrated_graphics_gets_one_fix_that_old_images_read(gfxstack, doctor):
+    hosts.make(doctor.host, "gfx1031", "gfx1036")
+    name = image(gfxstack, "gfx1030")
+    doctor(name)
+    helps = {each["gpus"][0]: each["help"] for each in doctor.report["findings"] if each["rule"] == "unserved-gpu"}
+    assert after(helps["gfx1036"]) == {"ROCR_VISIBLE_DEVICES": "0"}
+    assert after(helps["gfx1031"]) == {"ROCR_VISIBLE_DEVICES": "0", OVERRIDE: "10.3.0"}
+    assert doctor(name, **after(helps["gfx1031"])) == []
+    assert "covered, as gfx1030" in gfxstack("doctor", name, "--sysroot", "host", env=after(helps["gfx1031"])).stdout
+
+
+@pytest.mark.parametrize(("rocm", "is_read"), [("5.7", False), ("6.4", True)])
+def test_a_numbered_override_needs_a_run_time_that_reads_it(gfxstack, doctor, rocm, is_read):
+    hosts.make(doctor.host, "gfx1031")
+    name = samples.image(
+        gfxstack, "image", stacks.torch(f"2.2.2+rocm{rocm}", f"{rocm}.1"), samples.programs(a="gfx1030")
+    )
+    numbered = {f"{OVERRIDE}_1": "10.3.0"}
+    assert ("error[bad-override]" not in doctor(name, **numbered)) == is_read
+    if not is_read:
+        assert "error[bad-override]" not in doctor(
+            name, **after(only(doctor.report, "bad-override")["help"], **numbered)
+        )

@@ -135,3 +135,9 @@ def test_the_data_can_be_replaced_and_is_checked(gfxstack, tmp_path):
     assert "symptoms.toml: a symptom names the cause 'slurm'" in gfxstack.refusal("explain", "x", "--data-dir", ".")
     (tmp_path / "symptoms.toml").write_text(symptom + '[cause.slurm]\ncommand = "sinfo -R"\n')
     assert causes(explained(gfxstack, "node", "7", "drained", "--data-dir", ".")) == ["slurm"]
+
+
+def test_a_log_that_is_named_gets_advice(gfxstack, tmp_path):
+    (tmp_path / "job.log").write_text("ROCm error: out of memory\n")
+    assert "gfxstack explain - < job.log" in gfxstack.refusal("explain", "job.log")
+    assert "gfxstack gpus" in gfxstack("explain", "-", stdin=(tmp_path / "job.log").read_bytes()).stdout

@@ -198,3 +198,13 @@ def test_the_text(gfxstack, tmp_path):
 )
 def test_bad_options(gfxstack, tmp_path, options, words):
     assert words in gfxstack.refusal("fit", models.folder(tmp_path / "m", LLAMA_3B), *options.split())
+
+
+def test_a_card_that_is_also_sold_smaller_says_so(gfxstack, tmp_path):
+    folder = models.folder(tmp_path / "model", models.LLAMA_8B)
+    assert any("--memory 8G" in note for note in gfxstack.fit(folder, gpu="9060xt")["notes"])
+
+
+def test_the_hubs_cache_needs_no_home(gfxstack, tmp_path):
+    models.folder(tmp_path / "hub/models--a--b/snapshots/main", models.small("qwen3"))
+    gfxstack("fit", "a/b", "--gpu", "mi300x", env={"HOME": "", "XDG_CACHE_HOME": "", "HF_HOME": str(tmp_path)})

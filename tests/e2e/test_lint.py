@@ -5,6 +5,7 @@ import shlex
 
 import images
 import pytest
+import samples
 import yaml
 from program import ROOT
 from recipes import DEV, drawn, lint, lint_text
@@ -109,3 +110,25 @@ def test_the_pre_commit_hook_runs(gfxstack, tmp_path):
     program, *arguments = shlex.split(hook["entry"])
     assert program == "gfxstack"
     assert "unquoted-requirement" in gfxstack(*arguments, "Dockerfile", status=1).stdout
+
+
+def test_sarif_locates_a_recipe_from_the_working_folder(gfxstack, tmp_path):
+    images.write_tree(tmp_path, {"a/Dockerfile": FAULTY.encode()})
+    log = json.loads(gfxstack("lint", tmp_path / "a/Dockerfile", "--format", "sarif", status=None).stdout)
+    assert log["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a/Dockerfile"
+
+
+@pytest.mark.parametrize(
+    ("setting", "severity"),
+    [
+        ("CUDA_VISIBLE_DEVICES=", "error"),
+        ("ROCR_VISIBLE_DEVICES=all", "error"),
+        ("HIP_VISIBLE_DEVICES=-1", "error"),
+        ("HIP_VISIBLE_DEVICES=GPU-0123456789abcdef", "warning"),
+        ("GPU_DEVICE_ORDINAL=-1", "warning"),
+    ],
+)
+def test_lint_and_check_agree_on_which_masks_hide_every_gpu(gfxstack, setting, severity):
+    assert drawn(lint_text(gfxstack, f"{DEV}\nENV {setting}")) == [f"baked-gpu-setting/{severity}"]
+    image = samples.image(gfxstack, "image", samples.programs(a="gfx942"), env=dict([setting.split("=")]))
+    assert drawn(gfxstack.check(image, "--gpu", "gfx942", status=None)["findings"]) == [f"baked-gpu-setting/{severity}"]

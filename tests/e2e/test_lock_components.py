@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import packages
 import pytest
 from git_repositories import python_project
 from indexes import sdist, wheel
@@ -134,3 +135,12 @@ def test_mistakes_are_named_with_their_line(stack, components, complaint):
     stack.write([], rest="[components]\n" + components)
     message = stack.gfxstack.refusal("render")
     assert message.startswith("error: gfxstack.toml:11: ") and complaint in message
+
+
+def test_a_zip_archives_metadata_is_read(stack, serve):
+    project = python_project("zipped", "2.0", ["requests"])
+    archive = packages.zipped({f"zipped-2.0/{name}": text for name, text in project.items()})
+    server = serve(lambda exchange: exchange.reply(200, archive))
+    stack.write([], rest=f"[components.zipped]\nurl = '{server.url}/main.zip'\nbuild = 'wheel'")
+    assert list(stack.lock()) == ["requests"]
+    assert pins_of(stack, "zipped")["version"] == "2.0"

@@ -62,16 +62,16 @@ def echoing_runtime(folder, name):
 
 @pytest.mark.slow
 def test_a_built_sif_runs_through_its_module(gfxstack, tmp_path, buildah, base_image, shell):
-    write_prebuilt_spec(tmp_path, base_image(buildah, "debian"), "module.commands = ['dash']")
+    write_prebuilt_spec(tmp_path, base_image(buildah, "debian"), "module.commands = ['dash']\nimage.env.CACHE = '/own'")
     environment = with_apptainer(tmp_path)
     build(gfxstack, buildah, "--output", "test.sif", env=environment)
     for name in ("site", "own"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "file").write_text(f"{name}\n")
-    site = write_site(tmp_path, [f"{tmp_path}/site:/mnt:ro", "/no/such/folder"], CACHE="/tmp/{user}-cache")
+    site = write_site(tmp_path, [f"{tmp_path}/site:/mnt:ro", "/no/such/folder"], CACHE="/tmp/{user}-$HOME,`id`")
     environment |= {"SINGULARITY_BIND": f"{tmp_path}/own:/srv", "APPTAINER_USERNS": "1"}
     inside = 'cat /mnt/file /srv/file; ls /usr/local/lib/libops.so; printf "%s|" "$CACHE" "$@"; exit 9'
-    expected = "site\nown\n/usr/local/lib/libops.so\n" + "|".join(["/tmp/ada-cache", *ARGUMENTS, "9\n"])
+    expected = "site\nown\n/usr/local/lib/libops.so\n" + "|".join(["/tmp/ada-$HOME,`id`", *ARGUMENTS, "9\n"])
     command = shlex.join(["dash", "-c", inside, "name", *ARGUMENTS])
 
     # srun, like env, starts a program and knows no shell function.
@@ -155,13 +155,27 @@ def test_rendering_again_replaces_only_its_own_files(gfxstack, tmp_path):
         ("--module lmod --image a.sif --command a;b", "--command cannot be"),
         ("--module lmod --image a.sif --command apptainer", "--command cannot be"),
         ("--module lmod --image a.sif --gpu gfx942", "has no effect"),
+        ("--module lmod a.sif", "write --image a.sif"),
+        ("--module lmod --image a.sif --data-dir data --site typo", "typo.bind: a site has no such key"),
         ("--module lmod --image app:1", "is not a SIF"),
         ("--module lmod --image a.sif --module-name ../a --output modules", "cannot name a module"),
-        ("--module lmod --image a.sif --data-dir data --site here", "sites.toml: '/a,/b' is not a bind"),
+        ("--module lmod --image a.sif --data-dir data --site here", "sites.toml: here.binds: '/a,/b' is not a bind"),
     ],
 )
 def test_what_is_refused(gfxstack, tmp_path, arguments, complaint):
     write_spec(tmp_path, "module.commands = ['/bin/sh']")
     write_site(tmp_path, ["/a,/b"])
+    with (tmp_path / "data/sites.toml").open("a") as sites:
+        sites.write("\n[typo]\nbind = []")
     assert complaint in gfxstack.refusal("render", *arguments.split())
     assert not (tmp_path / "modules").exists()
+
+
+@pytest.mark.parametrize("form", ["programs", "functions"])
+def test_slurms_second_mask_is_undone(gfxstack, tmp_path, shell, form):
+    install(gfxstack, form, "--image", "a.sif", "--command", "python")
+    path = echoing_runtime(tmp_path, "apptainer")
+    (tmp_path / "bin/apptainer").write_text('#!/bin/sh\necho "${CUDA_VISIBLE_DEVICES-unset}"')
+    for job, mask, inside in [("1", "2,3", "unset"), ("1", "0", "0"), ("", "2,3", "2,3")]:
+        masks = {"SLURM_JOB_ID": job, "ROCR_VISIBLE_DEVICES": "2,3", "CUDA_VISIBLE_DEVICES": mask}
+        assert shell("module load app; python", PATH=path, **masks) == f"{inside}\n"

@@ -258,3 +258,10 @@ def test_a_manifest_is_refused_for_gpus_that_the_image_does_not_serve(gfxstack):
     arguments = ["run", samples.image(gfxstack, "image", samples.programs(app="gfx942")), "--as", "compose", "--gpu"]
     assert "services:" in gfxstack(*arguments, "mi300x").stdout
     assert "cannot serve gfx1100" in gfxstack(*arguments, "mi300x,gfx1100", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"), [("-it --rm", "leave it out"), ("-v /a:/b", "write --bind"), ("-p 80:80", "--engine-arg=")]
+)
+def test_dockers_flags_get_advice(gfxstack, flags, advice):
+    assert advice in gfxstack.refusal("run", *flags.split(), "app:1", "--print")

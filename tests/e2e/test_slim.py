@@ -348,6 +348,7 @@ def test_a_result_that_is_worse_is_not_written(gfxstack, tmp_path):
         (["--gpu", "gfx942"], "add --output"),
         (["--gpu", "gfx942", "--output", "oci:fat"], "would change the input"),
         (["--gpu", "gfx942", "--output", "fat/blobs/x.tar"], "would change the input"),
+        (["--gpu", "gfx942", "--output", "report.json"], "not a report"),
         (["--gpu", "gfx942", "--output", "x.whl"], "not a wheel"),
         (["--gpu", "gfx942", "--output", "oci:."], "not an OCI layout"),
         (["--gpu", "gfx942", "--output", "none/x.tar"], "cannot write"),
@@ -358,3 +359,10 @@ def test_bad_requests_are_refused(gfxstack, tmp_path, flags, words):
     images.layout(tmp_path / "fat", rocblas())
     assert words in gfxstack.refusal("slim", "fat", *flags)
     assert {path.name for path in tmp_path.iterdir()} <= {"fat", "cache"}
+
+
+def test_a_missing_scratch_folder_is_named(gfxstack):
+    arguments = ["slim", "-", "--gpu", "gfx942", "--output", "oci:thin"]
+    assert "name another in TMPDIR" in gfxstack.refusal(
+        *arguments, stdin=images.tar(rocblas()), env={"TMPDIR": "/none"}
+    )

@@ -31,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   const std::string text(data, size);
   Properties(text).word("simd_count");
   meminfo_bytes(text, "MemAvailable");
-  is_cpu_list(text);
+  parse_cpu_list(text);
   libdrm_product(text, 0x744c, 0xc8);
   parse_memory_size(text);
   parse_nvidia_smi(text);

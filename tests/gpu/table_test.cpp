@@ -36,6 +36,10 @@ TEST(GpuNames, EveryProductNamesOneProcessor) {
 
 TEST(GpuNames, ABadOneGetsAWayOut) {
   EXPECT_EQ(refusal("mi3000x"), "unknown GPU 'mi3000x' / did you mean MI300X, MI300 or MI300A?");
+  EXPECT_EQ(refusal("Pulse RX 7900 XTX"), "unknown GPU 'Pulse RX 7900 XTX' / did you mean RX 7900 XTX?");
+  EXPECT_EQ(refusal("1031"), "unknown GPU '1031' / did you mean gfx1031?");
+  EXPECT_NE(refusal("7900").find("RX 7900 XT"), std::string::npos);
+  EXPECT_NE(refusal("0").find("HIP_VISIBLE_DEVICES"), std::string::npos);
   EXPECT_EQ(refusal("gfx90a gfx942"), "unknown GPU 'gfx90a gfx942' / separate GPUs with commas or semicolons");
   EXPECT_EQ(refusal("gfx1100:xnack+"), "gfx1100 has no xnack feature / write gfx1100 alone");
   EXPECT_EQ(refusal("gfx90a:xnack"),

@@ -1,20 +1,18 @@
 #include <fmt/core.h>
 
 #include "check/rule.hpp"
+#include "gpu/target_text.hpp"
+#include "host/masks.hpp"
+#include "host/overrides.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
 namespace {
 
-const std::string kOverride = "HSA_OVERRIDE_GFX_VERSION";
-
-// "gfx10" of gfx1030
-std::string_view generation(std::string_view processor) { return processor.substr(0, processor.size() - 2); }
-
 void check_override(const std::string& name, const Subject& subject, Findings& findings) {
   const system::Variables& variables = subject.system.variables;
   const std::string setting = fmt::format("{}={}", name, variables[name]);
-  const std::optional<std::string> processor = processor_of_override(variables[name]);
+  const std::optional<std::string> processor = host::processor_of_override(std::string(variables[name]));
   const auto add = [&](Severity severity, const std::string& problem) -> Finding& {
     return findings.add(severity, setting + " " + problem);
   };
@@ -27,7 +25,7 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
   std::vector<std::string> foreign;
   std::vector<std::string> native;
   for (const gpu::Gpu& gpu : subject.asked_gpus) {
-    if (generation(gpu.target.processor) != generation(*processor)) foreign.push_back(gpu.target.id());
+    if (gpu::generation_of(gpu.target.processor) != gpu::generation_of(*processor)) foreign.push_back(gpu.target.id());
     if (gpu.target.processor != *processor && subject.verdict_for(gpu.target) == Support::covered)
       native.push_back(gpu.target.id());
   }
@@ -49,12 +47,12 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
 
 void check(const Subject& subject, Findings& findings) {
   const system::Variables& variables = subject.system.variables;
-  if (variables.has(kOverride)) check_override(kOverride, subject, findings);
-  for (const std::string name :
-       {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+  if (variables.has(host::kOverride)) check_override(host::kOverride, subject, findings);
+  for (const std::string name : host::kMasks) {
     if (!variables.has(name) || (name.starts_with("CUDA") && !subject.code.is_for_rocm())) continue;
     const std::string_view mask = variables[name];
-    if (mask.empty() ? name.starts_with("ROCR") || name.starts_with("HIP") : mask.starts_with('-')) {
+    const bool is_read = name != host::kCudaMask || !variables.has(host::kHipMask);
+    if (is_read && host::hides_every_gpu(name, std::string(mask))) {
       findings.add(Severity::error, fmt::format("{}={} hides every GPU", name, mask)).help =
           "leave it unset; an empty value counts as set";
     } else if (variables.is_baked(name)) {

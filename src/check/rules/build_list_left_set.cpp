@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/rule.hpp"
+#include "gpu/target_text.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -16,7 +17,7 @@ void check(const Subject& subject, Findings& findings) {
     const std::string_view value = subject.system.variables[variable.name];
     std::vector<std::string_view> listed = util::split(value, ";, ");
     if (listed.empty() || value == "native") continue;
-    for (std::string_view& target : listed) target = target.substr(0, target.find(':'));
+    for (std::string_view& target : listed) target = gpu::processor_of(target);
     std::vector<std::string> left_out;
     for (const gpu::Gpu& gpu : subject.asked_gpus)
       if (std::ranges::count(listed, gpu.target.processor) == 0) left_out.push_back(gpu.target.id());

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "check/load_problems.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -11,7 +12,7 @@ namespace {
 using inventory::Package;
 
 bool is_companion(const Package& package) {
-  const std::string name = system::normal_name(package.id.name);
+  const std::string name = util::normal_name(package.id.name);
   return name == "torchvision" || name == "torchaudio" || name == "torchcodec" || name == "torchtext";
 }
 
@@ -58,7 +59,7 @@ void check(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     if (!environment.has_rocm_torch()) continue;
     for (const Package* package : environment.distributions) {
-      const bool is_imported = environment.find_distribution(system::normal_name(package->id.name)) == package;
+      const bool is_imported = environment.find_distribution(util::normal_name(package->id.name)) == package;
       const std::string reason = is_imported ? mismatch(*package, environment) : "";
       if (reason.empty() || !reported.insert(package).second) continue;
       // Vendors install others against their pins on purpose; for those, undefined-symbol tells whether it matters.

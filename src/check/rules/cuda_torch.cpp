@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/rule.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -19,7 +20,7 @@ std::vector<std::string> dependants(const system::Environment& environment) {
   };
   for (const inventory::Package* package : environment.distributions) {
     if (!requires_it(package, "torch")) continue;
-    const std::string name = system::normal_name(package->id.name);
+    const std::string name = util::normal_name(package->id.name);
     if (std::ranges::none_of(environment.distributions,
                              [&](const inventory::Package* other) { return requires_it(other, name); }))
       names.push_back(package->id.name);

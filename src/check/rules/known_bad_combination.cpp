@@ -16,8 +16,8 @@ const Node* find_package(const std::string& text, const Subject& subject) {
   const auto requirement = system::Requirement::parse(text);
   for (const system::Environment& environment : subject.system.environments) {
     const inventory::Package* package = environment.find_distribution(requirement.name);
-    const bool on_rocm = environment.torch ? environment.torch->is_rocm() : subject.code.is_for_rocm();
-    if (on_rocm && package != nullptr && requirement.allows(package->id.version)) return package->metadata;
+    if (subject.is_for_rocm(environment) && package != nullptr && requirement.allows(package->id.version))
+      return package->metadata;
   }
   return nullptr;
 }
@@ -46,10 +46,7 @@ void check_entry(const KnownBad& entry, const Subject& subject, Findings& findin
   if (!entry.package.empty()) files.push_back(find_package(entry.package, subject));
   if (!entry.library.empty()) files.push_back(find_library(entry.library, subject));
   if (std::ranges::count(files, nullptr) > 0) return;
-  const Severity severity = entry.severity == "error"  ? Severity::error
-                            : entry.severity == "note" ? Severity::note
-                                                       : Severity::warning;
-  Finding& finding = findings.add(severity, entry.effect, files);
+  Finding& finding = findings.add(report::severity_named(entry.severity), entry.effect, files);
   finding.gpus = gpus;
   finding.help = fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
 }

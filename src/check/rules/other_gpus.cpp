@@ -4,6 +4,7 @@
 
 #include "check/rule.hpp"
 #include "check/size.hpp"
+#include "gpu/target_text.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -21,7 +22,7 @@ void check(const Subject& subject, Findings& findings) {
   std::uint64_t bytes = 0;
   std::vector<std::string> others;
   for (const auto& [target, size] : subject.size.by_target) {
-    const std::string processor = target.substr(0, target.find(':'));
+    const std::string processor(gpu::processor_of(target));
     if (std::ranges::any_of(subject.gpus, [&](const GpuCoverage& gpu) { return could_use(gpu, processor); })) continue;
     bytes += size;
     if (std::ranges::count(others, processor) == 0) others.push_back(processor);

@@ -7,6 +7,8 @@
 
 #include "check/rule.hpp"
 #include "check/triton.hpp"
+#include "system/requirement.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -44,11 +46,12 @@ void check_site(const std::vector<const Package*>& packages, Findings& findings)
   for (const auto& [pair, overlap] : overlaps) {
     const Package& a = *packages[pair.first];
     const Package& b = *packages[pair.second];
-    if (is_triton_name(system::normal_name(a.id.name)) && is_triton_name(system::normal_name(b.id.name))) continue;
+    if (system::is_triton_name(util::normal_name(a.id.name)) && system::is_triton_name(util::normal_name(b.id.name)))
+      continue;
     // The CPU and GPU builds of one project, of which the last installed silently wins.
     const bool for_gpu = std::ranges::any_of(std::array{&a, &b}, [](const Package* package) {
       return util::matches_any({"*rocm*", "*migraphx*", "*gpu*", "torch*", "cupy*"},
-                               system::normal_name(package->id.name));
+                               util::normal_name(package->id.name));
     });
     findings.add(for_gpu                    ? Severity::error
                  : overlap.beyond_namespace ? Severity::warning

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "check/rule.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -15,7 +16,7 @@ std::vector<const Package*> installed(const system::Requirement& wanted, const S
     const auto imports_it = [&](const system::Environment& each) {
       return std::ranges::count(each.distributions, &package) > 0;
     };
-    if (util::glob_match(wanted.name, system::normal_name(package.id.name)) &&
+    if (util::glob_match(wanted.name, util::normal_name(package.id.name)) &&
         (!package.is_python() || std::ranges::any_of(subject.system.environments, imports_it)))
       found.push_back(&package);
   }

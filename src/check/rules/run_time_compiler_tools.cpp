@@ -63,8 +63,7 @@ void check(const Subject& subject, Findings& findings) {
     if (row.counts() && !row.data.empty() && row.library->data->layout == catalogue::KernelData::Layout::miopen)
       check_miopen(row, subject, findings);
   for (const system::Environment& environment : subject.system.environments)
-    if (environment.torch ? environment.torch->is_rocm() : subject.code.is_for_rocm())
-      check_triton(environment, subject, findings);
+    if (subject.is_for_rocm(environment)) check_triton(environment, subject, findings);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/rule.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -17,7 +18,7 @@ std::uint64_t bytes_of(const inventory::Package& package) {
 
 // nvidia-ml-py and the like are plain Python, which portable programs import to look for NVIDIA's cards.
 bool is_cuda_runtime_wheel(const inventory::Package& package) {
-  const std::string name = system::normal_name(package.id.name);
+  const std::string name = util::normal_name(package.id.name);
   if (!name.starts_with("nvidia-")) return false;
   const auto is_library = [](const std::string& path) { return path.starts_with("nvidia/"); };
   return util::glob_match("*-cu1?", name) || name.starts_with("nvidia-cu") ||
@@ -27,7 +28,7 @@ bool is_cuda_runtime_wheel(const inventory::Package& package) {
 void check(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     // Beside a CUDA torch they are part of a larger fault.
-    if (environment.torch ? !environment.torch->is_rocm() : !subject.code.is_for_rocm()) continue;
+    if (!subject.is_for_rocm(environment)) continue;
     std::vector<const inventory::Node*> files;
     std::vector<std::string> names;
     std::uint64_t bytes = 0;

@@ -2,6 +2,8 @@
 
 #include "check/rule.hpp"
 #include "check/triton.hpp"
+#include "system/requirement.hpp"
+#include "util/names.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -12,11 +14,11 @@ void check_pin(const Package& triton, const system::Environment& environment, Fi
   if (environment.torch->package == nullptr) return;
   for (const std::string& text : environment.torch->package->requirements()) {
     const auto pin = system::Requirement::parse(text);
-    if (!is_triton_name(pin.name) || !pin.surely_applies(environment.version)) continue;
-    const bool same_name = pin.name == system::normal_name(triton.id.name);
+    if (!system::is_triton_name(pin.name) || !pin.surely_applies(environment.version)) continue;
+    const bool same_name = pin.name == util::normal_name(triton.id.name);
     if (same_name && pin.allows(triton.id.version)) continue;
     // Vendors build Triton themselves, under its plain name or with a commit in its version.
-    const system::Requirement release{.specifier = pin.specifier.substr(0, pin.specifier.find('+'))};
+    const system::Requirement release = pin.without_local();
     const bool own_build = !system::local_version(triton.id.version).empty() && release.allows(triton.id.version);
     findings
         .add(own_build ? Severity::note : Severity::error,
@@ -31,13 +33,12 @@ void check_pin(const Package& triton, const system::Environment& environment, Fi
 void check(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     const std::vector<const Package*> tritons = tritons_of(environment);
-    if (tritons.size() != 1 || (environment.torch ? !environment.torch->is_rocm() : !subject.code.is_for_rocm()))
-      continue;
+    if (tritons.size() != 1 || !subject.is_for_rocm(environment)) continue;
     const inventory::Node* module = environment.find_module("triton");
     const auto has = [&](std::string_view path) { return subject.inventory.tree().find(path, module) != nullptr; };
     // Before 3.0 there were no back-end folders, and the ROCm builds had their parts elsewhere.
     if (module != nullptr && !has("backends/amd") && !has("third_party/rocm") && !has("third_party/hip") &&
-        (has("backends") || system::normal_name(tritons[0]->id.name) == "triton")) {
+        (has("backends") || util::normal_name(tritons[0]->id.name) == "triton")) {
       findings.add(Severity::error,
                    fmt::format("{} has no back end for AMD GPUs in {}", tritons[0]->title(), module->path()),
                    {tritons[0]->metadata});

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "gpu/target_text.hpp"
 #include "host/overrides.hpp"
 #include "launch/rule.hpp"
 #include "util/lists.hpp"
@@ -8,12 +9,13 @@
 namespace gfxstack::launch {
 namespace {
 
-unsigned major_of(const std::string& processor) { return util::Version(host::override_for(processor)).part(0); }
-
 // An override for one card also renames the others.
 std::string how_to_undo(const Situation& situation, const Gpus& gpus) {
   const std::string& variable = gpus[0]->override_variable;
-  std::string command = "unset " + variable;
+  // What the image sets cannot be unset from outside.
+  std::string command = situation.baked.contains(variable)
+                            ? fmt::format("export {}={}", variable, host::override_for(gpus[0]->target.processor))
+                            : "unset " + variable;
   for (const host::Gpu* other : situation.host.visible()) {
     const gpu::Processor* processor = situation.table.find(other->target.processor);
     if (other->override_variable == variable && !util::has(gpus, other) && processor != nullptr &&
@@ -37,9 +39,17 @@ void check_gpus(const Situation& situation, const Gpus& gpus, Findings& findings
                              named, consequence),
                  how_to_undo(situation, gpus), gpus);
   };
+  if (gpu.override_variable != host::kOverride && situation.image && !situation.image->reads_numbered_overrides())
+    return findings.add(
+        Severity::error,
+        fmt::format("the image's ROCm {} does not read {}", situation.image->rocm, gpu.override_variable),
+        fmt::format("unset {}; {}; export {}={}", gpu.override_variable, host::command_to_keep(situation.host, gpus),
+                    host::kOverride, host::override_for(named)),
+        gpus);
   const bool has_own_code =
       situation.image && situation.image->coverage_of(gpu.target).verdict == report::Support::covered;
-  if (major_of(named) != major_of(gpu.target.processor)) return add(Severity::error, "which is of another generation");
+  if (gpu::generation_of(named) != gpu::generation_of(gpu.target.processor))
+    return add(Severity::error, "which is of another generation");
   if (has_own_code && situation.image->coverage_of(gpu.effective_target).cannot_run)
     return add(Severity::error, "which the image does not serve, although it serves the GPU itself");
   if (has_own_code) return add(Severity::warning, "although the image has code for the GPU itself");

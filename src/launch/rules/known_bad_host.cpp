@@ -39,7 +39,7 @@ void check(const Situation& situation, Findings& findings) {
         gpus.push_back(gpu);
     }
     if (!when.gpus.empty() && gpus.empty()) continue;
-    findings.add(entry.severity == "error" ? Severity::error : Severity::warning, entry.effect,
+    findings.add(report::severity_named(entry.severity), entry.effect,
                  fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source),
                  gpus);
   }

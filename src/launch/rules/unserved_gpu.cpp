@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "host/overrides.hpp"
+#include "host/own_gpus.hpp"
 #include "launch/rule.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -8,9 +9,15 @@
 namespace gfxstack::launch {
 namespace {
 
-std::string override_command(const Situation& situation, const Gpus& gpus, const std::string& value) {
-  if (gpus.size() == situation.host.visible().size())
+std::string override_command(const Situation& situation, const Gpus& gpus, const Gpus& lesser,
+                             const std::string& value) {
+  const Gpus visible = situation.host.visible();
+  if (gpus.size() == visible.size())
     return fmt::format("export {0}={1}\nfor a container: --env {0}={1}", host::kOverride, value);
+  if (gpus.size() + lesser.size() == visible.size() || !situation.image->reads_numbered_overrides())
+    return fmt::format("{0}; export {1}={2}\nor: gfxstack run {3} --env {1}={2}",
+                       host::command_to_keep(situation.host, gpus), host::kOverride, value,
+                       util::shell_quote(situation.image->name));
   std::string command = "export";
   for (const host::Gpu* gpu : gpus)
     command += fmt::format(" {}_{}={}", host::kOverride, gpu->override_index.value_or(0), value);
@@ -21,14 +28,18 @@ std::string override_command(const Situation& situation, const Gpus& gpus, const
 std::string remedy(const Situation& situation, const Gpus& gpus) {
   const ImageFacts& image = *situation.image;
   const Coverage own = image.coverage_of(gpus[0]->target);
-  Gpus served = situation.host.visible();
-  std::erase_if(served, [&](const host::Gpu* gpu) {
-    return image.coverage_of(gpu->effective_target).verdict < report::Support::partial;
+  const Gpus lesser = host::lesser_gpus(situation.host.visible());
+  const bool is_lesser = util::has(lesser, gpus[0]);
+  // Nobody wants to give up a card for the processor's graphics, or to mend those beside a card.
+  Gpus others = situation.host.visible();
+  std::erase_if(others, [&](const host::Gpu* gpu) {
+    if (util::has(lesser, gpu) && (is_lesser || !own.safe_override.empty())) return true;
+    return !is_lesser && image.coverage_of(gpu->effective_target).verdict < report::Support::partial;
   });
-  if (!served.empty())
+  if (!others.empty())
     return fmt::format("hide it: {}\n`gfxstack run` passes only the GPUs that the image serves",
-                       host::command_to_keep(situation.host, served));
-  if (!own.safe_override.empty()) return override_command(situation, gpus, own.safe_override);
+                       host::command_to_keep(situation.host, others));
+  if (!own.safe_override.empty()) return override_command(situation, gpus, lesser, own.safe_override);
   if (!own.wheels.empty()) return "in the image: " + util::join(own.wheels, " && ");
   return "build an image for this host: gfxstack init my-stack --gpu host --stack pytorch && gfxstack build my-stack";
 }

@@ -19,8 +19,7 @@ class Judge {
                                 ? is_archive(made.path) || !util::contains(util::base_name(made.path), ".")
                                 : made.kind != Made::Kind::folder;
       if (made.removal != nullptr && is_large && is_stored(made, *made.removal->command))
-        add(Severity::warning, *made.removal->command, made.removal->span,
-            "removing " + described(made) + " frees nothing", made.span);
+        add(*made.removal->command, made.removal->span, "removing " + described(made) + " frees nothing", made.span);
     }
     for (const Removal& removal : story_.files.removals) look_inside(removal);
     for (const Command& command : story_.trace.commands) {
@@ -31,7 +30,7 @@ class Judge {
         const Made* made = story_.files.holding(path, command);
         if (made != nullptr && made->path == path && is_stored(*made, command) &&
             (made->kind != Made::Kind::copy || command.program != "chmod"))
-          add(Severity::warning, command, command.span, "this stores " + shown(path) + " a second time", made->span);
+          add(command, command.span, "this stores " + shown(path) + " a second time", made->span);
       }
     }
   }
@@ -49,8 +48,7 @@ class Judge {
         if (call.installs() && !wanted.name.empty()) installed.emplace(name, &command);
         if ((call.verb != "uninstall" && !replaces) || is_one_of(name, {"pip", "setuptools", "wheel"})) continue;
         if (earlier == nullptr && story_.trace.base.is_bare) earlier = with_dependencies;
-        if (earlier != nullptr && earlier->step < command.step)
-          add(Severity::warning, command, wanted.span, what, earlier->span);
+        if (earlier != nullptr && earlier->step < command.step) add(command, wanted.span, what, earlier->span);
         if (earlier == nullptr && !story_.trace.base.is_bare) add_of_base(command, wanted.span, what);
         installed[name] = &command;
       }
@@ -66,8 +64,7 @@ class Judge {
         const auto earlier = installed.find(package.text);
         if (call.verb != "remove" || earlier == installed.end()) continue;
         if (earlier->second->step < call.command->step)
-          add(Severity::warning, *call.command, package.span, "removing " + shown(package.text) + " frees nothing",
-              earlier->second->span);
+          add(*call.command, package.span, "removing " + shown(package.text) + " frees nothing", earlier->second->span);
         installed.erase(earlier);
       }
     }
@@ -114,7 +111,7 @@ class Judge {
     if (made != nullptr && is_stored(*made, command) && removal.is_recursive &&
         ((made->kind == Made::Kind::environment && is_in_package && !installs_in_step(command)) ||
          (made->kind == Made::Kind::clone && removal.pattern == made->path + "/.git")))
-      add(Severity::warning, command, removal.is_inside ? command.span : removal.span,
+      add(command, removal.is_inside ? command.span : removal.span,
           "removing files from " + shown(made->path) + " frees nothing", made->span);
     if (removal.pattern.starts_with("/opt/rocm") && removal.is_recursive && story_.base_name.starts_with("rocm/") &&
         !removal.has_hit)
@@ -127,10 +124,10 @@ class Judge {
            std::prev(later)->installs();
   }
 
-  void add(Severity severity, const Command& command, Span span, const std::string& what, Span earlier) {
-    Fault fault{severity, span, what + ": it stays in the layer of " + story_.place_of(earlier)};
+  void add(const Command& command, Span span, const std::string& what, Span earlier) {
+    Fault fault{Severity::warning, span, what + ": it stays in the layer of " + story_.place_of(earlier)};
     const auto [place, is_new] = by_step.emplace(command.step, fault);
-    if (!is_new && place->second.severity > severity) place->second = std::move(fault);
+    if (!is_new && place->second.severity > fault.severity) place->second = std::move(fault);
   }
 
   void add_of_base(const Command& command, Span span, const std::string& what) {

@@ -12,9 +12,9 @@ namespace {
 void check_fakes(const Story& story, Faults& faults) {
   if (!story.trace.is_shipped) return;
   std::vector<Placement> changes = story.files.placements;
-  for (const recipe::Write& write : story.trace.writes) changes.push_back({write.path, "", write.span, write.step});
+  for (const recipe::Write& write : story.trace.writes) changes.push_back({write.path, "", write.span});
   for (const Removal& removal : story.files.removals)
-    if (!removal.is_inside) changes.push_back({"", removal.pattern, removal.span, removal.command->step});
+    if (!removal.is_inside) changes.push_back({"", removal.pattern, removal.span});
   std::erase_if(changes, [&](const Placement& change) {
     return !util::has(story.knowledge.facts.detectors,
                       util::base_name(change.path.empty() ? change.from : change.path));

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "host/masks.hpp"
 #include "host/overrides.hpp"
 #include "lint/rule.hpp"
 #include "util/text.hpp"
@@ -19,16 +20,15 @@ void check_baked(const Story& story, Faults& faults) {
   for (const auto& [name, index] : story.trace.environment) {
     const Setting& setting = story.trace.settings[index];
     const std::string& value = setting.value;
-    const bool is_mask = is_one_of(name, {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) ||
-                         (name == "CUDA_VISIBLE_DEVICES" && story.is_for_rocm);
+    const bool is_mask = host::is_mask(name) && (name != host::kCudaMask || story.is_for_rocm);
     // A definition's ${NAME:-default} or ${NAME} passes the host's own on.
     if ((!is_mask && name != host::kOverride) ||
         (!is_known(value) && story.recipe.kind == recipe::Recipe::Kind::definition))
       continue;
     const std::optional<std::string> processor = host::processor_of_override(value);
-    const bool is_sound = is_mask
-                              ? !value.empty() && (value.starts_with("GPU-") || value.find_first_of("0123456789") == 0)
-                              : processor && story.knowledge.gpus.find(*processor) != nullptr;
+    const bool is_sound = is_mask ? !host::hides_every_gpu(name, value) ||
+                                        (name == host::kCudaMask && story.trace.environment.contains(host::kHipMask))
+                                  : processor && story.knowledge.gpus.find(*processor) != nullptr;
     if (is_sound || !is_known(value))
       faults.push_back({Severity::warning, setting.span,
                         fmt::format("{}={} is in the image, so it {} on every host", name, shown(value),

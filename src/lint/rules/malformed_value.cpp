@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gpu/target_text.hpp"
 #include "lint/rule.hpp"
 #include "util/text.hpp"
 
@@ -86,8 +87,7 @@ void check(const Story& story, Faults& faults) {
     if (!story.is_history() || seen.insert(setting.name + "=" + setting.value).second)
       judge.look_at(setting.name, setting.value, setting.span, false);
   for (const Command& command : story.trace.commands) {
-    if (command.program.starts_with("gfx") &&
-        story.knowledge.gpus.find(command.program.substr(0, command.program.find(':'))) != nullptr)
+    if (command.program.starts_with("gfx") && story.knowledge.gpus.find(gpu::processor_of(command.program)) != nullptr)
       judge.add(command.words[0].span,
                 "the ; before " + shown(command.program) + " ends the command, so the shell runs it as a program",
                 "quote the list");

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+
+#include "resolve/uv.hpp"
+#include "system/requirement.hpp"
+#include "util/lists.hpp"
+
+namespace gfxstack::resolve {
+
+inline const spec::LockedPackage* find_package(const std::vector<Resolved>& packages, const std::string& name) {
+  const auto found = std::ranges::find(packages, name, [](const Resolved& each) { return each.package.name; });
+  return found == packages.end() ? nullptr : &found->package;
+}
+
+inline bool any_requires(const std::vector<std::string>& lines, const std::string& name) {
+  return std::ranges::any_of(lines,
+                             [&](const std::string& line) { return system::Requirement::parse(line).name == name; });
+}
+
+inline std::vector<spec::LockedPackage> first_of_each(const std::vector<spec::LockedPackage>& packages) {
+  std::vector<spec::LockedPackage> first;
+  for (const spec::LockedPackage& package : packages)
+    if (util::find_named(first, package.name) == nullptr) first.push_back(package);
+  return first;
+}
+
+}  // namespace gfxstack::resolve
