@@ -109,10 +109,9 @@ Mask apply_hip_mask(const std::string& variable, const std::string& value, const
   Mask mask{.variable = variable, .value = value, .offered = uuids.size()};
   std::string_view list = value;
   if (list.size() > 2 && list.starts_with('"') && list.ends_with('"')) list = list.substr(1, list.size() - 2);
-  const std::vector<std::string_view> tokens = tokens_of(list);
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const Choice choice = hip_choice(tokens[i], uuids);
-    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, tokens[i]);
+  for (const std::string_view token : tokens_of(list)) {
+    const Choice choice = hip_choice(token, uuids);
+    if (choice.stop != MaskStop::none) return stopped(std::move(mask), choice.stop, token);
     util::add_once(mask.selected, choice.position);
   }
   return mask;
