@@ -16,7 +16,7 @@ from bundling import OLDEST_GLIBC, bundle, output_of
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 NAME = f"gfxstack-{PROJECT['version']}"
-TIME = int(os.environ.get("SOURCE_DATE_EPOCH") or output_of("git", "-C", ROOT, "log", "-1", "--format=%ct"))
+TIME = int(os.environ["SOURCE_DATE_EPOCH"])
 
 # By name: a file's content, or None for a folder; or the path that stands for any of those or a link.
 Members = dict[str, Path | bytes | None]
