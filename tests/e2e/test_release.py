@@ -20,6 +20,13 @@ gfxstack gpus --sysroot host | grep -q gfx1100
 gfxstack fit model --sysroot host | grep -q '^fits'
 """
 PYTHON = "import gfxstack; print(gfxstack.Host(sysroot='host', environment={}).visible[0].target)"
+# Not a plain chroot, in which an engine could make no user namespace.
+ENTER = """
+mount --bind "$1" "$1"; cd "$1"
+mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
+pivot_root . mnt; umount --lazy /mnt
+exec chroot --userspec="$2:$2" / sh -ec "$3"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -37,29 +44,30 @@ def write_inputs(folder):
     (folder / "Dockerfile").write_text("FROM ubuntu:24.04\nENV HSA_OVERRIDE_GFX_VERSION=10.3.0\n")
 
 
-@pytest.fixture
-def debian(tmp_path, dist):
+def new_debian(root, dist, *installed):
     """Runs a script in a new root, as root or as an ordinary user. /home/user has the packages and some inputs."""
     if os.getuid() != 0:
-        pytest.skip("chroot needs root")
-    home = tmp_path / "home/user"
-    tool("tar", "-xf", bases.bootstrapped("bookworm", "python3-venv"), "-C", tmp_path)
+        pytest.skip("changing the root needs root")
+    home = root / "home/user"
+    tool("tar", "-xf", bases.bootstrapped("bookworm", "mount", "python3-venv", *installed), "-C", root)
     write_inputs(home)
     for path in dist.values():
         shutil.copy(path, home)
     tool("chown", "-R", "1000:1000", home)
-    tmp_path.chmod(0o755)
-    assert not (tmp_path / "usr/bin/cc").exists()
+    root.chmod(0o755)
+    (root / "dev").mkdir(exist_ok=True)
+    assert not (root / "usr/bin/cc").exists()
 
     def run(script, user=1000):
-        enter = (
-            'mount -t proc proc "$1/proc"; mount --rbind /dev "$1/dev"; exec chroot --userspec="$2:$2" "$1" sh -ec "$3"'
-        )
         env = {"PATH": "/usr/sbin:/usr/bin", "HOME": "/home/user"}
-        (tmp_path / "dev").mkdir(exist_ok=True)
-        return tool("unshare", "--mount", "sh", "-ec", enter, "-", tmp_path, user, f"cd; {script}", env=env)
+        return tool("unshare", "--mount", "sh", "-ec", ENTER, "-", root, user, f"cd; {script}", env=env)
 
     return run
+
+
+@pytest.fixture
+def debian(tmp_path, dist):
+    return new_debian(tmp_path, dist)
 
 
 @pytest.mark.slow
@@ -122,10 +130,17 @@ def test_red_hats_certificates_are_found(debian, tmp_path, serve):
 
 
 @pytest.mark.slow
-def test_the_packaged_program_builds_the_demo(unpacked, buildah, gfxstack):
-    name = buildah.new_name()
-    argv = [unpacked, "build", ROOT / "examples/saxpy", "--engine", "buildah", "--tag", name]
-    assert "covered" in tool(*argv, env={**os.environ, **buildah.environment})
+def test_with_an_engine_added_an_ordinary_user_builds_the_demo(dist, tmp_path):
+    """Buildah gives this user the vfs storage driver, which takes 30 GB of disk on the way."""
+    engine = ["buildah", "runc", "uidmap", "slirp4netns", "ca-certificates", "mmdebstrap"]
+    debian = new_debian(tmp_path, dist, *engine)
+    shutil.copy("/etc/resolv.conf", tmp_path / "etc")
+    shutil.copy("/etc/hosts", tmp_path / "etc")
+    shutil.copytree(ROOT / "examples/saxpy", tmp_path / "home/user/saxpy")
+    debian("useradd --uid 1000 user; chown -R user saxpy; dpkg --install *.deb", user=0)
+    debian("mkdir own; tar -xf *.tar.gz --strip-components=1 -C own; python3 -m venv v; v/bin/pip -q install *.whl")
+    for prefix in ("/usr", "own", "v"):
+        assert "covered" in debian(f"{prefix}/bin/gfxstack build saxpy")
 
 
 @pytest.mark.slow
