@@ -47,7 +47,7 @@ def test_only_the_gpus_asked_about_count(gfxstack, pair):
 
 def test_faults_that_were_there_before_are_no_regression(gfxstack, pair):
     text = gfxstack("diff", pair[0], pair[0], "--gpu", "gfx1100").stdout
-    assert "GPUs: no change\npackages: no change\n" in text
+    assert "GPUs: no change for gfx1100; others were not judged\npackages: no change\n" in text
     assert text.endswith("new findings: none\n\nno regression\n")
 
 
