@@ -70,8 +70,8 @@ def daemonless(name):
     require(name)
     folder = STORES / "containers"
     folder.mkdir(parents=True, exist_ok=True)
-    # Podman limits the length of this path.
-    run_root = Path(tempfile.gettempdir()) / f"gfxstack-engines-{os.getuid()}"
+    # Podman limits the length of this path. Not in TMPDIR: runs that share the store must share its count of mounts.
+    run_root = f"/tmp/gfxstack-engines-{os.getuid()}"
     (folder / "storage.conf").write_text(
         f'[storage]\ndriver = "overlay"\ngraphroot = "{folder}/store"\nrunroot = "{run_root}"\n'
     )
