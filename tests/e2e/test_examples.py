@@ -31,6 +31,8 @@ every_variant = pytest.mark.parametrize(
 
 
 def rendered(gfxstack, example, variant=""):
+    if "conda" in spec_of(example):
+        require("micromamba")
     return gfxstack("render", EXAMPLES / example, *(["--variant", variant] if variant else [])).stdout
 
 
