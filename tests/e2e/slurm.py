@@ -11,7 +11,8 @@ import pytest
 from program import DEV_CACHE, require, tool
 
 NODES = [f"nid{number:03}" for number in range(8, 14)]
-PACKAGES = ["slurmctld", "slurmd", "slurm-client", "slurm-wlm-basic-plugins", "munge", "libmunge2", "libhwloc15"]
+PACKAGES = ["slurmctld", "slurmd", "slurm-client", "slurm-wlm-basic-plugins", "munge"]
+LIBRARIES = ["libhwloc15", "libmunge2", "libnuma1"]
 
 SETTINGS = """
 ClusterName=test
@@ -41,7 +42,7 @@ def unpacked_slurm():
         DEV_CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=DEV_CACHE) as scratch:
             try:
-                tool("apt-get", "download", *PACKAGES, cwd=scratch)
+                tool("apt-get", "download", *PACKAGES, *LIBRARIES, cwd=scratch)
             except AssertionError as failure:
                 pytest.skip(f"Slurm cannot be had: {failure}")
             for package in Path(scratch).glob("*.deb"):
