@@ -77,7 +77,8 @@ def _empty_docker():
         finally:
             daemon.terminate()
             daemon.wait()
-            subprocess.run(["umount", f"{folder}/run/netns/default"], capture_output=True, check=False)
+            # It mounts its data on itself where the file system's mounts are private, and may leave it so.
+            subprocess.run(["umount", f"{folder}/run/netns/default", f"{folder}/data"], capture_output=True, check=False)
 
 
 @contextlib.contextmanager

@@ -36,7 +36,7 @@ def test_values_are_those_that_buildkit_gives(gfxstack, empty_engine, tmp_path):
     for text, (finding,) in zip(RECIPES, lint_each(gfxstack, RECIPES), strict=True):
         (tmp_path / "Dockerfile").write_text(text + "COPY Dockerfile /\n")
         name = docker.new_name()
-        docker("build", "--load", "--tag", name, tmp_path)
+        docker("buildx", "build", "--load", "--tag", name, tmp_path)
         (setting,) = [each for each in docker.config(name)["Env"] if each.startswith("HSA_")]
         assert finding["message"].startswith(" ".join(setting.split()) + " "), text
 
