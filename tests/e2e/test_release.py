@@ -131,7 +131,6 @@ def test_red_hats_certificates_are_found(debian, tmp_path, serve):
 
 @pytest.mark.slow
 def test_with_an_engine_added_an_ordinary_user_builds_the_demo(dist, tmp_path):
-    """Buildah gives this user the vfs storage driver, which takes 30 GB of disk on the way."""
     engine = ["buildah", "runc", "uidmap", "slirp4netns", "ca-certificates", "mmdebstrap"]
     debian = new_debian(tmp_path, dist, *engine)
     shutil.copy("/etc/resolv.conf", tmp_path / "etc")
@@ -140,7 +139,8 @@ def test_with_an_engine_added_an_ordinary_user_builds_the_demo(dist, tmp_path):
     debian("useradd --uid 1000 user; chown -R user saxpy; dpkg --install *.deb", user=0)
     debian("mkdir own; tar -xf *.tar.gz --strip-components=1 -C own; python3 -m venv v; v/bin/pip -q install *.whl")
     for prefix in ("/usr", "own", "v"):
-        assert "covered" in debian(f"{prefix}/bin/gfxstack build saxpy")
+        # This user's default, vfs, works too, but takes 30 GB.
+        assert "covered" in debian(f"STORAGE_DRIVER=overlay {prefix}/bin/gfxstack build saxpy")
 
 
 @pytest.mark.slow
