@@ -78,7 +78,7 @@ def _empty_docker():
             daemon.terminate()
             daemon.wait()
             # It mounts its data on itself where the file system's mounts are private, and may leave it so.
-            subprocess.run(["umount", f"{folder}/run/netns/default", f"{folder}/data"], capture_output=True, check=False)
+            subprocess.run(["umount", "run/netns/default", "data"], cwd=folder, capture_output=True, check=False)
 
 
 @contextlib.contextmanager
