@@ -7,25 +7,22 @@ Debian 13's dockerd, with containerd's image store.
 import contextlib
 import io
 import json
-import os
 import re
 import select
-import shutil
 import socket
 import socketserver
 import subprocess
 import tarfile
 import tempfile
 import threading
-import time
 import urllib.request
 import uuid
 from pathlib import Path
 
 import debian
 import pytest
-from engines import Engine, from_conda
-from program import DEV_CACHE, require, tool
+from engines import Engine, private_docker
+from program import DEV_CACHE, tool
 
 
 def _newer_docker():
@@ -43,42 +40,8 @@ def _newer_docker():
     return f"{root}/usr/sbin:{root}/usr/bin"
 
 
-@contextlib.contextmanager
 def _empty_docker():
-    require("docker")
-    if os.geteuid() != 0:
-        pytest.skip("a private Docker daemon needs root")
-    programs = _newer_docker()
-    with tempfile.TemporaryDirectory(prefix="dockerd-") as folder, open(f"{folder}/log", "w") as log:
-        engine = Engine("docker", {"DOCKER_HOST": f"unix://{folder}/socket", "DOCKER_CONFIG": f"{folder}/client"})
-        if engine.attempt("buildx", "version").returncode != 0:
-            Path(folder, "client/cli-plugins").mkdir(parents=True)
-            Path(folder, "client/cli-plugins/docker-buildx").symlink_to(from_conda("docker-buildx"))
-        Path(folder, "daemon.json").write_text('{"features": {"containerd-snapshotter": true}}')
-        options = {
-            "host": engine.environment["DOCKER_HOST"],
-            "config-file": f"{folder}/daemon.json",
-            "data-root": f"{folder}/data",
-            "exec-root": f"{folder}/run",
-            "pidfile": f"{folder}/pid",
-            "bridge": "none",
-            **dict.fromkeys(["iptables", "ip6tables", "ip-forward", "ip-masq"], "false"),
-        }
-        argv = [shutil.which("dockerd", path=programs), *(f"--{name}={value}" for name, value in options.items())]
-        environment = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"}
-        daemon = subprocess.Popen(argv, env=environment, stdout=log, stderr=log)
-        try:
-            deadline = time.monotonic() + 60
-            while engine.attempt("version").returncode != 0:
-                if daemon.poll() is not None or time.monotonic() > deadline:
-                    pytest.skip(f"Debian 13's dockerd cannot start here: {Path(log.name).read_text()[-300:]}")
-                time.sleep(0.2)
-            yield engine
-        finally:
-            daemon.terminate()
-            daemon.wait()
-            # It mounts its data on itself where the file system's mounts are private, and may leave it so.
-            subprocess.run(["umount", "run/netns/default", "data"], cwd=folder, capture_output=True, check=False)
+    return private_docker(_newer_docker(), settings={"features": {"containerd-snapshotter": True}})
 
 
 @contextlib.contextmanager

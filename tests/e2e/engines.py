@@ -4,6 +4,7 @@ Buildah and Podman share a store under DEV_CACHE, and the private Docker daemon 
 compilers are downloaded once and nobody's images are touched.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -112,44 +113,55 @@ def from_conda(name):
     return program
 
 
-@pytest.fixture(scope="session")
-def docker():
-    """A daemon of our own, on a private socket, with BuildKit. It has no bridge, so builds need the host's network."""
+@contextlib.contextmanager
+def private_docker(programs, data=None, settings=None):
+    """A daemon of our own, on a private socket, with BuildKit. It has no bridge, so builds need the host's network.
+
+    dockerd and containerd are looked for in the folders of `programs` first. Without `data`, it keeps nothing.
+    """
     require("docker")
-    daemon_program = shutil.which("dockerd") or shutil.which("dockerd", path="/usr/sbin")
+    path = f"{programs}:{os.environ['PATH']}"
+    daemon_program = shutil.which("dockerd", path=path)
     if not daemon_program or os.geteuid() != 0:
         pytest.skip("a private Docker daemon needs dockerd and root")
-    with tempfile.TemporaryDirectory(prefix="dockerd-") as folder, open(f"{folder}/log", "w+") as log:
-        settings = {"DOCKER_HOST": f"unix://{folder}/socket", "DOCKER_CONFIG": f"{folder}/client"}
-        engine = Engine("docker", {**settings, "DOCKER_BUILDKIT": "1"})
+    with tempfile.TemporaryDirectory(prefix="dockerd-") as folder, open(f"{folder}/log", "w") as log:
+        host = f"unix://{folder}/socket"
+        engine = Engine("docker", {"DOCKER_HOST": host, "DOCKER_CONFIG": f"{folder}/client", "DOCKER_BUILDKIT": "1"})
         if engine.attempt("buildx", "version").returncode != 0:
             Path(folder, "client/cli-plugins").mkdir(parents=True)
             Path(folder, "client/cli-plugins/docker-buildx").symlink_to(from_conda("docker-buildx"))
-        Path(folder, "daemon.json").write_text("{}")
+        Path(folder, "daemon.json").write_text(json.dumps(settings or {}))
         options = {
-            "host": engine.environment["DOCKER_HOST"],
+            "host": host,
             "config-file": f"{folder}/daemon.json",
-            "data-root": STORES / "docker",
+            "data-root": data or f"{folder}/data",
             "exec-root": f"{folder}/run",
             "pidfile": f"{folder}/pid",
             "bridge": "none",
             **dict.fromkeys(["iptables", "ip6tables", "ip-forward", "ip-masq"], "false"),
         }
         argv = [daemon_program, *(f"--{name}={value}" for name, value in options.items())]
-        daemon = subprocess.Popen(argv, stdout=log, stderr=log)
+        daemon = subprocess.Popen(argv, env={**os.environ, "PATH": path}, stdout=log, stderr=log)
         try:
             deadline = time.monotonic() + 60
             while engine.attempt("version").returncode != 0:
                 if daemon.poll() is not None or time.monotonic() > deadline:
-                    pytest.skip(f"dockerd cannot start here: {Path(log.name).read_text()[-300:]}")
+                    pytest.skip(f"{daemon_program} cannot start here: {Path(log.name).read_text()[-300:]}")
                 time.sleep(0.2)
             yield engine
-            engine.forget_names()
         finally:
             daemon.terminate()
             daemon.wait()
-            # The daemon leaves this mounted once a container has used the host's network.
-            subprocess.run(["umount", f"{folder}/run/netns/default"], capture_output=True, check=False)
+            # It leaves the first mounted once a container has used the host's network, and mounts its data on itself
+            # where the file system's mounts are private.
+            subprocess.run(["umount", "run/netns/default", "data"], cwd=folder, capture_output=True, check=False)
+
+
+@pytest.fixture(scope="session")
+def docker():
+    with private_docker("/usr/sbin", data=STORES / "docker") as engine:
+        yield engine
+        engine.forget_names()
 
 
 @pytest.fixture(scope="session")
