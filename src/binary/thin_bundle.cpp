@@ -116,7 +116,9 @@ SourcePtr thin_compressed(Input& input, std::uint64_t size, const EntryChoice& c
   const auto frame = std::make_shared<Excerpt>(Input::kAll);
   header.total = header.size;
   header.inflated_size = layout->size;
-  const auto encoder = codec::frame_encoder(header.compression, layout->size, [&](Bytes bytes) {
+  // Builds for the two xnack modes are nearly the same.
+  const auto repeats = layout->payloads.size() > 1 ? codec::FarRepeats::likely : codec::FarRepeats::unlikely;
+  const auto encoder = codec::frame_encoder(header.compression, layout->size, repeats, [&](Bytes bytes) {
     frame->keep(std::exchange(header.total, header.total + bytes.size()), bytes);
   });
   codec::Digester hash("md5:");

@@ -112,10 +112,11 @@ class ParallelEncoder final : public Encoder {
 
 class ZstdFrame final : public Encoder {
  public:
-  ZstdFrame(std::uint64_t size, Sink sink) : sink_(std::move(sink)) {
+  ZstdFrame(std::uint64_t size, FarRepeats repeats, Sink sink) : sink_(std::move(sink)) {
     if (!context_) throw std::bad_alloc();
     checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, kZstdLevel));
-    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_enableLongDistanceMatching, 1));
+    if (repeats == FarRepeats::likely)
+      checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_enableLongDistanceMatching, 1));
     checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, std::countr_zero(kFrameWindow)));
     checked(ZSTD_CCtx_setPledgedSrcSize(context_.get(), size));
   }
@@ -175,9 +176,9 @@ std::unique_ptr<Encoder> parallel_encoder(Compression compression, Sink sink) {
   return std::make_unique<ParallelEncoder>(compression == Compression::gzip, std::move(sink));
 }
 
-std::unique_ptr<Encoder> frame_encoder(Compression compression, std::uint64_t size, Sink sink) {
+std::unique_ptr<Encoder> frame_encoder(Compression compression, std::uint64_t size, FarRepeats repeats, Sink sink) {
   if (compression == Compression::zlib) return std::make_unique<ZlibFrame>(std::move(sink));
-  return std::make_unique<ZstdFrame>(size, std::move(sink));
+  return std::make_unique<ZstdFrame>(size, repeats, std::move(sink));
 }
 
 }  // namespace gfxstack::codec

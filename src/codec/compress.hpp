@@ -22,8 +22,11 @@ class Encoder {
 // gzip or zstd, a chunk on each core. The output does not depend on how many there are.
 std::unique_ptr<Encoder> parallel_encoder(Compression compression, Sink sink);
 
+// Whether long stretches come again from far back. Searching for them costs zstd much time.
+enum class FarRepeats { unlikely, likely };
+
 // One zlib or zstd frame of exactly `size` bytes. zstd looks as far back as clang's bundler lets it.
-std::unique_ptr<Encoder> frame_encoder(Compression compression, std::uint64_t size, Sink sink);
+std::unique_ptr<Encoder> frame_encoder(Compression compression, std::uint64_t size, FarRepeats repeats, Sink sink);
 
 inline constexpr std::uint64_t kFrameWindow = 128 * util::kMiB;
 
