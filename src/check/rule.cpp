@@ -73,12 +73,4 @@ Finding& Findings::add(Severity severity, std::string message, const std::vector
   return findings_.emplace_back(std::move(finding));
 }
 
-std::string some_of(std::vector<std::string> items, std::size_t most, std::string_view conjunction) {
-  if (const std::size_t count = items.size(); count > most + 1) {
-    items.resize(most);
-    items.push_back(std::to_string(count - most) + " more");
-  }
-  return util::join_words(items, conjunction);
-}
-
 }  // namespace gfxstack::check

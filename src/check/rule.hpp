@@ -44,7 +44,4 @@ class Findings {
   std::vector<Finding>& findings_;
 };
 
-// "a, b, c and 7 more"
-std::string some_of(std::vector<std::string> items, std::size_t most, std::string_view conjunction = "and");
-
 }  // namespace gfxstack::check

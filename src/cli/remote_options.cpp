@@ -1,5 +1,6 @@
 #include "cli/remote_options.hpp"
 
+#include "engine/location.hpp"
 #include "image/reference.hpp"
 #include "net/url.hpp"
 #include "util/text.hpp"
@@ -7,12 +8,14 @@
 namespace gfxstack::cli {
 namespace {
 
-constexpr std::string_view kTransport = "docker://";
+bool is_in_registry(const std::string& text) {
+  return engine::Location::parse(text).transport == engine::Transport::registry;
+}
 
 std::optional<engine::RegistryName> registry_name(const Arguments& arguments, const std::string& option) try {
   if (!arguments.has(option)) return std::nullopt;
   std::string text = arguments.all(option).back();
-  if (text.starts_with(kTransport)) text.erase(0, kTransport.size());
+  if (is_in_registry(text)) text = engine::Location::parse(text).name;
   const image::Reference reference = image::Reference::parse(text);
   // Nothing is sent to Docker Hub by default.
   if (reference.registry == image::kDockerHub && !util::matches_any({"docker.io/*", "index.docker.io/*"}, text))
@@ -43,8 +46,7 @@ engine::Remotes remotes_of(const Arguments& arguments) {
                           .cache_to = registry_name(arguments, "--cache-to"),
                           .certificate_folder = arguments.one("--cert-dir").value_or(""),
                           .plain_http = arguments.has("--plain-http")};
-  if (arguments.one("--output").value_or("").starts_with(kTransport))
-    remotes.push_to = registry_name(arguments, "--output");
+  if (is_in_registry(arguments.one("--output").value_or(""))) remotes.push_to = registry_name(arguments, "--output");
   // BuildKit writes its cache before the check, so a refused build would replace the image.
   if (remotes.push_to && remotes.cache_to && remotes.push_to->text() == remotes.cache_to->text())
     throw util::Error("--output and --cache-to are both " + remotes.push_to->text(), "give the cache its own name");

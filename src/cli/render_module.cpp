@@ -3,6 +3,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/spec_options.hpp"
+#include "engine/location.hpp"
 #include "image/reference.hpp"
 #include "stack/module_folder.hpp"
 #include "stack/shell.hpp"
@@ -14,18 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRegistry = "docker://";
-
 // Also names the module after it.
 void set_image(std::string text, stack::Module& module) {
-  if (text.starts_with(kRegistry)) {
-    const image::Reference reference = image::Reference::parse(text.substr(kRegistry.size()));
+  const auto [transport, name] = engine::Location::parse(text);
+  if (transport == engine::Transport::registry) {
+    const image::Reference reference = image::Reference::parse(name);
     module.image = text;
     module.name = util::base_name(reference.repository);
     if (!reference.tag.empty()) module.version = reference.tag;
     return;
   }
-  if (text.starts_with("sif:")) text.erase(0, 4);
+  if (transport == engine::Transport::sif) text = name;
   if (text.empty() || (!fs::exists(text) && !text.ends_with(".sif")) || util::contains(text, "://") ||
       text.ends_with(".tar") || fs::exists(text + "/oci-layout")) {
     throw util::Error("--image: '" + text + "' is not a SIF",
@@ -104,7 +104,7 @@ void render_module(const Arguments& arguments) {
   const stack::Module module = module_of(arguments);
   const std::optional<std::string> output = arguments.one("--output");
   if (output) require_loadable_name(module);
-  if (!module.image.starts_with(kRegistry) && !fs::exists(module.image))
+  if (engine::Location::parse(module.image).transport != engine::Transport::registry && !fs::exists(module.image))
     print_progress("note: there is no " + module.image +
                    " yet; the --output of `gfxstack slim` or `build` makes it, --image names another");
   if (module.commands.empty()) print_progress("note: it wraps only start-shell; add --command python, say");

@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_options.hpp"
+#include "engine/location.hpp"
 #include "launch/command_line.hpp"
 #include "launch/manifests.hpp"
 #include "launch/rule.hpp"
@@ -166,8 +167,8 @@ int run(const Arguments& arguments) {
   const launch::Runnable runnable =
       launch::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
   if (arguments.has("--as")) {
-    order.image = runnable.name.starts_with("docker://") ? runnable.name.substr(std::string_view("docker://").size())
-                                                         : runnable.name;
+    const auto location = engine::Location::parse(runnable.name);
+    order.image = location.transport == engine::Transport::registry ? location.name : runnable.name;
     return print_manifest(runnable, std::move(order), arguments);
   }
   order.image = runnable.name;

@@ -1,6 +1,7 @@
 #include "engine/container.hpp"
 
 #include "engine/engine.hpp"
+#include "engine/location.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/value.hpp"
@@ -77,13 +78,12 @@ void read_devices(const Value& facts, Container& container) {
 
 Container read_container(const std::string& name, const Runner& runner, const Value& facts) {
   const Value& settings = facts["HostConfig"];
-  Container container{
-      .name = name,
-      .runner = runner,
-      .image = (runner.name == "docker" ? "docker-daemon:" : "containers-storage:") + facts["Image"].string(),
-      .process = static_cast<unsigned>(facts["State"]["Pid"].integer()),
-      .is_privileged = settings["Privileged"].flag(),
-      .is_read_only = settings["ReadonlyRootfs"].flag()};
+  Container container{.name = name,
+                      .runner = runner,
+                      .image = Location{transport_of(runner.name), facts["Image"].string()}.text(),
+                      .process = static_cast<unsigned>(facts["State"]["Pid"].integer()),
+                      .is_privileged = settings["Privileged"].flag(),
+                      .is_read_only = settings["ReadonlyRootfs"].flag()};
   for (const std::string& text : facts["Config"]["Env"].strings())
     if (const std::size_t equals = text.find('='); equals != std::string::npos)
       container.variables[text.substr(0, equals)] = text.substr(equals + 1);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/digest.hpp"
+#include "engine/location.hpp"
 #include "engine/remote_flags.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
@@ -134,7 +135,7 @@ void Engine::push(const std::string& image, const ImageFile& saved, const Regist
   const std::string prefix = is_docker() ? "--dest-" : "--";
   if (destination.is_insecure) argv.push_back(prefix + "tls-verify=false");
   if (!remotes_.certificate_folder.empty()) argv.push_back(prefix + "cert-dir=" + remotes_.certificate_folder.string());
-  util::append(argv, {is_docker() ? saved.location() : image, "docker://" + name});
+  util::append(argv, {is_docker() ? saved.location() : image, Location{Transport::registry, name}.text()});
   run_or_throw({.argv = argv, .environment = {{"TMPDIR", folder}}}, job);
 }
 

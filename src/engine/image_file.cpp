@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/location.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "util/value.hpp"
@@ -12,7 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // In the order of ImageFile::Format.
-constexpr std::array<std::string_view, 4> kTransports{"docker-archive:", "oci-archive:", "oci:", "sif:"};
+constexpr std::array kTransports{Transport::docker_archive, Transport::oci_archive, Transport::oci_layout,
+                                 Transport::sif};
 
 bool holds_one_image_at_most(const util::Path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -29,12 +31,12 @@ bool holds_one_image_at_most(const util::Path& folder) {
 ImageFile ImageFile::parse(std::string_view text) {
   ImageFile file{.path = text};
   if (file.path.extension() == ".sif") file.format = Format::sif;
+  const auto [transport, rest] = Location::parse(text);
   for (std::size_t index = 0; index < kTransports.size(); ++index) {
-    if (!text.starts_with(kTransports[index])) continue;
-    const std::string_view rest = text.substr(kTransports[index].size());
+    if (transport != kTransports[index]) continue;
     const std::size_t colon = rest.find(':');
     file = {.format = static_cast<Format>(index), .path = rest.substr(0, colon)};
-    if (colon != std::string_view::npos) file.name = rest.substr(colon + 1);
+    if (colon != std::string::npos) file.name = rest.substr(colon + 1);
   }
   const bool is_misnamed = file.format == Format::sif ? !file.name.empty() : file.path.extension() == ".sif";
   if (file.path.empty() || util::contains(file.path.string(), ":") || is_misnamed) {
@@ -46,7 +48,7 @@ ImageFile ImageFile::parse(std::string_view text) {
 }
 
 std::string ImageFile::location() const {
-  return std::string(kTransports.at(static_cast<std::size_t>(format))) + path.string();
+  return Location{kTransports.at(static_cast<std::size_t>(format)), path}.text();
 }
 
 ImageFile ImageFile::checked_for_writing() const {

@@ -18,13 +18,16 @@ std::optional<ImageStore> ImageStore::containers(const std::string& location) {
   return std::nullopt;
 }
 
-std::string ImageStore::transport() const { return program_ == "docker" ? "docker-daemon" : "containers-storage"; }
+std::string ImageStore::kind() const {
+  const std::string prefix = Location{transport()}.text();
+  return prefix.substr(0, prefix.find(':'));
+}
 
 std::string ImageStore::id_of(const std::string& name) const {
   if (name.empty() || name.starts_with('-')) throw util::Error("'" + name + "' is not the name of an image");
   std::vector<std::string> argv{program_, "image", "inspect", "--format", "{{.Id}}", name};
   if (program_ == "buildah") argv = {program_, "inspect", "--type", "image", "--format", "{{.FromImageID}}", name};
-  if (program_ == "skopeo") argv = {program_, "inspect", "--raw", "containers-storage:" + location_ + name};
+  if (program_ == "skopeo") argv = {program_, "inspect", "--raw", location_of(name)};
   const util::Completed answer = util::run({.argv = argv});
   if (answer.status != 0) throw util::Error(program_ + " says: " + complaint_of(answer));
 
@@ -44,12 +47,11 @@ std::optional<std::string> ImageStore::find(const std::string& name) const try {
 
 std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {
   const std::string hex(codec::digest_hex(id));
-  const std::string output = "docker-archive:/dev/stdout";
+  const std::string output = Location{Transport::docker_archive, "/dev/stdout"}.text();
   std::vector<std::string> argv{program_, "save", id};
   if (program_ == "podman") argv = {program_, "save", "--quiet", "--format", "docker-archive", hex};
   if (program_ == "buildah") argv = {program_, "push", "--quiet", hex, output};
-  if (program_ == "skopeo")
-    argv = {program_, "copy", "--quiet", "--remove-signatures", "containers-storage:" + location_ + "@" + hex, output};
+  if (program_ == "skopeo") argv = {program_, "copy", "--quiet", "--remove-signatures", location_of("@" + hex), output};
   const auto child = std::make_shared<util::Child>(util::Invocation{.argv = argv});
   return util::producer_of([child, program = program_](std::span<char> buffer) {
     const std::size_t count = child->read(buffer);
@@ -61,10 +63,10 @@ std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {
 }
 
 std::string ImageStore::load(const util::Path& archive, const std::string& name) const {
-  const std::string input = "docker-archive:" + archive.string();
+  const std::string input = Location{Transport::docker_archive, archive}.text();
   std::vector<std::string> argv{program_, "load", "--quiet", "--input", archive};
   if (program_ == "buildah") argv = {program_, "pull", "--quiet", input};
-  if (program_ == "skopeo") argv = {program_, "copy", "--quiet", input, "containers-storage:" + location_ + name};
+  if (program_ == "skopeo") argv = {program_, "copy", "--quiet", input, location_of(name)};
   const util::Completed answer = run_or_throw({.argv = argv}, "load the image");
   const std::vector<std::string_view> words = util::split(answer.output, ": \n");
   return words.empty() ? "" : std::string(words.back());

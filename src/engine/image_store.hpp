@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/location.hpp"
 #include "util/file.hpp"
 #include "util/stream.hpp"
 
@@ -20,8 +21,10 @@ class ImageStore {
   // That of one engine, by its name.
   static ImageStore of_engine(const std::string& name) { return {name, ""}; }
 
+  Transport transport() const { return transport_of(program_); }
   // "docker-daemon" or "containers-storage".
-  std::string transport() const;
+  std::string kind() const;
+  std::string location_of(const std::string& name) const { return Location{transport(), location_ + name}.text(); }
 
   // The digest of the image's configuration. If the engine has no such image, or fails, an Error gives its words.
   std::string id_of(const std::string& name) const;

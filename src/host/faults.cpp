@@ -4,6 +4,7 @@
 
 #include "host/overrides.hpp"
 #include "util/lists.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::host {
@@ -78,9 +79,8 @@ class Finder {
     if (files.empty()) return;
     Texts paths;
     for (const DeviceFile* file : files) util::add_once(paths, file->path);
-    if (paths.size() > 4) paths = {paths[0], paths[1], std::to_string(files.size() - 2) + " more"};
     add(Kind::device_denied, true,
-        "user " + std::to_string(caller_.uid) + " has no permission to open " + util::join_words(paths, "or") +
+        "user " + std::to_string(caller_.uid) + " has no permission to open " + util::some_of(paths, 3, "or") +
             " (group " + std::to_string(files[0]->group) + "), so HIP does not start",
         how_to_get_access(files, place_));
   }

@@ -1,8 +1,5 @@
 #include "image/destination.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "util/text.hpp"
 
 namespace gfxstack::image {
@@ -10,22 +7,12 @@ namespace {
 
 using engine::ImageFile;
 using engine::ImageStore;
+using engine::Location;
+using engine::Transport;
 
-constexpr std::string_view kRegistry = "docker://";
-constexpr std::string_view kDocker = "docker-daemon:";
-constexpr std::string_view kContainers = "containers-storage:";
-
-std::string without_transport(const std::string& name) {
-  for (const std::string_view transport : {kRegistry, kDocker, kContainers})
-    if (name.starts_with(transport)) return name.substr(transport.size());
-  return name;
-}
-
-bool names_engine_image(const std::string& text) {
-  constexpr std::array<std::string_view, 5> kFileForms{"oci", "oci-archive", "docker-archive", "sif", "dir"};
-  const std::size_t colon = text.find(':');
-  return colon != std::string::npos && !looks_like_path(text) &&
-         std::ranges::count(kFileForms, text.substr(0, colon)) == 0;
+bool names_engine_image(const Location& location) {
+  if (location.transport != Transport::none) return location.is_in_engine();
+  return util::contains(location.name, ":") && !looks_like_path(location.name);
 }
 
 Reference tagged(const std::string& name) {
@@ -35,8 +22,8 @@ Reference tagged(const std::string& name) {
 }
 
 ImageStore store_for(const std::string& text, const std::string& source) {
-  const bool is_plain = without_transport(text) == text;
-  const bool wants_docker = text.starts_with(kDocker) || (is_plain && source.starts_with(kDocker));
+  const bool is_plain = Location::parse(text).transport == Transport::none;
+  const bool wants_docker = Location::parse(is_plain ? source : text).transport == Transport::docker;
   std::optional<ImageStore> store = wants_docker ? ImageStore::docker() : ImageStore::containers();
   if (!store && is_plain) store = ImageStore::docker();
   if (!store) throw util::Error("no engine is installed that could take " + text, "write oci-archive:FILE for a file");
@@ -46,10 +33,10 @@ ImageStore store_for(const std::string& text, const std::string& source) {
 }  // namespace
 
 Destination::Destination(const std::string& text, const std::string& source, net::Settings network)
-    : network_(std::move(network)), name_(without_transport(text)) {
-  if (text.starts_with(kRegistry)) {
+    : network_(std::move(network)), name_(Location::parse(text).name) {
+  if (const Location location = Location::parse(text); location.transport == Transport::registry) {
     require_push_access(reference_.emplace(tagged(name_)), network_);
-  } else if (name_ != text || names_engine_image(text)) {
+  } else if (names_engine_image(location)) {
     reference_ = tagged(name_);
     store_ = store_for(text, source);
   } else {
@@ -60,9 +47,9 @@ Destination::Destination(const std::string& text, const std::string& source, net
 }
 
 bool Destination::replaces(const std::string& name) const try {
-  const std::string bare = without_transport(name);
-  const std::string here = store_ ? store_->transport() + ":" : std::string(kRegistry);
-  if (!reference_ || (bare != name && !name.starts_with(here))) return false;
+  const auto [transport, bare] = Location::parse(name);
+  const Transport here = store_ ? store_->transport() : Transport::registry;
+  if (!reference_ || (transport != Transport::none && transport != here)) return false;
   // Podman puts a name that has no registry under localhost.
   const auto plain = [&](const std::string& full) {
     return Reference::parse(store_ && full.starts_with("localhost/") ? full.substr(full.find('/') + 1) : full).text();

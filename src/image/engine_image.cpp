@@ -72,7 +72,7 @@ std::string layer_key(const std::string& member) { return "engine layer " + memb
 Artifact open_engine_image(const engine::ImageStore& store, const std::string& id, const OpenOptions& options,
                            LayerSink& sink) {
   const Choice choice{.platform = options.platform};
-  const std::string key = "engine image 1 " + store.transport() + " " + id + " " + options.platform;
+  const std::string key = "engine image 1 " + store.kind() + " " + id + " " + options.platform;
   std::optional<Artifact> artifact =
       options.spools ? read_spooled(store, id, choice) : recall(options.cache.load(key), choice, sink);
   if (!artifact) {
@@ -90,7 +90,7 @@ Artifact open_engine_image(const engine::ImageStore& store, const std::string& i
     for (const Notes::Member& layer : notes.layers)
       if (digest_in_name(layer.name).empty()) options.cache.store(layer_key(layer.name), layer.text);
   }
-  artifact->source = store.transport();
+  artifact->source = store.kind();
   artifact->digest = id;
   artifact->id = id;
   return std::move(*artifact);

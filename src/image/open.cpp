@@ -1,5 +1,6 @@
 #include "image/open.hpp"
 
+#include "engine/location.hpp"
 #include "image/engine_image.hpp"
 #include "image/folder.hpp"
 #include "image/local_file.hpp"
@@ -11,6 +12,7 @@ namespace gfxstack::image {
 namespace {
 
 namespace fs = std::filesystem;
+using engine::Transport;
 
 bool path_exists(const std::string& path) {
   std::error_code ignored;
@@ -84,20 +86,19 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
   if (name == "-" || path_exists(name))
     return open_path(name, {.platform = options.platform, .spools = options.spools}, sink);
 
-  if (name.starts_with("docker://")) return open_registry_image(Reference::parse(name.substr(9)), options);
+  const auto [transport, rest] = engine::Location::parse(name);
+  if (transport == Transport::registry) return open_registry_image(Reference::parse(rest), options);
+  if (transport == Transport::docker) return open_in_docker(rest, options, sink);
+  if (transport == Transport::containers) return open_in_containers_storage(rest, options, sink);
 
-  const std::size_t colon = name.find(':');
-  const std::string transport = colon == std::string::npos ? "" : name.substr(0, colon);
-  if (transport == "docker-daemon") return open_in_docker(name.substr(colon + 1), options, sink);
-  if (transport == "containers-storage") return open_in_containers_storage(name.substr(colon + 1), options, sink);
-
-  const auto [path, image] = split_path_and_name(name.substr(colon + 1));
+  const auto [path, image] = split_path_and_name(rest);
   const Choice choice{.platform = options.platform, .name = image, .spools = options.spools};
-  if (transport == "oci") return open_layout(path, choice);
-  if (transport == "oci-archive") return open_local_file(path, SavedFormat::oci, choice, sink);
-  if (transport == "docker-archive") return open_local_file(path, SavedFormat::docker, choice, sink);
-  if (transport == "sif") return open_local_file(path, std::nullopt, choice, sink);
-  if (transport == "dir") throw util::Error("skopeo's dir: form cannot be read", "copy it to oci: with skopeo");
+  if (transport == Transport::oci_layout) return open_layout(path, choice);
+  if (transport == Transport::oci_archive) return open_local_file(path, SavedFormat::oci, choice, sink);
+  if (transport == Transport::docker_archive) return open_local_file(path, SavedFormat::docker, choice, sink);
+  if (transport == Transport::sif) return open_local_file(path, std::nullopt, choice, sink);
+  if (transport == Transport::skopeo_folder)
+    throw util::Error("skopeo's dir: form cannot be read", "copy it to oci: with skopeo");
   return open_bare_name(name, options, sink);
 }
 
@@ -105,10 +106,9 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
 
 std::optional<util::Path> local_path_of(const std::string& name) {
   if (path_exists(name)) return name;
-  const std::string path = split_path_and_name(name.substr(name.find(':') + 1)).first;
-  const bool is_file_form = name.starts_with("oci:") || name.starts_with("oci-archive:") ||
-                            name.starts_with("docker-archive:") || name.starts_with("sif:");
-  return is_file_form && path_exists(path) ? std::optional(path) : std::nullopt;
+  const auto location = engine::Location::parse(name);
+  const std::string path = split_path_and_name(location.name).first;
+  return location.is_file() && path_exists(path) ? std::optional(path) : std::nullopt;
 }
 
 Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink) {

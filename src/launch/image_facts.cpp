@@ -6,6 +6,7 @@
 #include "check/rule.hpp"
 #include "host/overrides.hpp"
 #include "util/lists.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::launch {
@@ -32,7 +33,7 @@ Coverage coverage_in(const report::CheckReport& report, std::size_t index, bool 
     coverage.reason = (gpu.verdict == Support::missing   ? "nothing for it in "
                        : gpu.verdict == Support::partial ? "only part of what it needs in "
                                                          : "files that cannot be read in ") +
-                      check::some_of(lacking, kNamesShown);
+                      util::some_of(lacking, kNamesShown);
   }
   for (const report::Finding& finding : report.findings) {
     if (is_about(finding, "missing-device-wheel", gpu.gpu.target.id()))

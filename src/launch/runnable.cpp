@@ -13,14 +13,10 @@ namespace gfxstack::launch {
 namespace {
 
 namespace fs = std::filesystem;
+using engine::Location;
 using engine::Runner;
+using engine::Transport;
 using Names = std::vector<std::string>;
-
-bool take_prefix(std::string& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.erase(0, prefix.size());
-  return true;
-}
 
 bool has_image(const std::string& engine, const std::string& name) {
   return util::find_program(engine) && engine::ImageStore::of_engine(engine).find(name);
@@ -43,12 +39,11 @@ bool is_docker_archive(const std::string& path) {
 Runnable from_file(std::string name, const std::string& location, const std::optional<std::string>& wanted) {
   std::error_code ignored;
   if (fs::exists(name + "/oci-layout", ignored))
-    name.insert(0, "oci:");
+    name = Location{Transport::oci_layout, name}.text();
   else if (fs::is_regular_file(name, ignored) &&
            image::starts_tar(util::source_of(util::File::open(name))->head(image::kTarBlock)))
-    name.insert(0, is_docker_archive(name) ? "docker-archive:" : "oci-archive:");
-  const bool has_layers =
-      name.starts_with("oci:") || name.starts_with("oci-archive:") || name.starts_with("docker-archive:");
+    name = Location{is_docker_archive(name) ? Transport::docker_archive : Transport::oci_archive, name}.text();
+  const bool has_layers = Location::parse(name).is_saved_image();
   Runnable found{.runner = has_layers ? choose(wanted, {"podman", "apptainer", "singularity", "docker"}, "podman")
                                       : choose(wanted, {"apptainer", "singularity"}, "apptainer"),
                  .name = name,
@@ -65,16 +60,14 @@ Runnable from_file(std::string name, const std::string& location, const std::opt
 
 Runnable find_runnable(const std::string& image, const std::optional<std::string>& wanted_engine) {
   if (image.empty() || image.starts_with('-')) throw util::Error("'" + image + "' is not the name of an image");
-  std::string name = image;
+  const Location given = Location::parse(image);
   std::error_code ignored;
-  if (fs::exists(name, ignored) || take_prefix(name, "sif:") || name.ends_with(".sif") || name.starts_with("oci:") ||
-      name.starts_with("oci-archive:") || name.starts_with("docker-archive:"))
-    return from_file(name, image, wanted_engine);
+  if (fs::exists(image, ignored)) return from_file(image, image, wanted_engine);
+  if (given.transport == Transport::sif) return from_file(given.name, image, wanted_engine);
+  if (given.is_saved_image() || image.ends_with(".sif")) return from_file(image, image, wanted_engine);
 
-  std::string holder = take_prefix(name, "docker-daemon:")        ? "docker"
-                       : take_prefix(name, "containers-storage:") ? "podman"
-                                                                  : "";
-  take_prefix(name, "docker://");
+  std::string holder = given.transport == Transport::docker ? "docker" : given.is_in_engine() ? "podman" : "";
+  const std::string name = given.transport == Transport::skopeo_folder ? image : given.name;
   if (name.empty() || name.starts_with('-')) throw util::Error("'" + image + "' is not the name of an image");
   for (const std::string& engine : wanted_engine ? Names{*wanted_engine} : Names{"podman", "docker"})
     if (holder.empty() && (engine == "podman" || engine == "docker") && has_image(engine, name)) holder = engine;
@@ -84,11 +77,12 @@ Runnable find_runnable(const std::string& image, const std::optional<std::string
                  .name = name};
   if (found.runner.is_apptainer()) {
     const bool has_scheme = util::contains(name, "://");
-    found.name = found.location = holder == "docker" ? "docker-daemon:" + name : has_scheme ? name : "docker://" + name;
+    const Transport from = holder == "docker" ? Transport::docker : has_scheme ? Transport::none : Transport::registry;
+    found.name = found.location = Location{from, name}.text();
     found.is_here = holder == "docker";
     if (holder == "podman") found.obstacle = "Apptainer cannot read Podman's images: save it with `podman save`";
   } else {
-    found.location = (found.runner.name == "docker" ? "docker-daemon:" : "containers-storage:") + name;
+    found.location = Location{engine::transport_of(found.runner.name), name}.text();
     found.is_here = has_image(found.runner.name, name);
   }
   return found;

@@ -36,9 +36,10 @@ BasePin BaseImages::pin(const std::string& name) const {
 BaseFacts BaseImages::read(const std::string& name, const BasePin& pin, const std::string& prefix,
                            const gpu::DataFiles& data) const {
   std::string location;
-  if (!pin.digest.empty()) location = "docker://" + pinned_name(name, pin.digest);
+  if (!pin.digest.empty())
+    location = engine::Location{engine::Transport::registry, pinned_name(name, pin.digest)}.text();
   for (const engine::ImageStore& store : stores_)
-    if (location.empty() && store.find(name) == pin.id) location = store.transport() + ":" + name;
+    if (location.empty() && store.find(name) == pin.id) location = store.location_of(name);
   const gpu::Table table(data);
   inventory::Progress unwatched;
   try {

@@ -8,6 +8,7 @@
 
 #include "selftest/host_list.hpp"
 #include "selftest/manual.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::selftest {
@@ -17,7 +18,7 @@ using report::ManualEntry;
 using report::Severity;
 
 constexpr std::size_t kFewestPeers = 3;
-constexpr std::size_t kTestsNamed = 4;
+constexpr std::size_t kTestsNamed = 3;
 constexpr std::size_t kLongestHostList = 200;
 constexpr std::size_t kLongestMessage = 400;
 
@@ -31,11 +32,7 @@ const ManualEntry& rule_for(const Failure& failure) {
 std::string others_among(std::vector<std::string> tests) {
   if (tests.size() < 2) return "";
   tests.erase(tests.begin());
-  if (const std::size_t count = tests.size(); count > kTestsNamed) {
-    tests.resize(kTestsNamed - 1);
-    tests.push_back(fmt::format("{} more", count - tests.size()));
-  }
-  return "; also " + util::join_words(tests, "and");
+  return "; also " + util::some_of(tests, kTestsNamed);
 }
 
 // Empty if the node keeps up.

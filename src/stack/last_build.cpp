@@ -7,7 +7,7 @@ namespace {
 
 // Docker with containerd's store takes no bare id.
 std::optional<std::string> name_in(const engine::ImageStore& store, const std::string& id) {
-  const std::string name = store.transport() == "docker-daemon" ? "sha256:" + id : id;
+  const std::string name = store.transport() == engine::Transport::docker ? "sha256:" + id : id;
   return store.find(name) ? std::optional(name) : std::nullopt;
 }
 
@@ -21,7 +21,7 @@ std::optional<std::string> LastBuild::recall() const {
 std::optional<std::string> location_in_engine(const engine::Engine& engine, const std::string& id) {
   const auto store = engine.name() == "docker" ? engine::ImageStore::docker() : engine::ImageStore::containers();
   const std::optional<std::string> name = store ? name_in(*store, id) : std::nullopt;
-  return name ? std::optional(store->transport() + ":" + *name) : std::nullopt;
+  return name ? std::optional(store->location_of(*name)) : std::nullopt;
 }
 
 }  // namespace gfxstack::stack

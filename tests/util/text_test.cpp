@@ -4,6 +4,8 @@
 
 #include "util/version.hpp"
 
+#include "util/some_of.hpp"
+
 namespace gfxstack::util {
 namespace {
 
@@ -40,6 +42,12 @@ TEST(Version, ComparesByNumber) {
   EXPECT_LT(Version("7.2.53211"), Version("7.14"));
   EXPECT_EQ(Version("6.4"), Version("6.4.0-1"));
   EXPECT_TRUE(Version("dev").empty());
+}
+
+TEST(Text, SomeOfCountsOnlyWhereThatIsShorter) {
+  EXPECT_EQ(some_of({"a"}, 2), "a");
+  EXPECT_EQ(some_of({"a", "b", "c"}, 2), "a, b and c");
+  EXPECT_EQ(some_of({"a", "b", "c", "d"}, 2, "or"), "a, b or 2 more");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "check/load_problems.hpp"
 #include "util/names.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -32,7 +33,7 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
     findings.add(problem.severity,
                  fmt::format("{} was built for CUDA, but torch is for ROCm: {} {}",
                              package != nullptr ? package->title() : "an extension", problem.who(subject, "need"),
-                             some_of(libraries, 2)),
+                             util::some_of(libraries, 2)),
                  problem.files);
     reported.insert(package);
   }

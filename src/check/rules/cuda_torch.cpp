@@ -4,6 +4,7 @@
 
 #include "check/rule.hpp"
 #include "util/names.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -35,7 +36,7 @@ void check(const Subject& subject, Findings& findings) {
     std::string message = fmt::format("torch {} in {} is a {} build, which cannot use an AMD GPU", torch.version,
                                       torch.folder->parent->path(), torch.cuda.empty() ? "CPU" : "CUDA " + torch.cuda);
     if (const std::vector<std::string> names = dependants(*row.wrong_torch); !names.empty())
-      message += fmt::format("; {} require{} torch", some_of(names, 3), names.size() == 1 ? "s" : "");
+      message += fmt::format("; {} require{} torch", util::some_of(names, 3), names.size() == 1 ? "s" : "");
     Finding& finding = findings.add(row.counts() ? Severity::error : Severity::warning, message, {torch.version_file});
     finding.gpus = gpu::target_ids(subject.asked_gpus);
     finding.package = "torch";

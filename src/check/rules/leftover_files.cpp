@@ -2,6 +2,7 @@
 
 #include "check/rule.hpp"
 #include "check/size.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -20,7 +21,7 @@ void check(const Subject& subject, Findings& findings) {
   if (!is_worth_saving(bytes, subject.size)) return;
   findings
       .add(Severity::warning,
-           fmt::format("{} is left over from the build: {}", util::human_bytes(bytes), some_of(described, 3)))
+           fmt::format("{} is left over from the build: {}", util::human_bytes(bytes), util::some_of(described, 3)))
       .paths = paths;
 }
 

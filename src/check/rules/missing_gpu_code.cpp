@@ -4,6 +4,7 @@
 
 #include "check/device_wheels.hpp"
 #include "check/gaps.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -56,7 +57,7 @@ void check(const Subject& subject, Findings& findings) {
     std::string message = fmt::format("{} no code for {}", gap.subject("has", "have"), gap.gpu_names());
     if (!present.empty())
       message += fmt::format("; {} {}{}", gap.files().size() == 1 ? "it has" : "they have",
-                             some_of(present, kTargetsShown), present.size() == 1 ? " only" : "");
+                             util::some_of(present, kTargetsShown), present.size() == 1 ? " only" : "");
     Finding& finding = add_gap(gap, Severity::error, message, subject, findings);
     finding.help = cause_and_cure(gap, present);
     for (const GpuCoverage* gpu : gap.gpus) finding.help += gpu->override_advice();

@@ -5,6 +5,7 @@
 #include "check/rule.hpp"
 #include "check/size.hpp"
 #include "gpu/target_text.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -30,7 +31,7 @@ void check(const Subject& subject, Findings& findings) {
   if (!is_worth_saving(bytes, subject.size)) return;
   findings.add(Severity::warning,
                fmt::format("{} of {} is code and data for GPUs that were not asked about: {}", util::human_bytes(bytes),
-                           util::human_bytes(subject.size.live_bytes), some_of(others, 4)));
+                           util::human_bytes(subject.size.live_bytes), util::some_of(others, 4)));
 }
 
 }  // namespace

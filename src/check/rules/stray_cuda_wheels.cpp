@@ -4,6 +4,7 @@
 
 #include "check/rule.hpp"
 #include "util/names.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -41,7 +42,7 @@ void check(const Subject& subject, Findings& findings) {
     if (names.empty()) continue;
     findings.add(Severity::warning,
                  fmt::format("{} of NVIDIA's libraries are installed, which no AMD GPU uses: {}",
-                             util::human_bytes(bytes), some_of(names, 3)),
+                             util::human_bytes(bytes), util::some_of(names, 3)),
                  files);
   }
 }

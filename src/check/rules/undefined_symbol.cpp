@@ -5,6 +5,7 @@
 #include <set>
 
 #include "check/load_problems.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -97,9 +98,10 @@ void check_smi_wrapper(const system::Environment& environment, const Subject& su
     if (!exports(library, function.value)) absent.push_back(function.value);
   if (absent.empty()) return;
   findings
-      .add(Severity::error,
-           fmt::format("the amdsmi package is newer than {}, which lacks {}", library->path(), some_of(absent, 2)),
-           {wrapper, library})
+      .add(
+          Severity::error,
+          fmt::format("the amdsmi package is newer than {}, which lacks {}", library->path(), util::some_of(absent, 2)),
+          {wrapper, library})
       .help = "install the amdsmi that comes with this ROCm, from its share/amd_smi folder";
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "check/rule.hpp"
+#include "util/some_of.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -16,7 +17,7 @@ void check(const Subject& subject, Findings& findings) {
     findings
         .add(Severity::note,
              fmt::format("{} is not served with xnack {}, for lack of code in {}", gpu.gpu.target.id(),
-                         other.device.target.xnack == gpu::Setting::on ? "on" : "off", some_of(names, 5)))
+                         other.device.target.xnack == gpu::Setting::on ? "on" : "off", util::some_of(names, 5)))
         .gpus = {gpu.gpu.target.id()};
   }
 }

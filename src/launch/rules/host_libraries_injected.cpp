@@ -1,4 +1,5 @@
 #include "launch/rule.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::launch {
@@ -10,11 +11,10 @@ void check(const Situation& situation, Findings& findings) {
   std::vector<std::string> names = situation.injected_libraries;
   std::erase_if(names, [&](const std::string& name) { return !util::matches_any(rocm, name); });
   if (!names.empty())
-    return findings.add(Severity::warning,
-                        "/.singularity.d/libs has the host's " + names[0] +
-                            (names.size() > 1 ? " and " + std::to_string(names.size() - 1) + " more" : "") +
-                            ", which come before the image's own",
-                        "start it without --rocm; the devices are there all the same");
+    return findings.add(
+        Severity::warning,
+        "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own",
+        "start it without --rocm; the devices are there all the same");
   for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
     if (const auto value = situation.caller.variable(variable); value == "1" || value == "true")
       findings.add(Severity::warning,
