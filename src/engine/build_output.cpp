@@ -62,6 +62,7 @@ void Step::add_line(std::string_view line) {
 
 std::optional<Step> BuildOutput::read_line(std::string_view line) {
   const std::string text = without_colours(line);
+  if (read_crash(text)) return std::nullopt;
   // Once steps are announced in another way, a line such as "#1 0x4005d0 in main" is a step's own output.
   if (const std::size_t space = text.find(' '); steps_[current_].instruction.empty() && text.starts_with('#')) {
     if (const auto number = util::parse_unsigned(text.substr(1, space - 1)); number && space != std::string::npos)
@@ -74,6 +75,7 @@ std::optional<Step> BuildOutput::read_line(std::string_view line) {
     if (words.size() == 4 && words[0] == "FROM") step.stage = words[3];
     step.instruction = announcement->instruction;
     step.last_lines.clear();
+    lines_before_panic_.reset();
     return step;
   }
   // Buildah may go on with another stage before it says which step failed.
@@ -89,6 +91,18 @@ std::optional<Step> BuildOutput::read_line(std::string_view line) {
   }
   steps_[current_ == 0 ? 0 : failed_.value_or(current_)].add_line(text);
   return std::nullopt;
+}
+
+// Buildah 1.28 can crash when one stage copies from another that has just failed. A step's own program can panic too.
+bool BuildOutput::read_crash(std::string_view line) {
+  if (has_crashed_) return true;
+  Step& step = steps_[failed_.value_or(current_)];
+  if (line.starts_with("panic: ")) lines_before_panic_ = step.last_lines;
+  has_crashed_ = lines_before_panic_ && line.starts_with("github.com/containers/buildah/imagebuildah.");
+  if (!has_crashed_) return false;
+  step.last_lines = *lines_before_panic_;
+  step.add_line("(then the engine itself crashed)");
+  return true;
 }
 
 std::optional<Step> BuildOutput::read_buildkit_line(std::uint64_t number, std::string_view rest) {

@@ -36,12 +36,16 @@ class BuildOutput {
 
  private:
   std::optional<Step> read_buildkit_line(std::uint64_t number, std::string_view rest);
+  // Whether the line belongs to the stack trace of Buildah itself, which would push out the step's own lines.
+  bool read_crash(std::string_view line);
 
   // By BuildKit's number for the step or Buildah's for the stage. Docker's old builder, and lines of no step, use 0.
   std::map<std::uint64_t, Step> steps_{{0, {}}};
   std::uint64_t current_ = 0;
   std::optional<std::uint64_t> failed_;
   std::string manifest_;
+  std::optional<std::deque<std::string>> lines_before_panic_;
+  bool has_crashed_ = false;
 };
 
 }  // namespace gfxstack::engine

@@ -86,6 +86,7 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   }
   argv.push_back(job.context);
   util::Invocation invocation{.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true};
+  invocation.tidies_only_after_failure = name_ == "podman";
   // An attestation would turn the image into an index of two.
   invocation.environment["BUILDX_NO_DEFAULT_ATTESTATIONS"] = "1";
   if (job.has_mounts) invocation.environment["DOCKER_BUILDKIT"] = "1";

@@ -107,7 +107,8 @@ void kill_with_descendants(Processes processes) {
 
 }  // namespace
 
-Child::Child(const Invocation& invocation) : errors_(memory_file("")) {
+Child::Child(const Invocation& invocation)
+    : errors_(memory_file("")), tidies_only_after_failure_(invocation.tidies_only_after_failure) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw errno_error("cannot start a program");
   output_ = File(ends[0], "the output of " + invocation.argv.at(0));
@@ -135,6 +136,7 @@ Child::Child(const Invocation& invocation) : errors_(memory_file("")) {
 
 Child::~Child() {
   if (status_) return;
+  if (tidies_only_after_failure_) make_it_fail();
   // Podman exits at once and leaves its container, which is in another group, running.
   Processes descendants = descendants_of({static_cast<std::uint64_t>(id_)});
   kill(-id_, SIGTERM);
@@ -145,6 +147,21 @@ Child::~Child() {
   kill_with_descendants(std::move(descendants));
   kill(-id_, SIGKILL);
   waitpid(id_, nullptr, 0);
+}
+
+// Again and again, since it may be between two steps.
+void Child::make_it_fail() {
+  const auto deadline = std::chrono::steady_clock::now() + kTimeToStop;
+  std::array<char, kChunk> unread{};
+  while (!has_exited() && std::chrono::steady_clock::now() < deadline) {
+    Processes apart = descendants_of({static_cast<std::uint64_t>(id_)});
+    std::erase_if(apart, [&](const auto& process) { return getpgid(static_cast<pid_t>(process.first)) == id_; });
+    kill_with_descendants(std::move(apart));
+    // A full pipe would hold it up.
+    pollfd ready{.fd = output_.descriptor(), .events = POLLIN};
+    if (poll(&ready, 1, 0) <= 0 || ::read(ready.fd, unread.data(), unread.size()) <= 0)
+      std::this_thread::sleep_for(kPollInterval);
+  }
 }
 
 bool Child::has_exited() {

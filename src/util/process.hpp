@@ -17,6 +17,8 @@ struct Invocation {
   std::map<std::string, std::string> environment;  // laid over ours
   std::string input;                               // its standard input
   bool merge_errors = false;                       // standard error joins standard output
+  // It tidies up when what it started in other process groups fails, but not on a signal. So to end it, they go first.
+  bool tidies_only_after_failure = false;
 };
 
 // A running program in a process group of its own. Destroying it early ends it and all that it started.
@@ -36,10 +38,12 @@ class Child {
 
  private:
   bool has_exited();
+  void make_it_fail();
 
   InterruptGuard guard_;
   File output_;
   File errors_;
+  bool tidies_only_after_failure_;
   int id_ = -1;
   std::optional<int> status_;
 };

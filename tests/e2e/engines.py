@@ -46,6 +46,11 @@ class Engine:
     def has(self, image):
         return self.attempt("inspect", "--type", "image", image).returncode == 0
 
+    def containers(self):
+        """The ids of all, also of those that a build works in."""
+        listing = {"buildah": ["containers"], "podman": ["ps", "--external"], "docker": ["ps"]}[self.name]
+        return set(self(*listing, "--all", "--quiet").split())
+
     def config(self, image):
         """Env, Labels and the rest."""
         document = json.loads(self("inspect", "--type", "image", image))

@@ -94,9 +94,11 @@ def test_an_interrupted_step_leaves_nothing(gfxstack, tmp_path, engine, how, iso
     write_script_spec(tmp_path, f"sleep {seconds} &\nsleep {seconds}")
     cache = Path(engine.environment["XDG_CACHE_HOME"])
     left_by_killed_runs = set(cache.glob("gfxstack/.partial-*"))
+    containers = engine.containers()
     name = interrupt(gfxstack, engine, isolation, lambda: processes_naming(f"sleep\0{seconds}"), how)
     assert wait_until(lambda: not processes_naming(seconds), 5), processes_naming(seconds)
     assert not processes_naming(name)
+    assert engine.containers() <= containers
     assert not engine.has(name)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["app", "gfxstack.toml"]
     assert set(cache.glob("gfxstack/.partial-*")) <= left_by_killed_runs

@@ -37,6 +37,19 @@ Error: building at STEP "RUN make": exit status 2)");
   EXPECT_THAT(followed.failed.last_lines, ElementsAre("#1 0x4005d0 in main", "[ 50%] Building", StartsWith("Error")));
 }
 
+TEST(BuildOutput, TellsBuildahsCrashFromAStepsOwn) {
+  const std::string start = R"([5/6] STEP 3/3: RUN make
+no rule
+panic: runtime error: invalid memory address or nil pointer dereference
+goroutine 41 [running]:
+)";
+  const std::string of_buildah = R"(github.com/containers/buildah/imagebuildah.(*StageExecutor).Copy(0xc0007ded20)
+github.com/openshift/imagebuilder.(*Builder).Run(0xc0001ed800))";
+  EXPECT_THAT(follow(start + of_buildah).failed.last_lines, ElementsAre("no rule", "(then the engine itself crashed)"));
+  EXPECT_THAT(follow(start + "main.main()").failed.last_lines,
+              ElementsAre("no rule", StartsWith("panic"), StartsWith("goroutine"), "main.main()"));
+}
+
 TEST(BuildOutput, FollowsDockersOldBuilder) {
   const Followed followed = follow(
       "Step 1/3 : FROM scratch AS base\nStep 2/3 : FROM base AS build-a\nStep 3/3 : RUN make\n ---> Running in 8d5d\n"

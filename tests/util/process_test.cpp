@@ -33,6 +33,16 @@ TEST(Process, SoIsWhatItStartedInAnotherSession) {
   EXPECT_EQ(run({.argv = {"flock", "--timeout=10", lock, "true"}}).status, 0);
 }
 
+TEST(Process, OneThatTidiesOnlyAfterAFailureGetsToDoSo) {
+  const ScratchFolder folder;
+  const std::string script = "setsid --wait sh -c 'echo; exec sleep 100' || { seq 100000; touch \"$0\"; }";
+  for (const bool tidies : {false, true}) {
+    std::string started(1, '\0');
+    Child({.argv = {"sh", "-c", script, folder.path() / "tidied"}, .tidies_only_after_failure = tidies}).read(started);
+    EXPECT_EQ(std::filesystem::exists(folder.path() / "tidied"), tidies);
+  }
+}
+
 TEST(PendingOutput, LeavesNothingUnlessCommitted) {
   const ScratchFolder folder;
   write_file(PendingOutput(folder.path() / "result").path(), "half");
