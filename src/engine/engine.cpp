@@ -121,7 +121,7 @@ void Engine::save(const std::string& image, const ImageFile& file) const {
   }
 }
 
-void Engine::push(const std::string& image, const ImageFile& saved, const RegistryName& destination) const {
+void Engine::push(const std::string& image, const util::Path& folder, const RegistryName& destination) const {
   const std::string name = destination.text();
   const std::string job = "push to " + name;
   if (is_docker() && !remotes_.has_own_tls_settings()) {
@@ -130,9 +130,12 @@ void Engine::push(const std::string& image, const ImageFile& saved, const Regist
     return;
   }
   // Docker takes settings for TLS only from its daemon's configuration.
-  const util::Path folder = saved.path.parent_path();
+  const ImageFile saved{.path = folder / "to-push.tar"};
   std::vector<std::string> argv{name_, "push", "--quiet"};
-  if (is_docker()) argv = {"skopeo", "--tmpdir", folder, "copy", "--quiet"};
+  if (is_docker()) {
+    save(image, saved);
+    argv = {"skopeo", "--tmpdir", folder, "copy", "--quiet"};
+  }
   const std::string prefix = is_docker() ? "--dest-" : "--";
   if (destination.is_insecure) argv.push_back(prefix + "tls-verify=false");
   if (!remotes_.certificate_folder.empty()) argv.push_back(prefix + "cert-dir=" + remotes_.certificate_folder.string());

@@ -68,8 +68,8 @@ class Engine {
   void require_saving(ImageFile::Format format) const;
   // `image` is an id or a name. The file's folder must be private: it takes temporary files.
   void save(const std::string& image, const ImageFile& file) const;
-  // `saved` is a copy of the image in a private folder.
-  void push(const std::string& image, const ImageFile& saved, const RegistryName& destination) const;
+  // `folder` must be private: it takes temporary files.
+  void push(const std::string& image, const util::Path& folder, const RegistryName& destination) const;
   // Docker writes a name into a docker-archive only if the image is saved by that name.
   bool saves_only_given_names(ImageFile::Format format) const {
     return is_docker() && format == ImageFile::Format::docker_archive;

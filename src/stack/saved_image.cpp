@@ -42,7 +42,7 @@ std::string SavedImage::save(const std::string& id, const std::string& name) {
 void SavedImage::publish(const std::string& name, const BuildLog& log) const try {
   if (const std::optional<engine::RegistryName>& destination = engine_.remotes().push_to) {
     log.announce("pushing to " + destination->text());
-    engine_.push(name, copy_, *destination);
+    engine_.push(name, scratch_.path(), *destination);
   }
   write_output(name, log);
 } catch (const util::Error& error) {

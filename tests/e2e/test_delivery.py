@@ -46,9 +46,11 @@ def test_only_an_image_that_passed_is_pushed(gfxstack, tmp_path, engine, base_im
     assert gfxstack.check(f"docker://{repository}:1")["artifact"]["digest"] == pushed["artifact"]["digest"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("engine", ["buildah", "podman", "docker"], indirect=True)
+@pytest.mark.parametrize(
+    "engine", [*(pytest.param(name, marks=pytest.mark.slow) for name in ("buildah", "podman")), "docker"], indirect=True
+)
 def test_a_push_trusts_the_given_authority_and_no_other(gfxstack, tmp_path, engine, base_image):
+    """With Docker this takes a way of its own, through skopeo."""
     write_prebuilt_spec(tmp_path, base_image(engine, "debian"))
     make_certificate(tmp_path / "server", "site", "IP:127.0.0.1")
     make_certificate(tmp_path / "other", "other", "IP:127.0.0.1")
