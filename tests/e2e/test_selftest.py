@@ -7,6 +7,7 @@ import select
 import subprocess
 
 import pytest
+import schemas
 import torch_wheels
 from program import EXECUTABLE, ROOT, require, tool
 from selftests import GB, copies_of, report, said, verdicts
@@ -23,6 +24,7 @@ def payload(stand_in):
         run.result = subprocess.run(argv, env=environment, capture_output=True, text=True, timeout=60, check=False)
         assert run.result.returncode == status, run.result.stderr
         assert run.result.stdout.count("\n") == (status != 2)
+        schemas.enforce("selftest", run.result.stdout)
         return json.loads(run.result.stdout or "null")
 
     return run
