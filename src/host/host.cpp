@@ -19,13 +19,12 @@ std::vector<const Gpu*> Host::visible() const {
 }
 
 Host read_host(const Sysroot& root, const Caller& caller) {
-  const std::string meminfo = root.read("/proc/meminfo").text;
   Host host{.kfd = examine_device(root, caller, "/dev/kfd"),
             .dxg = examine_device(root, caller, "/dev/dxg"),
             .kernel_release = root.line("/proc/sys/kernel/osrelease"),
             .driver_version = root.line("/sys/module/amdgpu/version"),
-            .ram_bytes = meminfo_bytes(meminfo, "MemTotal"),
-            .available_ram_bytes = meminfo_bytes(meminfo, "MemAvailable")};
+            .ram_bytes = meminfo_bytes(root.read("/proc/meminfo").text, "MemTotal"),
+            .available_ram_bytes = available_ram(root)};
   read_topology(root, host);
   host.wsl = host.dxg.on_host && !host.has_topology;
   read_cards(root, host.gpus);

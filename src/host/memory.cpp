@@ -59,11 +59,11 @@ Size cgroup_headroom(const Sysroot& root) {
   }
 }
 
+}  // namespace
+
 Size available_ram(const Sysroot& root) {
   return least(meminfo_bytes(root.read("/proc/meminfo").text, "MemAvailable"), cgroup_headroom(root));
 }
-
-}  // namespace
 
 Size spare_ram(Size available) { return available ? Size(minus(*available, kKeptForTheHost)) : std::nullopt; }
 

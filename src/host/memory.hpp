@@ -7,6 +7,9 @@
 
 namespace gfxstack::host {
 
+// What the kernel could hand out, or less if this process's cgroup allows less.
+std::optional<std::uint64_t> available_ram(const Sysroot& root);
+
 // What a GPU may take of that much available RAM.
 std::optional<std::uint64_t> spare_ram(std::optional<std::uint64_t> available);
 

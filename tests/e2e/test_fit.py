@@ -165,6 +165,16 @@ def test_several_apus_share_the_hosts_ram(fit_on):
     assert (answer["available_bytes"], answer["verdict"]) == (100 * GIB, "no")
 
 
+def test_layers_on_the_cpu_must_fit_in_the_cgroup(fit_on, tmp_path):
+    assert fit_on(LLAMA_8B, "--gpu-layers 8", "gfx1100", available=60 * GIB)["verdict"] == "fits"
+    hosts.write(tmp_path / "host", "proc/self/cgroup", "0::/job")
+    for limit, verdict in [("max", "fits"), (32 * GIB, "fits"), (8 * GIB, "no")]:
+        hosts.write(tmp_path / "host", "sys/fs/cgroup/job/memory.max", limit)
+        answer = fit_on(LLAMA_8B, "--gpu-layers 8")
+        assert answer["verdict"] == verdict
+    assert "too little free RAM" in answer["notes"][-1]
+
+
 def test_an_image_rules_out_the_gpus_that_it_has_no_code_for(fit_on, tmp_path):
     images.layout(tmp_path / "image", {"opt/app/libops.so": stacks.elf(gpus=["gfx1030"])})
     assert fit_on(LLAMA_3B, "", "gfx1100", "gfx1030")["mask"] == "0"
