@@ -146,6 +146,9 @@ const Node* Loader::find(std::string_view name) const {
 void Loader::need(const std::string& name, std::size_t requester, Process& process) const {
   if (process.by_name.contains(name)) return;
   std::optional<Object> found = search(name, process, requester);
+  // Whichever program opens a library has brought the loader itself, from the path that the C library names too.
+  if (!found && libc_ != nullptr && name == util::base_name(linking_of(libc_)->interpreter))
+    found = search(linking_of(libc_)->interpreter, process, requester);
   if (!found) {
     if (std::ranges::count(process.unresolved, name, &Unresolved::name) == 0)
       process.unresolved.push_back({name, requester});

@@ -1,5 +1,7 @@
 """What the dynamic loader would make of the GPU stack."""
 
+from pathlib import Path
+
 import images
 import pytest
 from program import tool
@@ -33,6 +35,15 @@ def test_the_cache_that_ldconfig_wrote_is_followed(gfxstack, tmp_path, cache_for
     assert problems(gfxstack.check(root, status=1)) == ["library-not-found"]
     tool("/sbin/ldconfig", "-r", root, "-c", cache_format)
     assert problems(gfxstack.check(root)) == []
+
+
+def test_the_loader_itself_need_not_be_on_the_search_path(judge):
+    loader, libc = "lib64/ld-linux-x86-64.so.2", f"{LIB}/libc.so.6"
+    files = {name: Path("/", name).read_bytes() for name in (loader, libc)}
+    files[f"{LIB}/libops.so"] = elf("libops.so", ["libc.so.6"], ["gfx942"])
+    assert judge(files) == []
+    del files[loader]
+    assert judge(files) == [f"error[library-not-found]: /{libc} needs ld-linux-x86-64.so.2, which is not there"]
 
 
 def test_an_rpath_is_handed_down_and_a_runpath_is_not(judge):
