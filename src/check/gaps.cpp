@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/overrides.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -54,6 +55,12 @@ std::vector<Gap> find_gaps(const Subject& subject, const std::function<bool(cons
     for (auto& [gpus, gap] : by_gpus) gaps.push_back(std::move(gap));
   }
   return gaps;
+}
+
+std::string cure_for_renaming(const GpuCoverage& gpu, const Subject& subject) {
+  const gpu::Target& own = gpu.gpu.target;
+  if (gpu.usual().device.target.processor == own.processor || subject.verdict_for(own) < Support::partial) return "";
+  return fmt::format("{} is served under its own name: take {} away", own.processor, host::kOverride);
 }
 
 Finding& add_gap(const Gap& gap, Severity severity, std::string message, const Subject& subject, Findings& findings) {

@@ -25,6 +25,9 @@ struct Gap {
 // The gaps in rows that count, in each GPU's usual mode, that `wanted` picks.
 std::vector<Gap> find_gaps(const Subject& subject, const std::function<bool(const PieceCoverage&)>& wanted);
 
+// The cure if an override is all that keeps the GPU from its code, and otherwise empty.
+std::string cure_for_renaming(const GpuCoverage& gpu, const Subject& subject);
+
 // A gap is only a note if nobody asked about the GPU, and at most a warning in a library that has a fallback.
 Finding& add_gap(const Gap& gap, Severity severity, std::string message, const Subject& subject, Findings& findings);
 

@@ -53,7 +53,10 @@ gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
   const auto name = host::processor_of_override(std::string(subject.system.variables[host::kOverride]));
   const bool renamed =
       subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
-  return renamed ? gpu::Target{*name} : target;
+  if (!renamed) return target;
+  // Another generation's code is loaded but cannot run, so it makes up for nothing.
+  const bool is_foreign = gpu::generation_of(*name) != gpu::generation_of(target.processor);
+  return is_foreign && subject.verdict_for(target) == Support::missing ? target : gpu::Target{*name};
 }
 
 GpuCoverage cover_gpu(const gpu::Gpu& gpu, const Subject& subject) {

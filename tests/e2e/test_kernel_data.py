@@ -27,6 +27,11 @@ def test_every_layout_is_found(judge, rocblas, folder):
     assert verdicts(judge.report) == {"gfx90a": "missing"}
 
 
+def test_data_that_only_an_override_hides_is_not_to_be_installed_again(judge, rocblas):
+    judge(rocblas | tensile(DATA, "gfx942"), env={"HSA_OVERRIDE_GFX_VERSION": "9.0.10"})
+    assert only(judge.report, "missing-kernel-data")["help"].endswith("take HSA_OVERRIDE_GFX_VERSION away")
+
+
 def test_no_data_at_all_is_an_error_except_for_a_lone_library(judge, rocblas, gfxstack, tmp_path):
     assert judge(rocblas) == [
         f"error[missing-kernel-data]: rocBLAS has no kernel data for gfx942: /{DATA} is not there"

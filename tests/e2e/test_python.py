@@ -3,7 +3,7 @@
 import hip
 import pytest
 from images import FOLDER, Symlink
-from reports import verdicts
+from reports import only, verdicts
 from stacks import SITE, base, elf, torch, triton, wheel
 
 PIN = 'pytorch-triton-rocm==3.5.1; platform_system == "Linux" and platform_machine == "x86_64"'
@@ -141,6 +141,22 @@ def test_bitsandbytes_is_judged_by_the_file_that_it_would_choose(judge):
 def test_overrides(judge, gpu, value, start):
     files = {"app": hip.library("gfx1030", "gfx1100", "gfx1101")}
     assert judge(files, gpu=gpu, env={"HSA_OVERRIDE_GFX_VERSION": value})[0].startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "code", "cure"),
+    [
+        ("gfx1100", "gfx1100", "gfx1100 is served under its own name: take HSA_OVERRIDE_GFX_VERSION away"),
+        ("gfx1031", "gfx1031", "gfx1031 is served under its own name: take HSA_OVERRIDE_GFX_VERSION away"),
+        ("gfx1100", "gfx1030", "rebuild it with --offload-arch=gfx1100"),
+        ("gfx1100", "gfx942", "rebuild it with --offload-arch=gfx1100"),
+        ("gfx1031", "gfx942", "rebuild it with --offload-arch=gfx1030"),
+    ],
+)
+def test_under_an_override_the_cure_is_one_that_can_work(judge, gpu, code, cure):
+    judge({"app": hip.library(code)}, gpu=gpu, env={"HSA_OVERRIDE_GFX_VERSION": "10.3.0"})
+    assert verdicts(judge.report) == {gpu: "missing"}
+    assert only(judge.report, "missing-gpu-code")["help"] == cure
 
 
 def test_masks_and_build_lists(judge):

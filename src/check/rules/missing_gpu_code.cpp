@@ -59,6 +59,8 @@ void check(const Subject& subject, Findings& findings) {
       message += fmt::format("; {} {}{}", gap.files().size() == 1 ? "it has" : "they have",
                              util::some_of(present, kTargetsShown), present.size() == 1 ? " only" : "");
     Finding& finding = add_gap(gap, Severity::error, message, subject, findings);
+    finding.help = cure_for_renaming(*gap.gpus[0], subject);
+    if (!finding.help.empty()) continue;
     finding.help = cause_and_cure(gap, present);
     for (const GpuCoverage* gpu : gap.gpus) finding.help += gpu->override_advice();
   }

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "check/rule.hpp"
+#include "check/gaps.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -20,8 +20,11 @@ void report(const Row& row, const RowCoverage& first, const std::vector<std::str
   if (!first.place->variable.empty())
     finding.help = fmt::format("unset {}, or point it at data that has the GPU", first.place->variable);
   if (row.library->has_fallback) finding.help += "\nmost programs go on without it, more slowly";
-  for (const GpuCoverage& gpu : subject.gpus)
-    if (gpu.gpu.target.id() == gpus[0]) finding.help += gpu.override_advice();
+  for (const GpuCoverage& gpu : subject.gpus) {
+    if (gpu.gpu.target.id() != gpus[0]) continue;
+    const std::string cure = cure_for_renaming(gpu, subject);
+    finding.help = cure.empty() ? finding.help + gpu.override_advice() : cure;
+  }
 }
 
 void check(const Subject& subject, Findings& findings) {
