@@ -15,7 +15,24 @@ namespace {
 using util::Value;
 
 std::optional<report::Support> verdict_on(const host::Gpu& gpu, const launch::Situation& situation) {
-  return situation.image ? std::optional(situation.image->coverage_of(gpu.effective_target).verdict) : std::nullopt;
+  if (!situation.image) return std::nullopt;
+  return situation.image->coverage_of(situation.image->judged_as(gpu.target, gpu.effective_target)).verdict;
+}
+
+// What the verdicts on an image rest on, where that is more than the image.
+std::string premises_of(const launch::Situation& situation) {
+  if (!situation.image) return "";
+  if (situation.host.gpus.empty())
+    return "There is no GPU to judge the image for; `gfxstack check --gpu` needs none.\n\n";
+  std::vector<std::string> settings;
+  for (const host::Gpu* gpu : situation.host.visible()) {
+    const std::string& name = gpu->override_variable;
+    if (!name.empty() && !situation.container && !situation.baked.contains(name))
+      util::add_once(settings, name + "=" + situation.caller.variable(name).value_or(""));
+  }
+  if (settings.empty()) return "";
+  return fmt::format("This is with {}. `gfxstack run` passes that on; Docker and Podman need --env.\n\n",
+                     util::printable(util::join_words(settings, "and")));
 }
 
 Value to_value(const launch::Situation& situation, const std::vector<report::Finding>& findings) {
@@ -54,13 +71,15 @@ std::string to_text(const launch::Situation& situation, const std::vector<report
   for (const host::Gpu& gpu : host.gpus) {
     rows.push_back({{gpu.hip_index ? std::to_string(*gpu.hip_index) : "-"},
                     {gpu.render_minor ? host::describe({&gpu}) : fmt::format("node {}", gpu.node)}});
-    const std::string& taken_for = gpu.effective_target.processor;
-    if (const auto verdict = verdict_on(gpu, situation))
+    if (const auto verdict = verdict_on(gpu, situation)) {
+      const std::string& taken_for = situation.image->judged_as(gpu.target, gpu.effective_target).processor;
       rows.back().push_back({fmt::format("{}{}", report::name_of(*verdict),
                                          taken_for == gpu.target.processor ? "" : ", as " + taken_for)});
+    }
     if (!gpu.hip_index) rows.back().push_back({"hidden: " + host::why_hidden(gpu)});
   }
   if (!host.gpus.empty()) text += report::table_text(rows, style) + "\n";
+  text += premises_of(situation);
   // The host's own findings are few, so all are shown.
   style.verbose = style.verbose || !situation.image || situation.image->findings.empty();
   return text + report::to_text(findings, style);

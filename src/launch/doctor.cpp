@@ -41,6 +41,8 @@ host::Caller caller_of(const engine::Container& container, const host::Sysroot& 
   return caller;
 }
 
+bool bears_on_gpus(const std::string& variable) { return host::is_mask(variable) || variable.starts_with("HSA_"); }
+
 Situation examine_container(const Patient& patient) {
   const engine::Container& container = *patient.container;
   host::Caller caller = caller_of(container, patient.root);
@@ -49,6 +51,9 @@ Situation examine_container(const Patient& patient) {
                       container.runner.is_rootless ? host::Place::rootless_container : host::Place::container,
                       patient.data);
   situation.container = container;
+  if (patient.image != nullptr)
+    for (const auto& [name, value] : patient.image->variables())
+      if (bears_on_gpus(name) && caller.variable(name) == value) situation.baked.insert(name);
   if (container.shared_memory_bytes) situation.shared_memory_bytes = container.shared_memory_bytes;
   situation.surroundings.locked_bytes = container.locked_bytes;
   for (host::Fault& fault : situation.faults)
@@ -66,8 +71,7 @@ Situation examine_process(const Patient& patient) {
   std::set<std::string> baked;
   if (patient.image != nullptr)
     for (const auto& [name, value] : patient.image->variables())
-      if ((host::is_mask(name) || name.starts_with("HSA_")) && caller.variables.emplace(name, value).second)
-        baked.insert(name);
+      if (bears_on_gpus(name) && caller.variables.emplace(name, value).second) baked.insert(name);
   Situation situation(patient.root, caller, host::place_of(patient.root, caller), patient.data);
   situation.baked = std::move(baked);
   return situation;

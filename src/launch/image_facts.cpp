@@ -4,6 +4,7 @@
 
 #include "check/check.hpp"
 #include "check/rule.hpp"
+#include "gpu/target_text.hpp"
 #include "host/overrides.hpp"
 #include "util/lists.hpp"
 #include "util/some_of.hpp"
@@ -79,6 +80,11 @@ Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
 }
 
 // They were added in July 2024, after 6.1.
+const gpu::Target& ImageFacts::judged_as(const gpu::Target& own, const gpu::Target& reported) const {
+  const bool is_foreign = gpu::generation_of(own.processor) != gpu::generation_of(reported.processor);
+  return is_foreign && coverage_of(own).cannot_run ? own : reported;
+}
+
 bool ImageFacts::reads_numbered_overrides() const {
   return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
 }

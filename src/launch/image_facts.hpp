@@ -44,6 +44,8 @@ struct ImageFacts {
 
   // For a target that was not asked about, the verdict is unknown.
   Coverage coverage_of(const gpu::Target& target) const;
+  // The name under which to judge a GPU that an override may have renamed. Another generation's code does not count.
+  const gpu::Target& judged_as(const gpu::Target& own, const gpu::Target& reported) const;
   // False if its run time is known to be older than HSA_OVERRIDE_GFX_VERSION_N.
   bool reads_numbered_overrides() const;
 };

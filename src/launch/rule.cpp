@@ -73,7 +73,8 @@ std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
 void Findings::add(Severity severity, std::string message, std::string help, const Gpus& gpus) {
   for (const std::string& variable : situation_.baked)
     if (util::contains(message, variable))
-      help += "\nthe image sets " + variable + ": build it without that, or give another value with --env";
+      help += "\nthe image sets " + variable +
+              ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
   if (situation_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
     help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
   Finding finding{.rule = std::string(rule_.entry.id),

@@ -319,7 +319,11 @@ def test_the_remedies_for_an_unserved_gpu_come_in_order_and_work(gfxstack, docto
     assert "pip install 'torchvision[device-gfx1032]==2.12'" in only(doctor.report, "unserved-gpu")["help"]
 
     assert doctor(image(gfxstack, "gfx942", "none"), **first) == ["error[unserved-gpu]"]
-    assert "gfxstack init my-stack --gpu host" in only(doctor.report, "unserved-gpu")["help"]
+    check, build = only(doctor.report, "unserved-gpu")["help"].splitlines()
+    assert "--offload-arch=gfx1032" in gfxstack(*check.split("gfxstack ")[1].split(), status=1).stdout
+    assert "gfxstack init my-stack --gpu host &&" in build
+    doctor(samples.image(gfxstack, "torch", stacks.torch()), **first)
+    assert "--gpu host --stack pytorch &&" in only(doctor.report, "unserved-gpu")["help"]
 
 
 def test_the_images_own_variables_and_faults_count(gfxstack, doctor):
@@ -330,6 +334,26 @@ def test_the_images_own_variables_and_faults_count(gfxstack, doctor):
     assert doctor("harms", **after(only(doctor.report, "bad-override")["help"])) == []
     cuda = samples.image(gfxstack, "cuda", stacks.torch("2.9.1", None, "12.8"), samples.programs(app="gfx1032"))
     assert "error[cuda-torch]" in doctor(cuda)
+
+
+def test_another_generations_code_does_not_serve_a_renamed_gpu(gfxstack, doctor):
+    hosts.make(doctor.host, "gfx1100")
+    name = image(gfxstack, "gfx1030", env={OVERRIDE: "10.3.0"})
+    assert doctor(name) == ["error[bad-override]", "error[unserved-gpu]"]
+    assert doctor.report["gpus"][0]["verdict"] == "missing"
+    assert "--gpu gfx1100" in only(doctor.report, "unserved-gpu")["help"]
+    manifest = ["run", name, "--as", "compose", "--gpu"]
+    assert "cannot serve gfx1100" in gfxstack(*manifest, "gfx1100", status=1).stderr
+    assert "services:" in gfxstack(*manifest, "gfx1031").stdout
+
+
+def test_the_text_says_what_a_verdict_rests_on(gfxstack, doctor, tmp_path):
+    hosts.make(doctor.host, "gfx1031")
+    arguments = ["doctor", image(gfxstack, "gfx1030", env={OVERRIDE: "10.3.0"}), "--sysroot"]
+    assert "--env" not in gfxstack(*arguments, "host").stdout
+    assert f"This is with {OVERRIDE}=10.3.0." in gfxstack(*arguments, "host", env={OVERRIDE: "10.3.0"}).stdout
+    hosts.without_driver(tmp_path / "bare")
+    assert "no GPU to judge the image for" in gfxstack(*arguments, "bare", status=1).stdout
 
 
 def test_text_from_the_host_stays_text_and_findings_can_be_ignored(gfxstack, doctor):

@@ -92,14 +92,14 @@ def test_signals_and_the_terminal_reach_the_command(launch):
 
 
 @both_engines
-def test_doctor_judges_an_existing_container(gfxstack, tmp_path, engine, served):
+def test_doctor_judges_an_existing_container(gfxstack, tmp_path, engine, served, derived_base):
     root = make_host(tmp_path)
 
-    def judged(*flags, minors=(129,)):
+    def judged(*flags, minors=(129,), image=None):
         nodes = ["/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in minors)]
         name = f"gfxstack-test-{uuid.uuid4().hex}"
         devices = [f"--device={root}{node}:{node}" for node in nodes]
-        engine("create", "--name", name, "--network=none", *devices, *flags, served(engine), "true")
+        engine("create", "--name", name, "--network=none", *devices, *flags, image or served(engine), "true")
         try:
             arguments = ["doctor", "--container", name, "--engine", engine.name, "--sysroot", root, "--format", "json"]
             env = {**engine.environment, "HIP_VISIBLE_DEVICES": "this process's own"}
@@ -115,6 +115,9 @@ def test_doctor_judges_an_existing_container(gfxstack, tmp_path, engine, served)
     assert problems(judged(*groups, minors=[])) == ["device-missing"]
     assert problems(judged(*groups, minors=[128, 129])) == ["unserved-gpu", "mixed-gpus", "small-shared-memory"]
     assert problems(judged(*groups, "--ipc=host", minors=[129, 130])) == []
+    baked = derived_base(engine, served(engine), ["ENV HSA_OVERRIDE_GFX_VERSION=11.0.0"], {})
+    export = only(judged(*groups, image=baked), "bad-override")["help"].splitlines()[0]
+    assert problems(judged(*groups, export.replace("export ", "--env="), image=baked)) == []
     refusal = gfxstack.refusal("doctor", "--container", "absent", "--engine", engine.name, env=engine.environment)
     assert "there is no container absent" in refusal
 

@@ -24,6 +24,10 @@ std::string override_command(const Situation& situation, const Gpus& gpus, const
   return command;
 }
 
+std::string check_command(const ImageFacts& image, const std::string& target) {
+  return fmt::format("gfxstack check {} --gpu {}", util::shell_quote(image.name), target);
+}
+
 // The first that applies, from the least work to the most.
 std::string remedy(const Situation& situation, const Gpus& gpus) {
   const ImageFacts& image = *situation.image;
@@ -34,34 +38,38 @@ std::string remedy(const Situation& situation, const Gpus& gpus) {
   Gpus others = situation.host.visible();
   std::erase_if(others, [&](const host::Gpu* gpu) {
     if (util::has(lesser, gpu) && (is_lesser || !own.safe_override.empty())) return true;
-    return !is_lesser && image.coverage_of(gpu->effective_target).verdict < report::Support::partial;
+    return !is_lesser &&
+           image.coverage_of(image.judged_as(gpu->target, gpu->effective_target)).verdict < report::Support::partial;
   });
   if (!others.empty())
     return fmt::format("hide it: {}\n`gfxstack run` passes only the GPUs that the image serves",
                        host::command_to_keep(situation.host, others));
   if (!own.safe_override.empty()) return override_command(situation, gpus, lesser, own.safe_override);
   if (!own.wheels.empty()) return "in the image: " + util::join(own.wheels, " && ");
-  return "build an image for this host: gfxstack init my-stack --gpu host --stack pytorch && gfxstack build my-stack";
+  return fmt::format(
+      "for what to rebuild or install: {}\n"
+      "or build an image for this host: gfxstack init my-stack --gpu host{} && gfxstack build my-stack",
+      check_command(image, gpus[0]->target.processor),
+      image.libraries.contains("libtorch_python") ? " --stack pytorch" : "");
 }
 
 void check(const Situation& situation, Findings& findings) {
   if (!situation.image) return;
   for (const Gpus& gpus : alike_gpus(situation.host)) {
     const host::Gpu& gpu = *gpus[0];
-    const Coverage coverage = situation.image->coverage_of(gpu.effective_target);
+    const gpu::Target& judged = situation.image->judged_as(gpu.target, gpu.effective_target);
+    const Coverage coverage = situation.image->coverage_of(judged);
     // If only the override is in the way, bad-override says so.
     if (coverage.verdict == report::Support::covered ||
         (coverage.cannot_run && situation.image->coverage_of(gpu.target).verdict == report::Support::covered))
       continue;
-    const bool is_renamed = gpu.effective_target.processor != gpu.target.processor;
     const std::string name =
-        host::describe(gpus) + (is_renamed ? ", overridden to " + gpu.effective_target.processor : "");
-    const std::string details = fmt::format("gfxstack check {} --gpu {}", util::shell_quote(situation.image->name),
-                                            gpu.effective_target.processor);
+        host::describe(gpus) + (judged.processor != gpu.target.processor ? ", overridden to " + judged.processor : "");
     findings.add(coverage.cannot_run ? Severity::error : Severity::warning,
                  fmt::format("the image {} {}: it has {}", coverage.cannot_run ? "cannot serve" : "may not serve", name,
                              coverage.reason),
-                 coverage.cannot_run ? remedy(situation, gpus) : details, gpus);
+                 coverage.cannot_run ? remedy(situation, gpus) : check_command(*situation.image, judged.processor),
+                 gpus);
   }
 }
 
@@ -83,19 +91,22 @@ std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const Sca
   const Variables& setter = given.contains(host::kOverride) ? given : image.variables();
   const auto renamed = host::processor_of_override(setter.contains(host::kOverride) ? setter.at(host::kOverride) : "");
   std::vector<gpu::Target> targets;
-  for (const gpu::Gpu& gpu : gpus) util::add_once(targets, renamed ? gpu::Target{*renamed} : gpu.target);
+  for (const gpu::Gpu& gpu : gpus) util::add_once(targets, gpu.target);
+  if (renamed) util::add_once(targets, gpu::Target{*renamed});
   const ImageFacts facts = image.judge(targets);
+  std::vector<gpu::Target> judged;
+  for (const gpu::Gpu& gpu : gpus)
+    util::add_once(judged, facts.judged_as(gpu.target, renamed ? gpu::Target{*renamed} : gpu.target));
   std::vector<Finding> findings;
-  for (const gpu::Target& target : targets) {
+  for (const gpu::Target& target : judged) {
     const Coverage coverage = facts.coverage_of(target);
     if (!coverage.cannot_run) continue;
-    findings.push_back(
-        {.rule = std::string(unserved_gpu.entry.id),
-         .message = fmt::format("the image cannot serve {}: it has {}", target.id(), coverage.reason),
-         .help = coverage.safe_override.empty()
-                     ? fmt::format("gfxstack check {} --gpu {}", util::shell_quote(facts.name), target.id())
-                     : fmt::format("pass --env {}={}", host::kOverride, coverage.safe_override),
-         .gpus = {target.id()}});
+    findings.push_back({.rule = std::string(unserved_gpu.entry.id),
+                        .message = fmt::format("the image cannot serve {}: it has {}", target.id(), coverage.reason),
+                        .help = coverage.safe_override.empty()
+                                    ? check_command(facts, target.id())
+                                    : fmt::format("pass --env {}={}", host::kOverride, coverage.safe_override),
+                        .gpus = {target.id()}});
   }
   return findings;
 }
