@@ -1,5 +1,6 @@
 #include "engine/build_output.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "util/text.hpp"
@@ -15,11 +16,6 @@ constexpr std::string_view kImportingCache = "importing cache manifest";
 bool is_fraction(std::string_view text) {
   const std::vector<std::string_view> numbers = util::split(text, "/");
   return numbers.size() == 2 && util::parse_unsigned(numbers[0]) && util::parse_unsigned(numbers[1]);
-}
-
-// Docker's old builder paints standard error red.
-std::string without_colours(std::string_view line) {
-  return util::replace_all(util::replace_all(line, "\x1b[91m", ""), "\x1b[0m", "");
 }
 
 // Buildah quotes an instruction with other blanks, quotes and brackets than it announced it with.
@@ -49,6 +45,18 @@ std::optional<Announcement> announcement_in(std::string_view line) {
 }
 
 }  // namespace
+
+std::string without_colours(std::string_view line) {
+  constexpr std::string_view kStart = "\x1b[";
+  std::string plain;
+  for (std::size_t start = line.find(kStart); start != std::string_view::npos; start = line.find(kStart)) {
+    const std::size_t end = std::min(line.find_first_not_of("0123456789;", start + kStart.size()), line.size());
+    const bool is_colour = line.substr(end).starts_with('m');
+    plain += line.substr(0, is_colour ? start : end);
+    line.remove_prefix(is_colour ? end + 1 : end);
+  }
+  return plain.append(line);
+}
 
 void Step::add_line(std::string_view line) {
   if (util::trim(line).empty() || line.starts_with(" ---> ") || line.starts_with("Removing intermediate")) return;

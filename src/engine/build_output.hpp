@@ -15,6 +15,9 @@
 
 namespace gfxstack::engine {
 
+// Docker's old builder and Apptainer paint their errors, even into a pipe.
+std::string without_colours(std::string_view line);
+
 struct Step {
   std::string stage;
   std::string instruction;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/digest.hpp"
+#include "engine/build_output.hpp"
 #include "engine/location.hpp"
 #include "engine/remote_flags.hpp"
 #include "util/lists.hpp"
@@ -17,7 +18,7 @@ namespace gfxstack::engine {
 std::string complaint_of(const util::Completed& completed) {
   std::vector<std::string_view> lines = util::split(completed.errors, "\n");
   std::erase_if(lines, [](std::string_view line) { return line.starts_with("errors pretty printing"); });
-  return lines.empty() ? fmt::format("exit status {}", completed.status) : std::string(util::trim(lines.back()));
+  return lines.empty() ? fmt::format("exit status {}", completed.status) : without_colours(util::trim(lines.back()));
 }
 
 util::Completed run_or_throw(const util::Invocation& invocation, std::string_view job) {

@@ -99,6 +99,13 @@ def test_a_missing_engine(gfxstack):
     assert message.startswith("error: the engine podman is not installed")
 
 
+def test_an_engines_colours_are_left_out_of_its_complaint(gfxstack, tmp_path):
+    (tmp_path / "podman").write_text("#!/bin/sh\nprintf '\\033[1;31mFATAL:\\033[0m no\\033[2J \\033[' >&2; exit 1")
+    (tmp_path / "podman").chmod(0o755)
+    message = gfxstack.refusal("build", EXAMPLE, "--engine", "podman", env={"PATH": str(tmp_path)})
+    assert "does not work: FATAL: no\\x1b[2J \\x1b[\n" in message
+
+
 def test_docker_without_its_daemon(gfxstack, tmp_path):
     require("docker")
     message = gfxstack.refusal("build", EXAMPLE, "--engine", "docker", env={"DOCKER_HOST": f"unix://{tmp_path}/none"})
