@@ -96,7 +96,7 @@ std::string lmod_file(const Module& module, Wrappers wrappers) {
   std::string text = fmt::format("-- {}\n", kModuleMark);
   text += fmt::format("whatis({})\n", lua_string("Description: the container " + module.name +
                                                  (module.site.name.empty() ? "" : ", set up for " + module.site.name)));
-  text += fmt::format("help({})\n", lua_string("These commands run in the container that $SIF names: " +
+  text += fmt::format("help({})\n", lua_string("These commands run in the container, whose path is also put in $SIF: " +
                                                util::join(module.wrappers(), ", ")));
   text += fmt::format("\npushenv(\"SIF\", {})\n{}\n", lua_string(module.image), site_lines(module.site));
   if (wrappers == Wrappers::shell_functions) return text + shell_functions(module);
