@@ -55,7 +55,7 @@ gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
       subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
   if (!renamed) return target;
   // Another generation's code is loaded but cannot run, so it makes up for nothing.
-  const bool is_foreign = gpu::generation_of(*name) != gpu::generation_of(target.processor);
+  const bool is_foreign = !gpu::same_generation(*name, target.processor);
   return is_foreign && subject.verdict_for(target) == Support::missing ? target : gpu::Target{*name};
 }
 

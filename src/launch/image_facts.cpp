@@ -79,12 +79,12 @@ Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
                                  : found->second;
 }
 
-// They were added in July 2024, after 6.1.
 const gpu::Target& ImageFacts::judged_as(const gpu::Target& own, const gpu::Target& reported) const {
-  const bool is_foreign = gpu::generation_of(own.processor) != gpu::generation_of(reported.processor);
+  const bool is_foreign = !gpu::same_generation(own.processor, reported.processor);
   return is_foreign && coverage_of(own).cannot_run ? own : reported;
 }
 
+// They were added in July 2024, after 6.1.
 bool ImageFacts::reads_numbered_overrides() const {
   return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
 }

@@ -25,7 +25,7 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
   std::vector<std::string> foreign;
   std::vector<std::string> native;
   for (const gpu::Gpu& gpu : subject.asked_gpus) {
-    if (gpu::generation_of(gpu.target.processor) != gpu::generation_of(*processor)) foreign.push_back(gpu.target.id());
+    if (!gpu::same_generation(gpu.target.processor, *processor)) foreign.push_back(gpu.target.id());
     if (gpu.target.processor != *processor && subject.verdict_for(gpu.target) == Support::covered)
       native.push_back(gpu.target.id());
   }

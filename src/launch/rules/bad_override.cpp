@@ -48,8 +48,7 @@ void check_gpus(const Situation& situation, const Gpus& gpus, Findings& findings
         gpus);
   const bool has_own_code =
       situation.image && situation.image->coverage_of(gpu.target).verdict == report::Support::covered;
-  if (gpu::generation_of(named) != gpu::generation_of(gpu.target.processor))
-    return add(Severity::error, "which is of another generation");
+  if (!gpu::same_generation(named, gpu.target.processor)) return add(Severity::error, "which is of another generation");
   if (has_own_code && situation.image->coverage_of(gpu.effective_target).cannot_run)
     return add(Severity::error, "which the image does not serve, although it serves the GPU itself");
   if (has_own_code) return add(Severity::warning, "although the image has code for the GPU itself");
