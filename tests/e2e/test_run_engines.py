@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import shutil
 import signal
 import subprocess
@@ -78,9 +79,13 @@ def test_a_user_who_is_not_root_opens_exactly_the_chosen_devices(gfxstack, launc
 @both_engines
 def test_signals_and_the_terminal_reach_the_command(launch):
     argv, env = launch
-    script = "trap 'exit 42' TERM; echo ready; sleep 60 & wait"
+    script = "trap 'exit 42' TERM; trap 'echo heard' USR1; echo ready; sleep 60 & until wait; do :; done"
     with subprocess.Popen([EXECUTABLE, *argv, "--", "sh", "-c", script], env=env, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"ready\n"
+        # Podman forwards signals only a moment after the start. Until then it ignores USR1, and TERM ends it with 0.
+        while not select.select([process.stdout], [], [], 0.1)[0]:
+            process.send_signal(signal.SIGUSR1)
+        assert process.stdout.readline() == b"heard\n"
         process.send_signal(signal.SIGTERM)
         assert process.wait(50) == 42
 
