@@ -35,6 +35,14 @@ inline bool may_start_container(const char* bytes) {
          std::memcmp(bytes, kOffloadBinaryMagic.data(), 4) == 0;
 }
 
+// The first place in `chunk` where one may start, or else its end. Containers are at least 8-aligned, and `chunk`
+// starts at `position` of its file.
+inline std::size_t find_container(util::Bytes chunk, std::uint64_t position) {
+  for (std::size_t at = (8 - position % 8) % 8; at < chunk.size(); at += 8)
+    if (at + 4 > chunk.size() || may_start_container(chunk.data() + at)) return at;
+  return chunk.size();
+}
+
 // Whether a file with this start is a container, and not text that begins like one.
 bool starts_container(util::Bytes head);
 

@@ -66,13 +66,6 @@ Plan plan_for(Bytes head, std::uint64_t size) {
   return plan;
 }
 
-// Containers are at least 8-aligned. `chunk` starts at `position` of the file.
-std::size_t find_container(Bytes chunk, std::uint64_t position) {
-  for (std::size_t at = (8 - position % 8) % 8; at < chunk.size(); at += 8)
-    if (at + 4 > chunk.size() || may_start_container(chunk.data() + at)) return at;
-  return chunk.size();
-}
-
 class Excerpter {
  public:
   Excerpter(util::Input& input, std::uint64_t size)

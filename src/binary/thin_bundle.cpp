@@ -11,6 +11,7 @@
 #include "binary/patchwork.hpp"
 #include "codec/compress.hpp"
 #include "codec/digest.hpp"
+#include "util/lists.hpp"
 #include "util/parallel.hpp"
 
 namespace gfxstack::binary {
@@ -147,10 +148,13 @@ void thin_large_compressed(Input& old, std::uint64_t size, const EntryChoice& ch
   result.bytes = thin ? shelf.put(thin) : shelf.put(old, size);
 }
 
+// What bytes mean that are neither a bundle nor zeros.
+enum class OtherBytes { damage, the_end };
+
 // Moves to the start of the next bundle, and gives its size; 0 at the end.
-std::uint64_t reach_bundle(Input& input, std::uint64_t end, std::size_t count_so_far) {
+std::uint64_t reach_bundle(Input& input, std::uint64_t end, std::size_t count_so_far, OtherBytes others) {
   input.skip_zeros(end);
-  if (input.position() >= end) return 0;
+  if (input.position() >= end || (others == OtherBytes::the_end && !starts_container(input.peek(32)))) return 0;
   if (count_so_far == kMostBundles) throw FormatError("it has too many bundles");
   const std::uint64_t room = end - input.position();
   if (input.peek(kCompressedMagic.size()) != kCompressedMagic) return peek_bundle_table(input, room).size;
@@ -162,16 +166,26 @@ std::uint64_t reach_bundle(Input& input, std::uint64_t end, std::size_t count_so
 // Threads take turns to read a bundle. A small compressed one is thinned after the turn, and others as they go by.
 class Thinning {
  public:
-  Thinning(Input& input, std::uint64_t size, const EntryChoice& choose) : input_(input), size_(size), choose_(choose) {}
+  Thinning(Input& input, std::uint64_t size, OtherBytes others, const EntryChoice& choose)
+      : input_(input), size_(size), others_(others), choose_(choose) {}
 
+  std::vector<ThinBundle> run() {
+    std::atomic<bool> cancelled{false};
+    util::run_in_parallel(kMostBundlesAtOnce, kMostBundlesAtOnce, cancelled, [&](std::size_t /*worker*/) {
+      while (!cancelled && do_next()) util::throw_if_interrupted();
+    });
+    return {done_.begin(), done_.end()};
+  }
+
+ private:
   // False at the end.
   bool do_next() {
     std::unique_lock turn(mutex_);
     // It stays set if reading fails, since the input then stands nowhere.
     if (std::exchange(has_ended_, true)) return false;
-    const std::uint64_t size = reach_bundle(input_, size_, done_.size());
+    const std::uint64_t size = reach_bundle(input_, size_, done_.size(), others_);
     if (size == 0) return false;
-    ThinBundle& result = done_.emplace_back(ThinBundle{.old_offset = input_.position()});
+    ThinBundle& result = done_.emplace_back(ThinBundle{.old_offset = input_.position(), .old_size = size});
     Input old(util::next_bytes(input_, size));
     const bool is_compressed = old.peek(kCompressedMagic.size()) == kCompressedMagic;
     SourcePtr held;
@@ -194,11 +208,9 @@ class Thinning {
     return true;
   }
 
-  std::vector<ThinBundle> results() const { return {done_.begin(), done_.end()}; }
-
- private:
   Input& input_;
   std::uint64_t size_;
+  OtherBytes others_;
   const EntryChoice& choose_;
   Shelf shelf_;
   std::mutex mutex_;
@@ -210,7 +222,7 @@ class Thinning {
 
 std::vector<std::uint64_t> offsets_of_bundles(Input& input, std::uint64_t size) {
   std::vector<std::uint64_t> offsets;
-  while (const std::uint64_t length = reach_bundle(input, size, offsets.size())) {
+  while (const std::uint64_t length = reach_bundle(input, size, offsets.size(), OtherBytes::damage)) {
     offsets.push_back(input.position());
     input.skip(length);
   }
@@ -218,12 +230,28 @@ std::vector<std::uint64_t> offsets_of_bundles(Input& input, std::uint64_t size) 
 }
 
 std::vector<ThinBundle> thin_bundles(Input& input, std::uint64_t size, const EntryChoice& choose) {
-  Thinning thinning(input, size, choose);
-  std::atomic<bool> cancelled{false};
-  util::run_in_parallel(kMostBundlesAtOnce, kMostBundlesAtOnce, cancelled, [&](std::size_t /*worker*/) {
-    while (!cancelled && thinning.do_next()) util::throw_if_interrupted();
-  });
-  return thinning.results();
+  return Thinning(input, size, OtherBytes::damage, choose).run();
+}
+
+bool is_mixed_bundle(Input& input, std::uint64_t end, const EntryChoice& choose) {
+  bool is_mixed = false;
+  const EntryChoice noting = [&](const std::vector<std::string>& targets) {
+    std::vector<bool> kept = choose(targets);
+    is_mixed = util::has(kept, true) && util::has(kept, false);
+    return kept;
+  };
+  const std::uint64_t room = end - input.position();
+  if (input.peek(kCompressedMagic.size()) == kCompressedMagic) {
+    Input start(input.peek(kEnoughForTable));
+    const Opened opened(start, room, noting);
+  } else {
+    lay_out(peek_bundle_table(input, room), noting);
+  }
+  return is_mixed;
+}
+
+std::vector<ThinBundle> thin_leading_bundles(Input& input, std::uint64_t end, const EntryChoice& choose) {
+  return Thinning(input, end, OtherBytes::the_end, choose).run();
 }
 
 }  // namespace gfxstack::binary

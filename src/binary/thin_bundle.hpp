@@ -11,6 +11,7 @@ namespace gfxstack::binary {
 
 struct ThinBundle {
   std::uint64_t old_offset = 0;
+  std::uint64_t old_size = 0;
   util::SourcePtr bytes;
   bool has_changed = false;
 };
@@ -20,5 +21,12 @@ struct ThinBundle {
 std::vector<std::uint64_t> offsets_of_bundles(util::Input& input, std::uint64_t size);
 // Works on all cores, and holds on to nothing that it drops.
 std::vector<ThinBundle> thin_bundles(util::Input& input, std::uint64_t size, const EntryChoice& choose);
+
+// These two are for bundles whose section is not known. They lie before `end`, a position of the input.
+
+// Whether the bundle that comes next has both chosen entries and others. It consumes nothing.
+bool is_mixed_bundle(util::Input& input, std::uint64_t end, const EntryChoice& choose);
+// As thin_bundles(), but it stops at the first byte between them that is not zero.
+std::vector<ThinBundle> thin_leading_bundles(util::Input& input, std::uint64_t end, const EntryChoice& choose);
 
 }  // namespace gfxstack::binary

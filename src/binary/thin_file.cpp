@@ -123,8 +123,19 @@ void require_same_wrappers(const SourcePtr& result, const FatBinary& binary) {
     throw FormatError("its wrappers would not lead to the same bundles");
 }
 
-// `file` lacks the bytes of `fatbin`.
-SourcePtr with_bundles(const SourcePtr& file, const Extent& fatbin, const std::vector<ThinBundle>& thin) {
+SourcePtr thin_linked(Input& input, std::uint64_t size, const Extent& fatbin, const EntryChoice& choose) {
+  const auto rest = std::make_shared<Excerpt>(size);
+  rest->keep_until(fatbin.offset, input);
+  Input section(util::next_bytes(input, fatbin.size));
+  const std::vector<ThinBundle> thin = thin_bundles(section, fatbin.size, choose);
+  if (std::ranges::none_of(thin, &ThinBundle::has_changed)) return nullptr;
+  rest->keep_until(size, input);
+  return with_bundles(rest, fatbin, thin);
+}
+
+}  // namespace
+
+SourcePtr with_bundles(const SourcePtr& file, const Extent& fatbin, const std::vector<ThinBundle>& thin) try {
   std::vector<std::uint64_t> old_offsets(thin.size());
   std::ranges::transform(thin, old_offsets.begin(), &ThinBundle::old_offset);
   FatBinary binary(file, old_offsets);
@@ -157,23 +168,9 @@ SourcePtr with_bundles(const SourcePtr& file, const Extent& fatbin, const std::v
   result->overwrite(binary.header.e_shoff, raw<Elf64_Shdr>(binary.sections));
   require_same_wrappers(result, binary);
   return result;
+} catch (const BytesNotKept&) {
+  throw FormatError("one of its tables lies among its bundles");
 }
-
-SourcePtr thin_linked(Input& input, std::uint64_t size, const Extent& fatbin, const EntryChoice& choose) {
-  const auto rest = std::make_shared<Excerpt>(size);
-  rest->keep_until(fatbin.offset, input);
-  Input section(util::next_bytes(input, fatbin.size));
-  const std::vector<ThinBundle> thin = thin_bundles(section, fatbin.size, choose);
-  if (std::ranges::none_of(thin, &ThinBundle::has_changed)) return nullptr;
-  rest->keep_until(size, input);
-  try {
-    return with_bundles(rest, fatbin, thin);
-  } catch (const BytesNotKept&) {
-    throw FormatError("one of its tables lies among its bundles");
-  }
-}
-
-}  // namespace
 
 std::string obstacle_to_thinning(const GpuCode& code) {
   if (code.kind == FileKind::static_archive || code.kind == FileKind::object) return "it is not linked yet";

@@ -13,4 +13,8 @@ std::string obstacle_to_thinning(const GpuCode& code);
 // A file that is not fully understood is a FormatError, which says why.
 util::SourcePtr thin_file(util::Input& input, std::uint64_t size, const GpuCode& code, const EntryChoice& choose);
 
+// The last step for a library or a program. `file` need not have the bytes of `fatbin`, from whose start the bundles'
+// old offsets count.
+util::SourcePtr with_bundles(const util::SourcePtr& file, const Extent& fatbin, const std::vector<ThinBundle>& thin);
+
 }  // namespace gfxstack::binary

@@ -80,8 +80,9 @@ void examine(const Request& request, const std::function<void(const Subject&)>& 
   // A misspelt site should not have to wait for the scan.
   if (!request.site.empty()) catalogue::find_site(request.site, request.data);
   inventory::Progress unwatched;
-  const auto inventory = inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
-                                                   request.progress != nullptr ? *request.progress : unwatched);
+  const auto inventory =
+      inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
+                                request.progress != nullptr ? *request.progress : unwatched, request.first_reader);
   Request asked = request;
   if (asked.gpus.empty() && !inventory->artifact().config.labels.contains(std::string(kGpusLabel)))
     asked.gpus = request.unlabelled_gpus;

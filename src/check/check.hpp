@@ -31,6 +31,7 @@ struct Request {
   std::vector<gpu::Gpu> unlabelled_gpus;  // stand in for the label of an artifact that has none
   bool excuses_base = false;              // errors in the base image's layers are warnings, unless they cost a GPU
   inventory::Progress* progress = nullptr;
+  inventory::FirstReader first_reader;
 };
 
 // Throws if the job cannot be done. What is wrong inside a sound artifact is in the report.

@@ -14,13 +14,11 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
   virtual void write(util::Bytes bytes) = 0;
-  // Waits for the work in hand, and so frees its memory. The output is the same with or without this.
-  virtual void rest() {}
   virtual void finish() = 0;
 };
 
-// gzip or zstd, a chunk on each core. The output does not depend on how many there are.
-std::unique_ptr<Encoder> parallel_encoder(Compression compression, Sink sink);
+// One frame, with a checksum.
+std::string checked_zstd_frame(util::Bytes bytes);
 
 // Whether long stretches come again from far back. Searching for them costs zstd much time.
 enum class FarRepeats { unlikely, likely };

@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
+
 #include "image/utf8_locale.hpp"
 
 namespace gfxstack::image {
@@ -38,7 +40,9 @@ ArchiveWriter::ArchiveWriter(Format format, codec::Sink sink)
   const auto write = [](archive*, void* self, const void* bytes, std::size_t size) -> la_ssize_t {
     ArchiveWriter& writer = *static_cast<ArchiveWriter*>(self);
     try {
-      if (writer.sink_) writer.sink_({static_cast<const char*>(bytes), size});
+      const std::size_t muted = std::min<std::uint64_t>(writer.muted_, size);
+      writer.muted_ -= muted;
+      if (writer.sink_ && muted < size) writer.sink_(util::Bytes(static_cast<const char*>(bytes), size).substr(muted));
       return static_cast<la_ssize_t>(size);
     } catch (...) {
       writer.failure_ = std::current_exception();
@@ -60,18 +64,31 @@ void ArchiveWriter::require_ok(bool ok, const std::string& path) {
   if (!ok) throw util::Error("cannot write " + path + ": " + (reason == nullptr ? "libarchive failed" : reason));
 }
 
-void ArchiveWriter::add(const Entry& entry, const Attributes& attributes, util::Input* content) {
+void ArchiveWriter::write_header(const Entry& entry, const Attributes& attributes) {
   const auto locale = format_ == Format::zip ? std::make_optional<Utf8Locale>() : std::nullopt;
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> member(archive_entry_new(), archive_entry_free);
   describe(member.get(), entry, attributes);
   // The warnings are about names that are not in the locale's encoding, and those are written as they are.
   require_ok(archive_write_header(archive_.get(), member.get()) >= ARCHIVE_WARN, entry.path);
+}
+
+void ArchiveWriter::add(const Entry& entry, const Attributes& attributes, util::Input* content) {
+  write_header(entry, attributes);
   for (std::uint64_t left = entry.type == EntryType::file ? entry.size : 0; left > 0;) {
     const util::Bytes chunk = content == nullptr ? "" : content->take(left);
     if (chunk.empty()) throw util::Error(entry.path + " ended early");
     require_ok(archive_write_data(archive_.get(), chunk.data(), chunk.size()) == std::ssize(chunk), entry.path);
     left -= chunk.size();
   }
+  require_ok(archive_write_finish_entry(archive_.get()) == ARCHIVE_OK, entry.path);
+}
+
+void ArchiveWriter::add_around(const Entry& entry, const Attributes& attributes,
+                               const std::function<void()>& write_content) {
+  write_header(entry, attributes);
+  write_content();
+  // libarchive fills a member that it was not given with zeros.
+  muted_ = entry.size;
   require_ok(archive_write_finish_entry(archive_.get()) == ARCHIVE_OK, entry.path);
 }
 

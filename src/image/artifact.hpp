@@ -27,6 +27,11 @@ struct Attributes {
   std::uint64_t device = 0;
   std::map<std::string, std::string> extended;
   std::string path_in_wheel;  // which may not be its path once installed
+
+  static auto fields(auto& self) {
+    return std::tie(self.seconds, self.nanoseconds, self.owner_name, self.group_name, self.special_type, self.device,
+                    self.extended, self.path_in_wheel);
+  }
 };
 
 using AttributeReader = std::function<Attributes()>;

@@ -1,5 +1,6 @@
 #include "image/blob.hpp"
 
+#include "image/archive_reader.hpp"
 #include "image/pipeline.hpp"
 
 namespace gfxstack::image {
@@ -52,25 +53,42 @@ Blob blob_of(const Layer& layer, const std::string& inflated_digest) {
 BlobWriter::BlobWriter(util::Path file, codec::Compression compression)
     : blob_{.compression = compression, .staged = std::move(file)},
       file_(util::File::create(blob_.staged)),
-      encoder_(codec::parallel_encoder(compression, [this](util::Bytes bytes) {
+      encoder_(compression, [this](util::Bytes bytes) {
         stored_.update(bytes);
         file_.write(bytes);
         blob_.size += bytes.size();
-      })) {}
+      }) {}
 
 void BlobWriter::write(util::Bytes tar) {
-  inflated_.update(tar);
   inflated_size_ += tar.size();
-  encoder_->write(tar);
+  encoder_.write(tar);
+}
+
+void BlobWriter::splice(const codec::Packed& tar) {
+  inflated_size_ += tar.plain.size;
+  encoder_.splice(tar);
 }
 
 Blob BlobWriter::finish() {
-  encoder_->finish();
+  encoder_.finish();
   file_ = {};
   blob_.digest = stored_.finish();
-  blob_.inflated_digest = inflated_.finish();
   blob_.open = [path = blob_.staged] { return util::producer_of(util::source_of(util::File::open(path))); };
   return blob_;
+}
+
+Layer layer_of(Blob& blob) {
+  Layer layer = blob_layer(blob.digest, DigestOf::stored, blob.size, blob.open);
+  layer.read = [&blob](const Visitor& visit, Meter& meter) {
+    Pipeline pipeline(blob.open(), &meter, DigestOf::inflated);
+    ArchiveReader(pipeline.input(), ArchiveReader::Format::tar).visit_all(visit);
+    blob.inflated_digest = pipeline.finish();
+  };
+  return layer;
+}
+
+void learn_inflated_digest(Blob& blob) {
+  if (blob.inflated_digest.empty()) blob.inflated_digest = Pipeline(blob.open(), nullptr, DigestOf::inflated).finish();
 }
 
 }  // namespace gfxstack::image

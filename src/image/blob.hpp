@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "codec/compress.hpp"
+#include "codec/chunks.hpp"
 #include "codec/digest.hpp"
 #include "image/artifact.hpp"
 #include "util/file.hpp"
@@ -18,8 +18,8 @@ struct Blob {
   Opener open;  // reading it to its end verifies the digest
   // These two are a layer's.
   codec::Compression compression = codec::Compression::none;
-  std::string inflated_digest;
-  util::Path staged;  // the scratch file that holds it, if one does; whoever publishes it may take that
+  std::string inflated_digest;  // of a new blob, empty until that is read back
+  util::Path staged;            // the scratch file that holds it, if one does; whoever publishes it may take that
 };
 
 Blob blob_of(const std::string& document);
@@ -33,8 +33,11 @@ class BlobWriter {
   BlobWriter(util::Path file, codec::Compression compression);
 
   void write(util::Bytes tar);
+  // Both as in codec::ChunkedEncoder.
+  void cut() { encoder_.cut(); }
+  void splice(const codec::Packed& tar);
   // Gives back the memory that it can, before a long wait.
-  void rest() { encoder_->rest(); }
+  void rest() { encoder_.rest(); }
   Blob finish();
 
   std::uint64_t inflated_size() const { return inflated_size_; }
@@ -43,9 +46,13 @@ class BlobWriter {
   Blob blob_;
   util::File file_;
   codec::Digester stored_;
-  codec::Digester inflated_;
   std::uint64_t inflated_size_ = 0;
-  std::unique_ptr<codec::Encoder> encoder_;
+  codec::ChunkedEncoder encoder_;
 };
+
+// A new blob as a layer. Reading that tests the compression's checksums, and sets the blob's `inflated_digest`.
+Layer layer_of(Blob& blob);
+// Sets it, unless it is known.
+void learn_inflated_digest(Blob& blob);
 
 }  // namespace gfxstack::image

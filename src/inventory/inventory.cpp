@@ -50,8 +50,9 @@ std::string Inventory::shown_path(const Node& node) const {
 }
 
 std::unique_ptr<Inventory> take_inventory(const std::vector<std::string>& names, const image::OpenOptions& open,
-                                          const binary::ReadOptions& read, Progress& progress) {
-  Scanner scanner(read, open.cache, progress);
+                                          const binary::ReadOptions& read, Progress& progress,
+                                          const FirstReader& first_reader) {
+  Scanner scanner(read, open.cache, progress, first_reader);
   image::Artifact whole;
   std::vector<std::shared_ptr<const LayerFacts>> layers;
   for (const std::string& name : names) {

@@ -45,6 +45,7 @@ class Inventory {
 
 // Several artifacts make one tree, as if installed in order.
 std::unique_ptr<Inventory> take_inventory(const std::vector<std::string>& names, const image::OpenOptions& open,
-                                          const binary::ReadOptions& read, Progress& progress);
+                                          const binary::ReadOptions& read, Progress& progress,
+                                          const FirstReader& first_reader = {});
 
 }  // namespace gfxstack::inventory

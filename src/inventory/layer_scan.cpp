@@ -84,7 +84,7 @@ LayerScan scan_layer(const image::Layer& layer, ScanContext& context) {
       file.hash = hash_while(*content, extract);
     }
   };
-  layer.read(visit, context.meter);
+  context.first_reader ? context.first_reader(layer, visit, context.meter) : layer.read(visit, context.meter);
   if (layer.reopen) hash_lookalikes(layer, scan.files);
   scan.files.shrink_to_fit();
   return scan;

@@ -10,10 +10,14 @@ namespace gfxstack::inventory {
 // Beyond this many files in an artifact, it is refused.
 inline constexpr std::uint64_t kMostFiles = 5'000'000;
 
+// Stands in for a layer's read() when that is scanned, for a caller who has its own use for the files that go by.
+using FirstReader = std::function<void(const image::Layer&, const image::Visitor&, image::Meter&)>;
+
 // What the scans of one artifact's layers share.
 struct ScanContext {
   binary::ReadOptions options;
   image::Meter& meter;
+  FirstReader first_reader;  // may be empty
   std::atomic<std::uint64_t> files{0};
   std::atomic<std::uint64_t> files_read_twice{0};
   std::atomic<bool> cancelled{false};

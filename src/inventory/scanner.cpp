@@ -26,8 +26,9 @@ std::string verified_key(const image::Layer& layer) { return "verified " + layer
 
 }  // namespace
 
-Scanner::Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Progress& progress)
-    : context_{.options = options, .meter = progress.done},
+Scanner::Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Progress& progress,
+                 FirstReader first_reader)
+    : context_{.options = options, .meter = progress.done, .first_reader = std::move(first_reader)},
       cache_(std::move(cache)),
       key_prefix_(
           fmt::format("layer {} {} {} ", kScannerHash, codec::content_hash(options.table.source_text()), options.deep)),

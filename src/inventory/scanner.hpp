@@ -24,7 +24,8 @@ struct ScanCounts {
 // Gets the facts of layers: from the cache where it can, else by reading them, several at a time.
 class Scanner final : public image::LayerSink {
  public:
-  Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Progress& progress);
+  Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Progress& progress,
+          FirstReader first_reader = {});
 
   bool knows(const std::string& digest) override;
   void take(const image::Layer& layer) override;

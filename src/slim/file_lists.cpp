@@ -31,18 +31,23 @@ FileLists::FileLists(const inventory::Inventory& inventory, const Plan& plan) : 
   for (const Node* list : inventory::Tree::below(inventory.tree().root())) {
     if (!list->is_file() || !(is_record(*list) || list->name.ends_with(".list")) || list->facts().packages.empty())
       continue;
-    const auto changes = [&](const std::string& path) {
-      const Node* file = named_by(*list, path);
-      return file != nullptr && (plan.drops(*file) || plan.change_of(*file) != nullptr);
-    };
-    if (std::ranges::none_of(list->facts().packages[0].files, changes)) continue;
-    lists_.emplace(list->stored, list);
-    need_sha256_ = need_sha256_ || is_record(*list);
     const Node* sums = list->parent->child(std::string(list->name.substr(0, list->name.rfind('.'))).append(kSums));
-    if (sums == nullptr || !sums->is_file()) continue;
-    lists_.emplace(sums->stored, sums);
-    need_md5_ = true;
+    if (sums != nullptr && !sums->is_file()) sums = nullptr;
+    for (const std::string& path : list->facts().packages[0].files) {
+      const Node* file = named_by(*list, path);
+      if (file == nullptr || !(plan.drops(*file) || plan.change_of(*file) != nullptr)) continue;
+      lists_.emplace(list->stored, list);
+      if (is_record(*list)) needs_[file->stored].sha256 = true;
+      if (sums == nullptr) continue;
+      lists_.emplace(sums->stored, sums);
+      needs_[file->stored].md5 = true;
+    }
   }
+}
+
+Sums::Needs FileLists::needs_of(const inventory::Stored* file) const {
+  const auto found = needs_.find(file);
+  return found == needs_.end() ? Sums::Needs() : found->second;
 }
 
 // Links in the folders are followed, but not one at the end.
@@ -62,10 +67,12 @@ std::string FileLists::corrected_line(const Node& list, std::string_view line) c
                                                     : std::string(words.substr(has_md5 ? kMd5Digits + 2 : 0)));
   if (file != nullptr && plan_.drops(*file)) return "";
   const Change* change = file == nullptr ? nullptr : plan_.change_of(*file);
-  if (change != nullptr && has_md5) return std::string(codec::digest_hex(change->md5)).append(line.substr(kMd5Digits));
+  // A file that a package sums but does not list is not its own.
+  if (change != nullptr && has_md5 && needs_of(file->stored).md5)
+    return std::string(codec::digest_hex(change->sums.md5)).append(line.substr(kMd5Digits));
   if (change == nullptr || !is_record(list)) return std::string(line);
   const std::string_view before_size = words.substr(0, words.rfind(','));
-  return fmt::format("{},{},{}{}", before_size.substr(0, before_size.rfind(',')), as_in_record(change->sha256),
+  return fmt::format("{},{},{}{}", before_size.substr(0, before_size.rfind(',')), as_in_record(change->sums.sha256),
                      file->size() - change->bytes, line.substr(words.size()));
 }
 

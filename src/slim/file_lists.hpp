@@ -15,8 +15,7 @@ class FileLists {
   FileLists(const inventory::Inventory& inventory, const Plan& plan);
 
   const std::unordered_map<const inventory::Stored*, const inventory::Node*>& all() const { return lists_; }
-  bool need_sha256() const { return need_sha256_; }
-  bool need_md5() const { return need_md5_; }
+  Sums::Needs needs_of(const inventory::Stored* file) const;
 
   // Call it when all other files have been written, so that the plan has their sums.
   std::string corrected(const inventory::Stored& list, std::string_view text) const;
@@ -28,8 +27,7 @@ class FileLists {
   const inventory::Inventory& inventory_;
   const Plan& plan_;
   std::unordered_map<const inventory::Stored*, const inventory::Node*> lists_;
-  bool need_sha256_ = false;
-  bool need_md5_ = false;
+  std::unordered_map<const inventory::Stored*, Sums::Needs> needs_;
 };
 
 }  // namespace gfxstack::slim

@@ -19,7 +19,7 @@ class FileOutput final : public Output, public FileSink {
     if (artifact.source != (zip_ ? "wheel" : "file"))
       throw util::Error(artifact.name + " is not a wheel, so it cannot become one", "write --output oci-archive:FILE");
     progress.total += artifact.layers[0].stored_bytes;
-    rewriter.run({0}, [this](std::size_t /*layer*/) -> FileSink& { return start(); }, progress.done);
+    rewriter.run({0}, [this](std::size_t /*layer*/) -> FileSink& { return start(); }, progress.done, nullptr);
     if (!zip_) fs::permissions(pending_.path(), fs::status(artifact.name).permissions() & fs::perms::all);
   }
 

@@ -44,7 +44,15 @@ std::map<std::string, std::string> labels_for(const check::Subject& subject, Dep
 class ImageOutput final : public Output {
  public:
   explicit ImageOutput(const Request& request)
-      : request_(request), destination_(destination_of(request)), scratch_(scratch_place(destination_)) {}
+      : request_(request),
+        destination_(destination_of(request)),
+        scratch_(scratch_place(destination_)),
+        drafts_(request, scratch_.path()) {}
+
+  inventory::FirstReader first_reader() override {
+    // Without GPUs, the image's label will name them.
+    return request_.what.gpus.empty() ? inventory::FirstReader() : std::bind_front(&Drafts::read, &drafts_);
+  }
 
   void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) override {
     const Artifact& artifact = subject.inventory.artifact();
@@ -55,7 +63,10 @@ class ImageOutput final : public Output {
     };
     std::vector<std::size_t> to_read;
     for (std::size_t layer = 0; layer < artifact.layers.size(); ++layer) {
-      if (could_stay(layer) && !rewriter.may_change(layer)) continue;
+      if (could_stay(layer) && !rewriter.may_change(layer)) {
+        drafts_.take(artifact.layers[layer]);
+        continue;
+      }
       to_read.push_back(layer);
       progress.total += artifact.layers[layer].stored_bytes;
     }
@@ -65,7 +76,7 @@ class ImageOutput final : public Output {
         [&](std::size_t layer) -> FileSink& {
           return parts[layer].emplace(file_for(layer), request_.compression, request_.largest_layer);
         },
-        progress.done);
+        progress.done, &drafts_);
 
     for (std::size_t layer = 0; layer < parts.size(); ++layer) {
       stays_.push_back(could_stay(layer) && !rewriter.has_changed(layer));
@@ -79,9 +90,8 @@ class ImageOutput final : public Output {
     const std::vector<image::Layer> old = std::exchange(artifact.layers, {});
     Artifact written{.name = "the result"};
     for (std::size_t layer = 0; layer < old.size(); ++layer)
-      for (const Blob& part : layers_[layer])
-        if (!stays_[layer])
-          written.layers.push_back(image::blob_layer(part.digest, image::DigestOf::stored, part.size, part.open));
+      for (Blob& part : layers_[layer])
+        if (!stays_[layer]) written.layers.push_back(image::layer_of(part));
     const auto scanned = scanner.scan(written);
 
     std::vector<std::shared_ptr<const inventory::LayerFacts>> facts;
@@ -100,7 +110,10 @@ class ImageOutput final : public Output {
     const Artifact& artifact = subject.inventory.artifact();
     const std::string entrypoint = add_run_script(artifact);
     std::vector<Blob> all;
-    for (const std::vector<Blob>& parts : layers_) util::append(all, parts);
+    for (std::vector<Blob>& parts : layers_) {
+      std::ranges::for_each(parts, image::learn_inflated_digest);
+      util::append(all, parts);
+    }
     const image::NewImage image(new_configuration(artifact, layers_, labels_for(subject, request_.depth), entrypoint),
                                 all);
     for (const Blob& layer : all) {
@@ -129,10 +142,12 @@ class ImageOutput final : public Output {
         blob.compression == Compression::none && artifact.source != "registry" && !artifact.source.starts_with("oci");
     const bool is_foreign = blob.compression == Compression::xz || blob.compression == Compression::bzip2;
     if (!is_foreign && !(is_plain && destination_.wants_compressed_layers())) return blob;
-    image::Pipeline tar(blob.open(), nullptr);
+    image::Pipeline tar(blob.open(), nullptr, image::DigestOf::inflated);
     image::BlobWriter writer(file_for(layer), request_.compression);
     for (util::Bytes chunk; !(chunk = tar.input().take()).empty();) writer.write(chunk);
-    return writer.finish();
+    blob = writer.finish();
+    blob.inflated_digest = tar.finish();
+    return blob;
   }
 
   // A SIF keeps its command in a script that Apptainer overwrites when it makes one. Returns the path of a copy.
@@ -157,6 +172,7 @@ class ImageOutput final : public Output {
   const Request& request_;
   image::Destination destination_;
   util::ScratchFolder scratch_;
+  Drafts drafts_;
   NewLayers layers_;
   std::vector<bool> stays_;
 };

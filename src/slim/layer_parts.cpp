@@ -50,15 +50,35 @@ void LayerParts::add_parents(const std::string& name, Part& part) const {
   }
 }
 
+LayerParts::Part& LayerParts::prepare_for(const image::Entry& entry, const inventory::Stored* stored) {
+  Part& part = part_for(entry, stored);
+  if (parts_.size() > 1) add_parents(image::member_name(entry.path), part);
+  return part;
+}
+
 void LayerParts::add(const image::Entry& entry, const image::Attributes& attributes, util::Input* content,
                      const inventory::Stored* stored) {
-  Part& part = part_for(entry, stored);
-  const std::string name = image::member_name(entry.path);
-  if (parts_.size() > 1) add_parents(name, part);
+  Part& part = prepare_for(entry, stored);
+  if (content != nullptr && stored != nullptr && has_own_chunks(stored->record->entry)) {
+    return part.tar.add_around(entry, attributes, [&] {
+      part.blob.cut();
+      const std::uint64_t start = part.blob.inflated_size();
+      for (util::Bytes chunk; !(chunk = content->take()).empty();) part.blob.write(chunk);
+      if (part.blob.inflated_size() - start != entry.size) throw util::Error(entry.path + " does not have its size");
+      part.blob.cut();
+    });
+  }
   part.tar.add(entry, attributes, content);
   if (entry.type != EntryType::folder) return;
+  const std::string name = image::member_name(entry.path);
   folders_[name] = {entry, attributes};
   part.folders.insert(name);
+}
+
+void LayerParts::add_packed(const image::Entry& entry, const image::Attributes& attributes,
+                            const codec::Packed& content, const inventory::Stored* stored) {
+  Part& part = prepare_for(entry, stored);
+  part.tar.add_around(entry, attributes, [&] { part.blob.splice(content); });
 }
 
 void LayerParts::rest() {

@@ -19,6 +19,8 @@ class LayerParts final : public FileSink {
 
   void add(const image::Entry& entry, const image::Attributes& attributes, util::Input* content,
            const inventory::Stored* stored) override;
+  void add_packed(const image::Entry& entry, const image::Attributes& attributes, const codec::Packed& content,
+                  const inventory::Stored* stored) override;
   void rest() override;
   void finish() override;
 
@@ -36,6 +38,7 @@ class LayerParts final : public FileSink {
 
   void start_part();
   Part& part_for(const image::Entry& entry, const inventory::Stored* stored);
+  Part& prepare_for(const image::Entry& entry, const inventory::Stored* stored);
   void add_parents(const std::string& name, Part& part) const;
 
   util::Path stem_;

@@ -11,6 +11,8 @@ namespace gfxstack::slim {
 class Output {
  public:
   virtual ~Output() = default;
+  // Lets it work ahead while the input is scanned.
+  virtual inventory::FirstReader first_reader() { return {}; }
   virtual void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) = 0;
   // As if it were an artifact of the input's kind, so that the same rules apply to both.
   virtual std::unique_ptr<inventory::Inventory> read_back(const check::Subject& subject,

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "slim/result.hpp"
+#include "slim/sums.hpp"
 #include "slim/wanted.hpp"
 
 namespace gfxstack::slim {
@@ -14,8 +15,7 @@ struct Change {
   Kind kind = Kind::dead;   // all but `bundles` drop the file
   std::uint64_t bytes = 0;  // saved; for bundles an estimate until the file is written
   std::string path;         // set for bundles
-  std::string sha256;       // as written, and likewise `md5`, if a list needs them
-  std::string md5;
+  Sums sums;                // as written
 };
 
 struct Plan {

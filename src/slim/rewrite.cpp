@@ -6,7 +6,6 @@
 
 #include "binary/excerpt.hpp"
 #include "binary/thin_file.hpp"
-#include "codec/digest.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
@@ -19,8 +18,6 @@ using image::EntryType;
 using inventory::Placing;
 using inventory::Stored;
 
-// Each may hold what stays of one library in a scratch file.
-constexpr std::size_t kMostLayersAtOnce = 4;
 // A file up to this size is held whole, so that it can still be copied if it cannot be thinned.
 constexpr std::uint64_t kLargestHeld = 16 * util::kMiB;
 
@@ -34,7 +31,8 @@ Entry whiteout_for(const Entry& entry) {
 // One layer on its way.
 class Rewriter::Pass {
  public:
-  Pass(Rewriter& whole, std::size_t layer) : whole_(whole), layer_(layer) {}
+  Pass(Rewriter& whole, std::size_t layer, std::unique_ptr<Draft> draft)
+      : whole_(whole), layer_(layer), draft_(std::move(draft)) {}
 
   // False if large files turned out to need copying after they had gone by. The next reading copies them.
   bool read(FileSink& sink, image::Meter& meter) {
@@ -46,15 +44,20 @@ class Rewriter::Pass {
     const auto require_same = [](bool is_same) {
       if (!is_same) throw util::Error("it changed while it was being read");
     };
-    source().read(
-        [&](const Entry& entry, const util::Content* content) {
-          if (whole_.cancelled_) throw util::Error("cancelled");
-          if (!entry.problem.empty()) throw util::Error(entry.path + " cannot be copied: " + entry.problem);
-          require_same(next < records.size() && records[next].entry.path == entry.path &&
-                       records[next].entry.size == entry.size);
-          visit(entry, content, whole_.inventory_.tree().placings(layer_)[next++]);
-        },
-        meter);
+    const auto visit_next = [&](const Entry& entry, const util::Content* content) {
+      if (whole_.cancelled_) throw util::Error("cancelled");
+      if (!entry.problem.empty()) throw util::Error(entry.path + " cannot be copied: " + entry.problem);
+      require_same(next < records.size() && records[next].entry.path == entry.path &&
+                   records[next].entry.size == entry.size);
+      visit(entry, content, next++);
+    };
+    if (draft_suffices()) {
+      draft_->replay(records, visit_next);
+      meter += source().stored_bytes;
+    } else {
+      source().read(visit_next, meter);
+    }
+    draft_.reset();
     require_same(next == records.size());
     if (is_spoilt_) return false;
     held_.empty() ? sink.finish() : sink.rest();
@@ -100,7 +103,39 @@ class Rewriter::Pass {
     if (!is_spoilt_) sink_->add(entry, attributes, content, stored);
   }
 
-  void visit(const Entry& entry, const util::Content* content, const Placing& placing) {
+  const std::vector<Placing>& placings() const { return whole_.inventory_.tree().placings(layer_); }
+
+  // The draft's piece for that entry, if it is what would be made of the file now.
+  const Piece* confirmed_piece(std::size_t index) const {
+    const Piece* piece = draft_ ? draft_->piece(index) : nullptr;
+    const Stored* stored = placings()[index].node == nullptr ? nullptr : placings()[index].node->stored;
+    if (piece == nullptr || stored == nullptr || whole_.corrects(stored)) return nullptr;
+    if (!piece->thinned) return whole_.plan_.changes.contains(stored) ? nullptr : piece;
+    if (!whole_.plan_.changes.contains(stored)) return nullptr;
+    const auto& [choices, fatbin, sums] = *piece->thinned;
+    const auto is_planned = [&](const auto& choice) {
+      return whole_.plan_.wanted.choose(choice.first) == choice.second;
+    };
+    const binary::Extent& scanned = stored->record->facts->binary.gpu_code.fatbin;
+    return std::ranges::all_of(choices, is_planned) && fatbin.offset == scanned.offset && fatbin.size == scanned.size &&
+                   sums.meet(whole_.lists_.needs_of(stored))
+               ? piece
+               : nullptr;
+  }
+
+  bool draft_suffices() const {
+    if (!draft_) return false;
+    const inventory::LayerFacts& records = *whole_.inventory_.layers()[layer_];
+    for (std::size_t index = 0; index < records.size(); ++index) {
+      const inventory::Node* node = placings()[index].node;
+      const bool goes = node != nullptr && whole_.plan_.drops(*node);
+      if (!goes && !Draft::holds(records[index].entry) && confirmed_piece(index) == nullptr) return false;
+    }
+    return true;
+  }
+
+  void visit(const Entry& entry, const util::Content* content, std::size_t index) {
+    const Placing& placing = placings()[index];
     const Attributes attributes = entry.attributes == nullptr ? Attributes() : (*entry.attributes)();
     const Stored* stored = placing.node == nullptr ? nullptr : placing.node->stored;
     util::Input* input = content == nullptr ? nullptr : &content->input;
@@ -108,6 +143,8 @@ class Rewriter::Pass {
     if (placing.node != nullptr && whole_.plan_.drops(*placing.node)) return drop(entry, placing);
     if (whole_.corrects(stored) && is_in_tree(*placing.node)) {
       held_.push_back({entry, attributes, stored, input == nullptr ? "" : input->read(entry.size)});
+    } else if (const Piece* piece = confirmed_piece(index)) {
+      add_piece(entry, attributes, *piece, stored);
     } else if (input != nullptr && whole_.plan_.changes.contains(stored) && !copied_.contains(stored)) {
       thin(entry, attributes, *content, stored);
     } else {
@@ -148,27 +185,29 @@ class Rewriter::Pass {
     add(entry, attributes, &again, stored);
   }
 
-  void add_thin(Entry entry, const Attributes& attributes, const util::SourcePtr& thin, const Stored* stored) {
+  // Gives the entry its new size.
+  Change& note_thinning(Entry& entry, std::uint64_t size, const Stored* stored) {
     note_change();
     Change& change = whole_.plan_.changes.at(stored);
-    change.bytes = entry.size - thin->size();
-    entry.size = thin->size();
-    codec::Digester sha256;
-    codec::Digester md5("md5:");
-    util::Input bytes(util::stream_of(thin));
-    util::Input summed(util::stream_of([&] {
-      const util::Bytes chunk = bytes.take();
-      if (whole_.lists_.need_sha256()) sha256.update(chunk);
-      if (whole_.lists_.need_md5()) md5.update(chunk);
-      return chunk;
-    }));
-    add(entry, attributes, &summed, stored);
-    change.sha256 = sha256.finish();
-    change.md5 = md5.finish();
+    change.bytes = std::exchange(entry.size, size) - size;
+    return change;
+  }
+
+  void add_thin(Entry entry, const Attributes& attributes, const util::SourcePtr& thin, const Stored* stored) {
+    Change& change = note_thinning(entry, thin->size(), stored);
+    change.sums = Sums::of(thin, whole_.lists_.needs_of(stored),
+                           [&](util::Input& input) { add(entry, attributes, &input, stored); });
+  }
+
+  void add_piece(Entry entry, const Attributes& attributes, const Piece& piece, const Stored* stored) {
+    if (piece.thinned) note_thinning(entry, piece.plain.size, stored).sums = piece.thinned->sums;
+    if (is_spoilt_) return;
+    draft_->spend(piece, [&](const codec::Packed& content) { sink_->add_packed(entry, attributes, content, stored); });
   }
 
   Rewriter& whole_;
   std::size_t layer_;
+  std::unique_ptr<Draft> draft_;  // serves the first reading only
   FileSink* sink_ = nullptr;
   bool is_spoilt_ = false;  // the rest is then read only to learn of other such files
   std::vector<HeldList> held_;
@@ -186,14 +225,15 @@ bool Rewriter::may_change(std::size_t layer) const {
 }
 
 void Rewriter::run(std::vector<std::size_t> layers, const std::function<FileSink&(std::size_t)>& open,
-                   image::Meter& meter) {
+                   image::Meter& meter, Drafts* drafts) {
   const std::vector<image::Layer>& sources = inventory_.artifact().layers;
   // The largest first, so that the small ones fill the gaps at the end.
   std::ranges::stable_sort(layers, std::greater(), [&](std::size_t layer) { return sources[layer].stored_bytes; });
   std::vector<std::unique_ptr<Pass>> passes(layers.size());
   util::run_in_parallel(layers.size(), kMostLayersAtOnce, cancelled_, [&](std::size_t index) {
     try {
-      passes[index] = std::make_unique<Pass>(*this, layers[index]);
+      passes[index] = std::make_unique<Pass>(*this, layers[index],
+                                             drafts == nullptr ? nullptr : drafts->take(sources[layers[index]]));
       image::Meter unwatched{0};
       for (image::Meter* each = &meter; !passes[index]->read(open(layers[index]), *each);) each = &unwatched;
     } catch (const util::Error& error) {

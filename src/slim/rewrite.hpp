@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 
+#include "slim/drafts.hpp"
 #include "slim/file_lists.hpp"
 
 namespace gfxstack::slim {
@@ -16,6 +17,11 @@ class FileSink {
   // `stored` is the same for all names of a regular file, and otherwise null.
   virtual void add(const image::Entry& entry, const image::Attributes& attributes, util::Input* content,
                    const inventory::Stored* stored) = 0;
+  // A regular file of a draft. Only the sinks of an output that makes drafts get these.
+  virtual void add_packed(const image::Entry& /*entry*/, const image::Attributes& /*attributes*/,
+                          const codec::Packed& /*content*/, const inventory::Stored* /*stored*/) {
+    throw std::logic_error("this output has no use for drafts");
+  }
   // Nothing will come for a long time.
   virtual void rest() {}
   virtual void finish() = 0;
@@ -28,9 +34,9 @@ class Rewriter {
 
   bool may_change(std::size_t layer) const;
   // Reads those layers, several at a time, each into the sink that `open` gives for it, and finishes that. When a
-  // layer has to start again, `open` is called again, and must give an empty sink.
+  // layer has to start again, `open` is called again, and must give an empty sink. `drafts` may be null.
   void run(std::vector<std::size_t> layers, const std::function<FileSink&(std::size_t layer)>& open,
-           image::Meter& meter);
+           image::Meter& meter, Drafts* drafts);
   bool has_changed(std::size_t layer) const { return changed_.contains(layer); }
   // Whether it is a list of files, and so may have another size.
   bool corrects(const inventory::Stored* file) const { return lists_.all().contains(file); }

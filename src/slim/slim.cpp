@@ -76,6 +76,7 @@ Result run(const Request& request) {
   if (!output && !request.output.empty()) output = image_output(request);
   check::Request what = request.what;
   what.open.spools = output != nullptr;
+  if (output) what.first_reader = output->first_reader();
   Result result;
   check::examine(what, [&](const check::Subject& subject) { result = slim(subject, request, output.get()); });
   return result;

@@ -21,13 +21,20 @@ Wanted::Wanted(const check::Subject& subject)
   for (const check::GpuCoverage& gpu : subject.gpus) {
     // By its own name, by the one that the image's override gives it, and by one that would help it.
     for (const gpu::Processor* processor :
-         {table_.find(gpu.gpu.target.processor), gpu.usual().device.processor, gpu.safe_override}) {
-      if (processor == nullptr) continue;
-      processors_.insert({processor->name, processor->generic});
-      if (loads_related) processors_.insert(processor->runs_code_for.begin(), processor->runs_code_for.end());
-      util::append(devices_, gpu::devices_for({processor->name}, table_));
-    }
+         {table_.find(gpu.gpu.target.processor), gpu.usual().device.processor, gpu.safe_override})
+      add(processor, loads_related ? Related::wanted : Related::unwanted);
   }
+}
+
+Wanted::Wanted(const gpu::Table& table, const std::vector<gpu::Gpu>& gpus, Related related) : table_(table) {
+  for (const gpu::Gpu& gpu : gpus) add(table_.find(gpu.target.processor), related);
+}
+
+void Wanted::add(const gpu::Processor* processor, Related related) {
+  if (processor == nullptr) return;
+  processors_.insert({processor->name, processor->generic});
+  if (related == Related::wanted) processors_.insert(processor->runs_code_for.begin(), processor->runs_code_for.end());
+  util::append(devices_, gpu::devices_for({processor->name}, table_));
 }
 
 std::vector<bool> Wanted::choose(const std::vector<std::string>& targets) const {

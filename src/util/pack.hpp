@@ -2,6 +2,7 @@
 
 // A compact private encoding for caches. A struct takes part by listing its members in `static auto fields(auto&)`.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,6 +39,14 @@ class Packer {
     for (const T& item : items) put(item);
   }
 
+  void put(const std::map<std::string, std::string>& items) {
+    put(items.size());
+    for (const auto& [key, value] : items) {
+      put(key);
+      put(value);
+    }
+  }
+
   template <class T>
   void put(const T& value)
     requires std::is_class_v<T>
@@ -72,6 +81,14 @@ class Unpacker {
     if (count > cursor_.rest().size()) throw FormatError("a cache entry is cut short");
     items.resize(count);
     for (T& item : items) get(item);
+  }
+
+  void get(std::map<std::string, std::string>& items) {
+    for (std::uint64_t left = number(); left > 0; --left) {
+      std::string key;
+      get(key);
+      get(items[key]);
+    }
   }
 
   template <class T>

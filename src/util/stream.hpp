@@ -80,4 +80,9 @@ class Input {
 // The next `count` bytes of `input`, which must outlive the stream. It is consumed only as far as chunks are asked for.
 std::unique_ptr<Stream> next_bytes(Input& input, std::uint64_t count);
 
+// Shows all of `input` to two readers at once, without a copy. The follower runs in a thread of its own. If both throw,
+// the leader's exception counts.
+void read_together(Input& input, const std::function<void(Input&)>& leader,
+                   const std::function<void(Input&)>& follower);
+
 }  // namespace gfxstack::util
