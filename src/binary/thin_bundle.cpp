@@ -95,14 +95,12 @@ void thin_plain(Input& old, std::uint64_t size, const EntryChoice& choose, Shelf
 struct Opened {
   Opened(Input& input, std::uint64_t size, const EntryChoice& choose)
       : header(peek_compressed_header(input, size)),
-        share(2 * std::min(header.inflated_size, codec::kFrameWindow)),
         inflated(util::buffered(codec::decompress(input, header.compression, codec::Frames::one))) {
     input.consume(header.size);
     layout = lay_out(peek_bundle_table(inflated, header.inflated_size), choose);
   }
 
   CompressedHeader header;
-  MemoryShare share;
   Input inflated;
   std::optional<NewLayout> layout;
 };
@@ -112,6 +110,9 @@ SourcePtr thin_compressed(Input& input, std::uint64_t size, const EntryChoice& c
   Opened old(input, size, choose);
   const std::optional<NewLayout>& layout = old.layout;
   if (!layout) return nullptr;
+  // A window takes memory only as it fills.
+  const MemoryShare share(std::min(old.header.inflated_size, codec::kFrameWindow) +
+                          std::min(layout->size, codec::kFrameWindow));
 
   CompressedHeader header = old.header;
   const auto frame = std::make_shared<Excerpt>(Input::kAll);

@@ -1,13 +1,12 @@
 #include "codec/chunks.hpp"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
+#include "codec/deflate_blocks.hpp"
 #include "util/parallel.hpp"
 
 namespace gfxstack::codec {
@@ -20,27 +19,6 @@ constexpr std::size_t kChunk = 2 * util::kMiB;
 constexpr std::size_t kSmallestForAThread = 64 * util::kKiB;
 constexpr std::size_t kMostChunksAtOnce = 16;
 
-std::uint8_t* c_bytes(Bytes bytes) { return reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data())); }
-
-// Deflate blocks that end on a byte, so that chunks can be joined.
-std::string deflated(Bytes chunk) {
-  std::string packed(chunk.size() + chunk.size() / 100 + util::kKiB, '\0');
-  std::vector<std::uint8_t> tables(ISAL_DEF_LVL2_DEFAULT);
-  const auto state = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(state.get());
-  state->level = 2;
-  state->level_buf = tables.data();
-  state->level_buf_size = static_cast<std::uint32_t>(tables.size());
-  state->flush = FULL_FLUSH;
-  state->next_in = c_bytes(chunk);
-  state->avail_in = static_cast<std::uint32_t>(chunk.size());
-  state->next_out = c_bytes(packed);
-  state->avail_out = static_cast<std::uint32_t>(packed.size());
-  if (isal_deflate_stateless(state.get()) != COMP_OK) throw util::Error("ISA-L could not compress");
-  packed.resize(state->total_out);
-  return packed;
-}
-
 }  // namespace
 
 ChunkPacker::ChunkPacker(Compression compression, Sink sink)
@@ -51,7 +29,7 @@ ChunkPacker::ChunkPacker(Compression compression, Sink sink)
 void ChunkPacker::write(Bytes bytes) {
   while (!bytes.empty()) {
     const Bytes part = bytes.substr(0, kChunk - chunk_.size());
-    if (is_gzip_) run_.crc = crc32_gzip_refl(run_.crc, c_bytes(part), part.size());
+    if (is_gzip_) run_.crc = crc32_gzip_refl(run_.crc, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
     run_.size += part.size();
     if (chunk_.size() + part.size() >= kSmallestForAThread) chunk_.reserve(kChunk);
     chunk_.append(part);
@@ -73,7 +51,7 @@ void ChunkPacker::rest() {
 void ChunkPacker::start_chunk() {
   pass_on_until(most_at_once_ - 1);
   const auto when = chunk_.size() < kSmallestForAThread ? std::launch::deferred : std::launch::async;
-  pending_.push_back(std::async(when, is_gzip_ ? deflated : checked_zstd_frame, std::exchange(chunk_, {})));
+  pending_.push_back(std::async(when, is_gzip_ ? deflate_blocks : checked_zstd_frame, std::exchange(chunk_, {})));
   ++started_;
 }
 

@@ -1,6 +1,10 @@
 #include "codec/content_hash.hpp"
 
 #include <xxhash.h>
+// Where the library has it, this header makes the same calls use the widest instructions of the processor.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include <new>
 

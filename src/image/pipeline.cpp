@@ -25,9 +25,14 @@ Pipeline::Pipeline(std::unique_ptr<util::Producer> stored, Meter* meter, DigestO
   });
   const bool digest_stored = digest_of == DigestOf::stored || (digest_of == DigestOf::inflated && plain);
   stored_.emplace(util::read_ahead(watched(std::move(rejoined), meter, digest_stored)));
-  if (!plain)
-    inflated_.emplace(
-        util::read_ahead(watched(codec::decompress(*stored_, compression), nullptr, digest_of == DigestOf::inflated)));
+  if (plain) return;
+  // Inflating is the slowest stage, so its thread does nothing else.
+  const std::shared_ptr inflating = util::read_ahead(codec::decompress(*stored_, compression));
+  inflated_.emplace(util::stream_of([this, inflating, digest_of] {
+    const util::Bytes chunk = inflating->next();
+    if (digest_of == DigestOf::inflated) digester_.update(chunk);
+    return chunk;
+  }));
 }
 
 std::unique_ptr<util::Producer> Pipeline::watched(std::unique_ptr<util::Producer> producer, Meter* meter,

@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "binary/bundle_layout.hpp"
 #include "binary/thin_at_sight.hpp"
 #include "util/pack.hpp"
 
@@ -13,7 +12,7 @@ using image::Entry;
 using util::Bytes;
 using util::Input;
 
-// A layer that stays as it is was drafted in vain, so one is given up if this much of it goes by with nothing to drop.
+// A layer that stays as it is was drafted in vain, so one is given up if this much of it comes before anything to drop.
 constexpr std::uint64_t kPatience = util::kGiB;
 constexpr std::size_t kLengthSize = sizeof(std::uint64_t);
 
@@ -25,21 +24,15 @@ class Draft::Writer {
  public:
   Writer(const Guess& guess, const util::Path& stem, codec::Compression compression)
       : guess_(guess),
-        draft_(std::make_unique<Draft>(stem)),
+        draft_(std::make_unique<Draft>(stem, compression)),
         held_file_(util::File::create(draft_->held_file_)),
-        chunks_file_(util::File::create(draft_->chunks_file_)),
-        held_(codec::Compression::gzip, [this](Bytes bytes) { held_file_.write(bytes); }),
-        chunks_(compression, [this](Bytes chunk) {
-          chunks_file_.write(chunk);
-          draft_->chunk_offsets_.push_back(draft_->chunk_offsets_.back() + chunk.size());
-        }) {}
+        held_(codec::Compression::gzip, [this](Bytes bytes) { held_file_.write(bytes); }) {}
 
-  bool is_worth_going_on() const { return !has_failed_ && (expects_change_ || seen_ < kPatience); }
+  bool has_given_up() const { return has_given_up_; }
 
   // Throws only what reading or the scan throws.
   void visit(const Entry& entry, const util::Content* content, const image::Visitor& scan) {
     const std::size_t index = count_++;
-    seen_ += entry.size;
     const bool goes = content != nullptr && guess_.drops(entry.path);
     expects_change_ = expects_change_ || goes;
     attempt([&] { hold_attributes(entry); });
@@ -48,25 +41,33 @@ class Draft::Writer {
       const util::Content shared{input, content->size, nullptr};
       scan(entry, &shared);
     };
-    if (holds(entry)) return hold_while(content->input, scan_from);
+    if (holds(entry)) {
+      weigh_copy(entry);
+      return hold_while(content->input, scan_from);
+    }
     util::read_together(content->input, scan_from, [&](Input& input) { attempt([&] { pack(index, entry, input); }); });
   }
 
   std::unique_ptr<Draft> finish() {
     attempt([&] {
       held_.finish();
-      chunks_.rest();
+      draft_->stash_.close();
     });
-    return expects_change_ && !has_failed_ ? std::move(draft_) : nullptr;
+    return expects_change_ && !has_given_up_ ? std::move(draft_) : nullptr;
   }
 
  private:
   // The job can be done without a draft, and needs less disk that way.
   template <class Step>
   void attempt(Step step) try {
-    if (!has_failed_) step();
+    if (!has_given_up_) step();
   } catch (const util::Error&) {
-    has_failed_ = true;
+    has_given_up_ = true;
+  }
+
+  void weigh_copy(const Entry& entry) {
+    copied_ += entry.size;
+    has_given_up_ = has_given_up_ || (!expects_change_ && copied_ > kPatience);
   }
 
   void hold_attributes(const Entry& entry) {
@@ -89,7 +90,7 @@ class Draft::Writer {
   }
 
   void pack_rest(Input& input) {
-    for (Bytes chunk; !(chunk = input.take()).empty();) chunks_.write(chunk);
+    for (Bytes chunk; !(chunk = input.take()).empty();) draft_->stash_.write(chunk);
   }
 
   // Nothing if the file is lost to the draft.
@@ -107,8 +108,9 @@ class Draft::Writer {
   void pack(std::size_t index, const Entry& entry, Input& input) {
     Thinned thinned;
     const std::optional<binary::Sighted> sighted = guess_.thins() ? thin(entry, input, thinned) : binary::Sighted();
-    if (!sighted) return;
-    Piece& piece = draft_->pieces_[index] = {.first_chunk = chunks_.chunks_started()};
+    if (sighted && !sighted->thin) weigh_copy(entry);
+    if (!sighted || has_given_up_) return;
+    Piece& piece = draft_->pieces_[index];
     if (sighted->thin) {
       thinned.fatbin = sighted->fatbin;
       thinned.sums = Sums::of(sighted->thin, {Guess::needs_sha256(entry.path), Guess::needs_md5(entry.path)},
@@ -120,20 +122,17 @@ class Draft::Writer {
       pack_rest(passed);
       pack_rest(input);
     }
-    piece.plain = chunks_.cut();
-    piece.end_chunk = chunks_.chunks_started();
+    piece.ticket = draft_->stash_.end_file();
   }
 
   const Guess& guess_;
   std::unique_ptr<Draft> draft_;
   util::File held_file_;
-  util::File chunks_file_;
   codec::ChunkedEncoder held_;
-  codec::ChunkPacker chunks_;
   std::size_t count_ = 0;
-  std::uint64_t seen_ = 0;
+  std::uint64_t copied_ = 0;
   bool expects_change_ = false;
-  bool has_failed_ = false;
+  bool has_given_up_ = false;
 };
 
 std::unique_ptr<Draft> Draft::make(const image::Layer& layer, const image::Visitor& scan, image::Meter& meter,
@@ -141,19 +140,18 @@ std::unique_ptr<Draft> Draft::make(const image::Layer& layer, const image::Visit
   std::optional<Writer> writer(std::in_place, guess, stem, compression);
   layer.read(
       [&](const Entry& entry, const util::Content* content) {
-        if (writer && !writer->is_worth_going_on()) writer.reset();
+        if (writer && writer->has_given_up()) writer.reset();
         writer ? writer->visit(entry, content, scan) : scan(entry, content);
       },
       meter);
   return writer ? writer->finish() : nullptr;
 }
 
-Draft::Draft(const util::Path& stem) : held_file_(stem.string() + "-held"), chunks_file_(stem.string() + "-chunks") {}
+Draft::Draft(const util::Path& stem, codec::Compression compression) : held_file_(stem), stash_(stem, compression) {}
 
 Draft::~Draft() {
   std::error_code ignored;
   std::filesystem::remove(held_file_, ignored);
-  std::filesystem::remove(chunks_file_, ignored);
 }
 
 void Draft::replay(const inventory::LayerFacts& records, const image::Visitor& visit) const {
@@ -178,13 +176,6 @@ void Draft::replay(const inventory::LayerFacts& records, const image::Visitor& v
 const Piece* Draft::piece(std::size_t index) const {
   const auto found = pieces_.find(index);
   return found == pieces_.end() ? nullptr : &found->second;
-}
-
-void Draft::spend(const Piece& piece, const std::function<void(const codec::Packed&)>& use) const {
-  const std::uint64_t start = chunk_offsets_.at(piece.first_chunk);
-  const std::uint64_t size = chunk_offsets_.at(piece.end_chunk) - start;
-  use({util::slice(util::source_of(util::File::open(chunks_file_)), start, size, "a draft"), piece.plain});
-  util::discard_range(chunks_file_, start, size);
 }
 
 }  // namespace gfxstack::slim

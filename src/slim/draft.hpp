@@ -7,9 +7,9 @@
 #include <optional>
 #include <unordered_map>
 
-#include "codec/chunks.hpp"
 #include "inventory/facts.hpp"
 #include "slim/guess.hpp"
+#include "slim/stash.hpp"
 #include "slim/sums.hpp"
 #include "util/file.hpp"
 
@@ -29,9 +29,7 @@ struct Thinned {
 
 // One large file.
 struct Piece {
-  std::size_t first_chunk = 0;
-  std::size_t end_chunk = 0;
-  codec::Tally plain;
+  Stash::Ticket ticket;
   std::optional<Thinned> thinned;
 };
 
@@ -42,7 +40,7 @@ class Draft {
   static std::unique_ptr<Draft> make(const image::Layer& layer, const image::Visitor& scan, image::Meter& meter,
                                      const Guess& guess, const util::Path& stem, codec::Compression compression);
 
-  explicit Draft(const util::Path& stem);
+  Draft(const util::Path& stem, codec::Compression compression);
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -54,15 +52,13 @@ class Draft {
 
   // By its place in the layer; null if there is none.
   const Piece* piece(std::size_t index) const;
-  // Once for each piece: its disk space is then given back.
-  void spend(const Piece& piece, const std::function<void(const codec::Packed&)>& use) const;
+  Stash& stash() { return stash_; }
 
  private:
   class Writer;
 
   util::Path held_file_;
-  util::Path chunks_file_;
-  std::vector<std::uint64_t> chunk_offsets_{0};
+  Stash stash_;
   std::unordered_map<std::size_t, Piece> pieces_;
 };
 

@@ -200,9 +200,10 @@ class Rewriter::Pass {
   }
 
   void add_piece(Entry entry, const Attributes& attributes, const Piece& piece, const Stored* stored) {
-    if (piece.thinned) note_thinning(entry, piece.plain.size, stored).sums = piece.thinned->sums;
+    if (piece.thinned) note_thinning(entry, piece.ticket.plain.size, stored).sums = piece.thinned->sums;
     if (is_spoilt_) return;
-    draft_->spend(piece, [&](const codec::Packed& content) { sink_->add_packed(entry, attributes, content, stored); });
+    draft_->stash().take(piece.ticket,
+                         [&](const codec::Packed& content) { sink_->add_packed(entry, attributes, content, stored); });
   }
 
   Rewriter& whole_;

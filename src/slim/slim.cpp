@@ -6,6 +6,7 @@
 
 #include "slim/comparison.hpp"
 #include "slim/output.hpp"
+#include "util/allocator.hpp"
 
 namespace gfxstack::slim {
 namespace {
@@ -72,6 +73,7 @@ void require_apart(const std::string& input, const util::Path& output) {
 }
 
 Result run(const Request& request) {
+  util::share_freed_memory();
   std::unique_ptr<Output> output = request.output.empty() ? nullptr : file_output(request);
   if (!output && !request.output.empty()) output = image_output(request);
   check::Request what = request.what;

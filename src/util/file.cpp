@@ -123,11 +123,6 @@ void write_file_atomically(const Path& path, std::string_view content) {
   output.commit();
 }
 
-void discard_range(const Path& path, std::uint64_t offset, std::uint64_t count) {
-  fallocate(open_with(path, O_WRONLY, "cannot write").descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-            static_cast<off_t>(offset), static_cast<off_t>(count));
-}
-
 void make_folders(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

@@ -53,8 +53,6 @@ class File {
 std::string read_file(const Path& path, std::uint64_t limit = std::uint64_t{16} << 20U);
 void write_file(const Path& path, std::string_view content);
 void write_file_atomically(const Path& path, std::string_view content);
-// Gives the disk space of that stretch back, where the file system can. It then reads as zeros.
-void discard_range(const Path& path, std::uint64_t offset, std::uint64_t count);
 void make_folders(const Path& path);
 
 // TMPDIR, or else /tmp. Throws if it is no folder.

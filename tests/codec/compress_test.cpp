@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "codec/chunks.hpp"
 #include "codec/content_hash.hpp"
+#include "codec/deflate_blocks.hpp"
 
 namespace gfxstack::codec {
 namespace {
@@ -36,6 +38,46 @@ TEST(FrameEncoder, StoresAFarRepeatOnceAndLosesNothingEitherWay) {
     EXPECT_TRUE(inflated.read(twice.size()) == twice);
     EXPECT_TRUE(inflated.available().empty());
   }
+}
+
+TEST(ChunkedEncoder, SplicingGivesWhatWritingGives) {
+  const std::string middle = noise(3 * util::kMiB) + std::string(2 * util::kMiB, 'a') + noise(1000);
+  for (const Compression compression : {Compression::gzip, Compression::zstd}) {
+    std::string written;
+    ChunkedEncoder plain(compression, [&](util::Bytes bytes) { written += bytes; });
+    plain.write("before");
+    plain.cut();
+    plain.write(middle);
+    plain.cut();
+    plain.write("after");
+    plain.finish();
+
+    std::string chunks;
+    ChunkPacker packer(compression, [&](util::Bytes bytes) { chunks += bytes; });
+    for (std::size_t at = 0; at < middle.size(); at += 99'999) packer.write(util::Bytes(middle).substr(at, 99'999));
+    const Tally tally = packer.cut();
+    packer.rest();
+    std::string spliced;
+    ChunkedEncoder joined(compression, [&](util::Bytes bytes) { spliced += bytes; });
+    joined.write("before");
+    joined.splice({util::source_of(chunks), tally});
+    joined.write("after");
+    joined.finish();
+
+    EXPECT_TRUE(spliced == written);
+    util::Input input(spliced);
+    util::Input inflated(util::buffered(decompress(input, compression)));
+    EXPECT_TRUE(inflated.read(2 * middle.size()) == "before" + middle + "after");
+  }
+}
+
+TEST(DeflateBlocks, StoresNoiseAndCompressesWhatLiesBetween) {
+  const std::string dense = noise(64 * util::kKiB);
+  std::string text;
+  while (text.size() < dense.size()) text += std::to_string(text.size() % 1000) + " ";
+  const std::string packed = deflate_blocks(dense + text.substr(0, dense.size()) + dense);
+  EXPECT_NE(packed.find(dense.substr(0, 32 * util::kKiB)), std::string::npos);
+  EXPECT_LT(packed.size(), 2 * dense.size() + text.size() / 10);
 }
 
 }  // namespace

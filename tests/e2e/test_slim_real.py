@@ -45,7 +45,11 @@ def comgr_code(root, tmp_path_factory):
 
 @pytest.mark.parametrize("gpu", ISAS)
 def test_every_rewritten_binary_registers_the_same_code(gfxstack, tmp_path, root, comgr_code, gpu):
-    report = gfxstack.slim(root, "--output", "oci:thin", gpu=gpu)
+    """The libraries of a folder are thinned by the plan, and those of an unknown image in its drafts."""
+    if gpu == "gfx942":
+        gfxstack.slim(root, "--data-only", "--output", "oci:data", gpu=gpu)
+    report = gfxstack.slim("data" if gpu == "gfx942" else root, "--no-cache", "--output", "oci:thin", gpu=gpu)
+    shutil.rmtree(tmp_path / "data", ignore_errors=True)
     assert [file for file in report["unchanged"] if "no code for" not in file["reason"]] == []
     tool("umoci", "raw", "unpack", "--image", f"{tmp_path}/thin:latest", tmp_path / "root")
     assert [

@@ -1,8 +1,10 @@
-// Whatever is accepted for thinning must come out no larger, and readable to its end.
+// Whatever is accepted for thinning must come out no larger, and readable to its end. Thinning at sight must
+// give the same bytes, or nothing.
 
 #include <cstdlib>
 
 #include "binary/reader.hpp"
+#include "binary/thin_at_sight.hpp"
 #include "binary/thin_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
@@ -12,17 +14,28 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     if (!kept.empty()) kept.back() = true;
     return kept;
   };
+  const util::Bytes bytes(data, size);
+  binary::Sighted sighted;
+  try {
+    util::Input input(bytes);
+    sighted = binary::thin_at_sight(input, size, last_only);
+  } catch (const util::FormatError&) {
+    sighted = {};
+  }
+
   util::SourcePtr thin;
   try {
     static const gpu::Table kTable;
-    const util::Bytes bytes(data, size);
     util::Input first(bytes);
     const binary::GpuCode code = binary::read_binary({first, size, util::source_of(bytes)}, {kTable}).gpu_code;
     util::Input second(bytes);
     if (binary::obstacle_to_thinning(code).empty()) thin = binary::thin_file(second, size, code, last_only);
   } catch (const util::FormatError&) {
-    return 0;
+    thin = nullptr;
   }
-  if (thin && thin->read(0, thin->size(), "the result").size() > size) std::abort();
+  const auto all_of = [](const util::SourcePtr& source) { return source->read(0, source->size(), "the result"); };
+  if (thin && all_of(thin).size() > size) std::abort();
+  if (thin && sighted.thin && all_of(sighted.thin) != all_of(thin)) std::abort();
+  if (sighted.passed && !bytes.starts_with(all_of(sighted.passed))) std::abort();
   return 0;
 }
