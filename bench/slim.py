@@ -16,6 +16,7 @@ from measure import quoted, row, side_by_side
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/release/gfxstack"
 SCRATCH = inputs.FOLDER / "scratch"
+PLAIN = inputs.FOLDER / "plain"
 CORES = len(os.sched_getaffinity(0))
 # Of the image's live files: the most that may be left compressed, and unpacked.
 TARGETS = {"gfx1100": (0.20, 0.20), "gfx942": (0.25, 0.33), "gfx90a": (0.25, 0.33)}
@@ -73,39 +74,52 @@ def sizes(image: Path) -> None:
         print("  left, in MB:", what_is_left(SCRATCH / "thin"))
 
 
-def peak_scratch(line: str) -> int:
-    """Of the open files that have no name. All others become the output."""
+def peak_disk(line: str) -> int:
+    """Of all that it writes, with a name or without, but for its cache."""
     peak = 0
     with subprocess.Popen(f"exec {line}", shell=True, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(OSError):
-                files = [path.stat() for path in Path(f"/proc/{process.pid}/fd").iterdir()]
-                peak = max(peak, sum(file.st_size for file in files if file.st_nlink == 0))
-            time.sleep(0.01)
+                opened = [path.stat() for path in Path(f"/proc/{process.pid}/fd").iterdir()]
+                named = [path.stat() for path in SCRATCH.glob(".partial*/**/*")]
+                files = [file for file in opened if file.st_nlink == 0] + named
+                peak = max(peak, sum({file.st_ino: file.st_size for file in files}.values()))
+            time.sleep(0.005)
     return peak
+
+
+def on_all_cores(files: list[Path], *program: str) -> str:
+    return quoted("printf", r"%s\0", *files) + " | " + quoted("xargs", "-0", "-n", "1", "-P", str(CORES), *program)
+
+
+def stock_tools(image: Path, result: Path) -> str:
+    """Debian's igzip has no threads, so each core gets an equal share of the result to compress."""
+    largest_first = sorted(layers_of(image), key=lambda layer: -layer.stat().st_size)
+    plain = PLAIN / "whole"
+    subprocess.run(f"{quoted('cat', *layers_of(result))} | igzip -dc > {quoted(plain)}", shell=True, check=True)
+    subprocess.run(["split", f"--number={CORES}", plain, PLAIN / "share-"], check=True)
+    plain.unlink()
+    compress = ("sh", "-c", f'igzip -2 -c "$0" > {quoted(SCRATCH)}/floor-$$.gz')
+    return f"{on_all_cores(largest_first, 'igzip', '-dc')} && {on_all_cores(sorted(PLAIN.iterdir()), *compress)}"
 
 
 def speed(image: Path) -> None:
     slim = command("slim", image, "--gpu=gfx1100", f"--output=oci:{SCRATCH}/thin")
     clear_scratch()
-    scratch = peak_scratch(slim)
+    disk = peak_disk(slim)
     written = [layer.stat().st_size for layer in layers_of(SCRATCH / "thin")]
-    plain = inputs.FOLDER / "thin.tar"
-    subprocess.run(
-        f"{quoted('cat', *layers_of(SCRATCH / 'thin'))} | igzip -dc > {quoted(plain)}", shell=True, check=True
-    )
-
-    largest_first = sorted(layers_of(image), key=lambda layer: -layer.stat().st_size)
-    inflate = quoted("printf", r"%s\0", *largest_first) + f" | xargs -0 -n 1 -P {CORES} igzip -dc"
-    floor = f"{inflate} && igzip -2 -T {CORES} -c < {quoted(plain)} > {quoted(SCRATCH / 'floor.gz')}"
-    least, cold, checked = side_by_side(floor, slim, slim, before=clear_scratch)
-    plain.unlink()
+    shutil.rmtree(PLAIN, ignore_errors=True)
+    PLAIN.mkdir()
+    floor = stock_tools(image, SCRATCH / "thin")
+    least, cold, checked = side_by_side(floor, slim, slim, rounds=5, before=clear_scratch)
+    shutil.rmtree(PLAIN)
     for name, cost in (("cold", cold), ("after a `check`", checked)):
         ratio = cost.seconds / least.seconds
-        measured = f"{ratio:.1f} times ({cost.seconds:.1f} s and {least.seconds:.1f} s)"
+        measured = f"{ratio:.2f} times ({cost.seconds:.1f} s and {least.seconds:.1f} s)"
         row(f"{name}, against `igzip`", measured, "at most 1.5", ratio <= 1.5)
-    row("peak memory", f"{cold.megabytes:.0f} MB", "at most 1000", cold.megabytes <= 1000)
-    allowed = sum(sorted(written)[-CORES:])
+    memory = max(cold.megabytes, checked.megabytes)
+    row("peak memory", f"{memory:.0f} MB", "at most 1000", memory <= 1000)
+    scratch, allowed = disk - sum(written), sum(sorted(written)[-CORES:])
     row(
         "disk beyond the output",
         f"{scratch / 1e6:.0f} MB",
