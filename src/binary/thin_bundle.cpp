@@ -1,7 +1,6 @@
 #include "binary/thin_bundle.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <deque>
 #include <mutex>
 
@@ -11,6 +10,7 @@
 #include "binary/patchwork.hpp"
 #include "codec/compress.hpp"
 #include "codec/digest.hpp"
+#include "util/budget.hpp"
 #include "util/lists.hpp"
 #include "util/parallel.hpp"
 
@@ -26,38 +26,11 @@ constexpr std::size_t kMostBundlesAtOnce = 16;
 constexpr std::uint64_t kLargestHeld = 16 * util::kMiB;
 constexpr std::size_t kEnoughForTable = 2 * kMostEntries * kLongestId;
 
-// Holds a share of the memory that all threads together may spend on the codecs' windows.
-class MemoryShare {
- public:
-  explicit MemoryShare(std::uint64_t bytes) : bytes_(bytes) {
-    std::unique_lock lock(pool().mutex);
-    pool().freed.wait(lock, [&] { return pool().taken == 0 || pool().taken + bytes_ <= kBudget; });
-    pool().taken += bytes_;
-  }
-  ~MemoryShare() {
-    const std::scoped_lock lock(pool().mutex);
-    pool().taken -= bytes_;
-    pool().freed.notify_all();
-  }
-  MemoryShare(const MemoryShare&) = delete;
-  MemoryShare& operator=(const MemoryShare&) = delete;
-
- private:
-  static constexpr std::uint64_t kBudget = 448 * util::kMiB;
-
-  struct Pool {
-    std::mutex mutex;
-    std::condition_variable freed;
-    std::uint64_t taken = 0;
-  };
-
-  static Pool& pool() {
-    static Pool one;
-    return one;
-  }
-
-  std::uint64_t bytes_;
-};
+// The memory that all threads together may spend on the codecs' windows.
+util::Budget& memory_for_windows() {
+  static util::Budget budget(448 * util::kMiB);
+  return budget;
+}
 
 // Where one file's new bundles wait, so that thousands of them share one allowance of memory and one scratch file.
 class Shelf {
@@ -111,8 +84,8 @@ SourcePtr thin_compressed(Input& input, std::uint64_t size, const EntryChoice& c
   const std::optional<NewLayout>& layout = old.layout;
   if (!layout) return nullptr;
   // A window takes memory only as it fills.
-  const MemoryShare share(std::min(old.header.inflated_size, codec::kFrameWindow) +
-                          std::min(layout->size, codec::kFrameWindow));
+  const util::Budget::Share share(memory_for_windows(), std::min(old.header.inflated_size, codec::kFrameWindow) +
+                                                            std::min(layout->size, codec::kFrameWindow));
 
   CompressedHeader header = old.header;
   const auto frame = std::make_shared<Excerpt>(Input::kAll);

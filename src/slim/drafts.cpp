@@ -13,8 +13,7 @@ Drafts::Drafts(const Request& request, util::Path folder)
 void Drafts::read(const image::Layer& layer, const image::Visitor& scan, image::Meter& meter) {
   // Other layers are no image's, and are mostly scanned without being read in full.
   if (!layer.stored) return layer.read(scan, meter);
-  turns_.acquire();
-  const std::unique_ptr<Drafts, void (*)(Drafts*)> turn(this, [](Drafts* self) { self->turns_.release(); });
+  const util::Budget::Share turn(turns_, 1);
   auto draft = Draft::make(layer, scan, meter, guess_, folder_ / fmt::format("draft-{}", started_++), compression_);
   const std::scoped_lock lock(mutex_);
   by_digest_[layer.digest] = std::move(draft);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <mutex>
-#include <semaphore>
 
 #include "slim/draft.hpp"
 #include "slim/slim.hpp"
+#include "util/budget.hpp"
 
 namespace gfxstack::slim {
 
@@ -27,7 +27,7 @@ class Drafts {
   codec::Compression compression_;
   util::Path folder_;
   std::atomic<std::size_t> started_{0};
-  std::counting_semaphore<> turns_{kMostLayersAtOnce};
+  util::Budget turns_{kMostLayersAtOnce};
   std::mutex mutex_;
   std::map<std::string, std::unique_ptr<Draft>> by_digest_;
 };
