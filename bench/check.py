@@ -1,17 +1,15 @@
 """Measures `check` beside its peers and prints the table of docs/performance.md. Run it through scripts/bench."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
 
 import debian
 import inputs
-from measure import once, quoted, row, side_by_side
+from measure import CORES, on_all_cores, once, quoted, row, side_by_side
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/release/gfxstack"
 SCRATCH = inputs.FOLDER / "scratch"
-CORES = len(os.sched_getaffinity(0))
 
 
 def check(artifact: Path, *flags: str) -> str:
@@ -28,7 +26,7 @@ def floor(image: Path) -> str:
     blobs = sorted(image.glob("blobs/sha256/*"), key=lambda blob: -blob.stat().st_size)
     layers = [blob for blob in blobs if blob.stat().st_size > 100_000]
     jobs = [f"igzip -dc < {quoted(blob)}" for blob in layers] + [quoted("openssl", "sha256", blob) for blob in layers]
-    return quoted("printf", r"%s\0", *jobs) + f" | xargs -0 -n 1 -P {CORES} sh -c"
+    return on_all_cores(jobs)
 
 
 def unpack_and_objdump(image: Path) -> str:

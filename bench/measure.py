@@ -1,5 +1,6 @@
 """Times commands, and prints ratios against their targets."""
 
+import os
 import shlex
 import statistics
 import subprocess
@@ -8,6 +9,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class Cost:
 
 def quoted(*words: str | Path) -> str:
     return shlex.join(str(word) for word in words)
+
+
+def on_all_cores(commands: list[str]) -> str:
+    """A shell command that starts them in order, one on each core."""
+    return quoted("printf", r"%s\0", *commands) + f" | xargs -0 -n 1 -P {CORES} sh -c"
 
 
 def once(command: str) -> Cost:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import subprocess
 import tarfile
@@ -12,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import inputs
-from measure import quoted, row, side_by_side
+from measure import CORES, on_all_cores, quoted, row, side_by_side
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/release/gfxstack"
 SCRATCH = inputs.FOLDER / "scratch"
 PLAIN = inputs.FOLDER / "plain"
-CORES = len(os.sched_getaffinity(0))
 # Of the image's live files: the most that may be left compressed, and unpacked.
 TARGETS = {"gfx1100": (0.20, 0.20), "gfx942": (0.25, 0.33), "gfx90a": (0.25, 0.33)}
 
@@ -88,10 +86,6 @@ def peak_disk(line: str) -> int:
     return peak
 
 
-def on_all_cores(files: list[Path], *program: str) -> str:
-    return quoted("printf", r"%s\0", *files) + " | " + quoted("xargs", "-0", "-n", "1", "-P", str(CORES), *program)
-
-
 def stock_tools(image: Path, result: Path) -> str:
     """Debian's igzip has no threads, so each core gets an equal share of the result to compress."""
     largest_first = sorted(layers_of(image), key=lambda layer: -layer.stat().st_size)
@@ -99,8 +93,9 @@ def stock_tools(image: Path, result: Path) -> str:
     subprocess.run(f"{quoted('cat', *layers_of(result))} | igzip -dc > {quoted(plain)}", shell=True, check=True)
     subprocess.run(["split", f"--number={CORES}", plain, PLAIN / "share-"], check=True)
     plain.unlink()
-    compress = ("sh", "-c", f'igzip -2 -c "$0" > {quoted(SCRATCH)}/floor-$$.gz')
-    return f"{on_all_cores(largest_first, 'igzip', '-dc')} && {on_all_cores(sorted(PLAIN.iterdir()), *compress)}"
+    inflate = [quoted("igzip", "-dc", layer) for layer in largest_first]
+    compress = [f"igzip -2 -c {quoted(share)} > {quoted(SCRATCH / share.name)}" for share in sorted(PLAIN.iterdir())]
+    return f"{on_all_cores(inflate)} && {on_all_cores(compress)}"
 
 
 def speed(image: Path) -> None:

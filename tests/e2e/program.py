@@ -2,7 +2,9 @@
 
 import json
 import os
+import resource
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -31,6 +33,16 @@ def tool(*argv, **options):
     result = subprocess.run([str(word) for word in argv], capture_output=True, check=False, **options)
     assert result.returncode == 0, f"{argv}: {result.stderr.decode(errors='replace')}"
     return result.stdout.decode(errors="surrogateescape")
+
+
+def with_files_up_to(size):
+    """A `preexec_fn` that stands in for a full disk: writing more to one file fails."""
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return limit
 
 
 class Program:

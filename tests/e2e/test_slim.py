@@ -23,6 +23,13 @@ from test_device_code import kpack_archive, kpack_library
 
 DATA = "opt/rocm/lib/rocblas/library"
 GPUS = ["gfx90a", "gfx942", "gfx1100"]
+# From about this size a file has compressed chunks of its own, and a draft thins it.
+LARGE = 70_000
+PADDING = f'const char padding[{LARGE}] = "x";'
+
+
+def large_library(*objects):
+    return hip.link(*(objects or [hip.compile_hip(*GPUS)]), hip.compile_c(PADDING))
 
 
 def noise(size, seed=1):
@@ -263,8 +270,9 @@ def traits(member):
     return [getattr(member, field) for field in fields], {k: v for k, v in member.pax_headers.items() if "xattr" in k}
 
 
-def test_owners_times_links_attributes_and_devices_survive(gfxstack, tmp_path):
-    images.layout(tmp_path / "fat", odd_layer(hip.library(*GPUS)))
+@pytest.mark.parametrize("is_large", [False, True])
+def test_owners_times_links_attributes_and_devices_survive(gfxstack, tmp_path, is_large):
+    images.layout(tmp_path / "fat", odd_layer(large_library() if is_large else hip.library(*GPUS)))
     assert gfxstack.slim("fat", "--output", "oci:thin")["output"]["layers_written"] == 1
     (before,), (after,) = members(tmp_path / "fat"), members(tmp_path / "thin")
     assert [traits(member) for member in after] == [traits(member) for member in before]

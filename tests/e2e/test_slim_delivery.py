@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import resource
 import signal
 import subprocess
 import time
@@ -12,7 +11,7 @@ import hip
 import images
 import packages
 import pytest
-from program import EXECUTABLE, tool
+from program import EXECUTABLE, tool, with_files_up_to
 from registries import isolate
 from reports import binaries
 from test_engine_sources import load
@@ -170,14 +169,10 @@ def test_a_damaged_layer_is_not_copied(gfxstack, tmp_path, fat):
 
 
 def test_a_full_disk_leaves_the_earlier_output(gfxstack, tmp_path, fat):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
     (tmp_path / "thin.tar").write_text("an earlier image")
     argv = [EXECUTABLE, "slim", fat.path, "--gpu", "gfx942", "--output", "thin.tar"]
     options = {"cwd": tmp_path, "env": gfxstack.environment, "capture_output": True, "text": True}
-    result = subprocess.run(argv, preexec_fn=limit_files, check=False, **options)
+    result = subprocess.run(argv, preexec_fn=with_files_up_to(100_000), check=False, **options)
     assert result.returncode == 2 and "cannot write" in result.stderr
     assert (tmp_path / "thin.tar").read_text() == "an earlier image" and not list(tmp_path.glob(".partial*"))
 

@@ -1,28 +1,18 @@
 """An unknown image is drafted while it is scanned. That saves reading it again, and never changes the result."""
 
 import hashlib
-import resource
 import shutil
-import signal
 import subprocess
 
 import hip
 import images
 import pytest
 from images import HardLink
-from program import EXECUTABLE, tool
+from program import EXECUTABLE, tool, with_files_up_to
 from registries import answer_from, isolate
 from stacks import SITE
-from test_slim import DATA, GPUS, members, noise, odd_layer, record_of, rocblas, traits, unpacked
+from test_slim import DATA, GPUS, LARGE, PADDING, large_library, noise, record_of, rocblas, unpacked
 from test_slim_binaries import LINKS, linked, registrar  # noqa: F401
-
-# Smaller files are only held, so they would test little.
-LARGE = 70_000
-PADDING = f'const char padding[{LARGE}] = "x";'
-
-
-def library(*objects):
-    return hip.link(*(objects or [hip.compile_hip(*GPUS)]), hip.compile_c(PADDING))
 
 
 @pytest.fixture
@@ -65,8 +55,8 @@ def test_a_binary_is_thinned_at_sight_as_it_is_alone(gfxstack, tmp_path, reads, 
 def test_a_usual_layer_is_read_once(reads, flags):
     staying = {
         "usr/lib/libplain.so": hip.link(hip.compile_c(PADDING)),
-        "usr/lib/libother.so": library(hip.compile_hip("gfx90a", "gfx1100")),
-        "usr/lib/libown.so": library(hip.compile_hip("gfx942")),
+        "usr/lib/libother.so": large_library(hip.compile_hip("gfx90a", "gfx1100")),
+        "usr/lib/libown.so": large_library(hip.compile_hip("gfx942")),
         "opt/rocm/lib/llvm/libomptarget-gfx90a.bc": noise(LARGE),
         f"{DATA}/table_gfx942.dat": noise(LARGE, 2),
         "data/a": noise(3_000_000, 3) + bytes(33 << 20),
@@ -77,7 +67,7 @@ def test_a_usual_layer_is_read_once(reads, flags):
     changing = {
         "var/lib/status": noise(LARGE, 5),
         f"{DATA}/table_gfx90a.dat": noise(LARGE, 6),
-        "usr/lib/libops.so": library(false_magic, hip.compile_hip(*GPUS)),
+        "usr/lib/libops.so": large_library(false_magic, hip.compile_hip(*GPUS)),
         "app/loose.co": hip.bundle(*GPUS) + bytes(LARGE),
     }
     lower = rocblas() | changing | staying | {"data/same": HardLink("data/b")}
@@ -86,13 +76,6 @@ def test_a_usual_layer_is_read_once(reads, flags):
     assert f"{DATA}/table_gfx90a.dat" not in reads.files
     for name in ("usr/lib/libops.so", "app/loose.co"):
         assert (len(reads.files[name]) < len(changing[name])) == ("--data-only" not in flags)
-
-
-def test_a_draft_keeps_every_attribute(tmp_path, gfxstack):
-    images.layout(tmp_path / "fat", odd_layer(library()))
-    assert gfxstack.slim("fat", "--output", "oci:thin")["output"]["layers_written"] == 1
-    (before,), (after,) = members(tmp_path / "fat"), members(tmp_path / "thin")
-    assert [traits(member) for member in after] == [traits(member) for member in before]
 
 
 @pytest.mark.parametrize(("folder", "count"), [(SITE, 1), ("opt/unusual", 2)])
@@ -112,66 +95,68 @@ def test_long_lists_stay_true(reads, folder, count):
             f"{folder}/ops-1.dist-info/RECORD": record_of(own, "ops-1.dist-info/RECORD"),
         }
 
-    assert reads(layer(library(), library())) == [count]
+    assert reads(layer(large_library(), large_library())) == [count]
     thin = reads.files["usr/lib/libops.so"]
-    assert len(thin) < len(library()) and reads.files == layer(thin, thin)
+    assert len(thin) < len(large_library()) and reads.files == layer(thin, thin)
 
 
 @pytest.mark.parametrize(("targets", "kept"), [(["gfx1030"], "gfx1030"), (["gfx1030", "gfx1031"], "gfx1031")])
 def test_a_gpu_that_may_need_an_override_is_guessed_right(tmp_path, reads, targets, kept):
-    assert reads({"lib.so": library(hip.compile_hip(*targets, "gfx942"))}, gpu="gfx1031") == [1]
+    assert reads({"lib.so": large_library(hip.compile_hip(*targets, "gfx942"))}, gpu="gfx1031") == [1]
     assert hip.bundler_targets(tmp_path / "copy-root/lib.so") == [[kept]]
 
 
 def test_a_file_that_only_looks_like_others_data_is_fetched_again(reads):
-    files = {"home/library/notes-gfx90a.txt": noise(LARGE), "lib.so": library()}
+    files = {"home/library/notes-gfx90a.txt": noise(LARGE), "lib.so": large_library()}
     assert reads(files) == [2]
-    assert reads.files["home/library/notes-gfx90a.txt"] == noise(LARGE) and len(reads.files["lib.so"]) < len(library())
+    assert reads.files["home/library/notes-gfx90a.txt"] == noise(LARGE) and len(reads.files["lib.so"]) < len(
+        large_library()
+    )
 
 
 def test_code_that_the_images_override_needs_is_not_lost_to_a_guess(tmp_path, reads):
-    fat = library(hip.compile_hip("gfx1100", "gfx1102", "gfx942"))
+    fat = large_library(hip.compile_hip("gfx1100", "gfx1102", "gfx942"))
     assert reads({"lib.so": fat}, gpu="gfx1102", env={"HSA_OVERRIDE_GFX_VERSION": "11.0.0"}) == [2]
     assert hip.bundler_targets(tmp_path / "copy-root/lib.so") == [["gfx1100", "gfx1102"]]
 
 
 def test_a_first_bundle_that_misleads_costs_a_read(tmp_path, reads):
-    fat = library(hip.compile_hip("gfx942"), hip.compile_hip(*GPUS, name="second"))
-    assert reads({"lib.so": fat, "other.so": library()}) == [2]
+    fat = large_library(hip.compile_hip("gfx942"), hip.compile_hip(*GPUS, name="second"))
+    assert reads({"lib.so": fat, "other.so": large_library()}) == [2]
     assert hip.bundler_targets(tmp_path / "copy-root/lib.so") == [["gfx942"], ["gfx942"]]
 
 
 def test_a_bundle_outside_the_section_is_not_thinned(tmp_path, reads):
     stray = hip.bundle("gfx906", "gfx942")
-    fat = library(hip.with_sections(a_resource=stray), hip.compile_hip(*GPUS))
+    fat = large_library(hip.with_sections(a_resource=stray), hip.compile_hip(*GPUS))
     assert fat.index(stray) == fat.index(hip.PLAIN_MAGIC)
-    assert reads({"lib.so": fat, "other.so": library()}) == [2]
+    assert reads({"lib.so": fat, "other.so": large_library()}) == [2]
     assert stray in reads.files["lib.so"] and hip.bundler_targets(tmp_path / "copy-root/lib.so") == [["gfx942"]]
 
 
 def test_what_is_not_understood_is_still_copied(reads):
-    signed = library() + b"a signature"
-    assert reads({"signed.so": signed, "other.so": library()}) == [2]
+    signed = large_library() + b"a signature"
+    assert reads({"signed.so": signed, "other.so": large_library()}) == [2]
     assert reads.files["signed.so"] == signed and [each["path"] for each in reads.report["unchanged"]] == ["/signed.so"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("names", "count"), [(["weights", "lib.so"], 2), (["lib.so", "weights"], 1)])
 def test_a_layer_that_seems_to_stay_is_not_drafted_for_long(reads, names, count):
-    files = {"weights": bytes((1 << 30) + 1), "lib.so": library()}
+    files = {"weights": bytes((1 << 30) + 1), "lib.so": large_library()}
     assert reads({name: files[name] for name in names}) == [count]
-    assert len(reads.files["lib.so"]) < len(library())
+    assert len(reads.files["lib.so"]) < len(large_library())
 
 
 def test_a_repeated_layer_is_written_twice(reads):
-    layer = {"lib.so": library()}
+    layer = {"lib.so": large_library()}
     reads(layer, {".wh.lib.so": b""}, layer)
-    assert len(reads.files["lib.so"]) < len(library())
+    assert len(reads.files["lib.so"]) < len(large_library())
 
 
 @pytest.mark.parametrize("place", [0.5, 0.999])
 def test_the_draft_of_a_damaged_layer_is_not_used(gfxstack, tmp_path, place):
-    layout = images.layout(tmp_path / "fat", {"lib.so": library(), "big": noise(3_000_000)}, compress=bytes)
+    layout = images.layout(tmp_path / "fat", {"lib.so": large_library(), "big": noise(3_000_000)}, compress=bytes)
     path = layout.blob_path(layout.layers[0]["digest"])
     data = bytearray(path.read_bytes())
     data[int(len(data) * place)] ^= 1
@@ -181,12 +166,10 @@ def test_the_draft_of_a_damaged_layer_is_not_used(gfxstack, tmp_path, place):
 
 
 def test_a_disk_with_room_for_the_result_but_not_the_draft_will_do(gfxstack, tmp_path):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
-
-    images.layout(tmp_path / "fat", {"lib.so": library(), "dead": noise(9_000_000), "z": noise(LARGE)}, {"dead": b""})
+    images.layout(
+        tmp_path / "fat", {"lib.so": large_library(), "dead": noise(9_000_000), "z": noise(LARGE)}, {"dead": b""}
+    )
     argv = [EXECUTABLE, "slim", "fat", "--gpu", "gfx942", "--output", "oci:thin"]
-    subprocess.run(argv, preexec_fn=limit_files, check=True, cwd=tmp_path, env=gfxstack.environment)
+    subprocess.run(argv, preexec_fn=with_files_up_to(1_000_000), check=True, cwd=tmp_path, env=gfxstack.environment)
     gfxstack.slim("fat", "--output", "oci:roomy")
     assert (tmp_path / "thin/index.json").read_text() == (tmp_path / "roomy/index.json").read_text()
