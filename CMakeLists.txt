@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 option(GFXSTACK_TESTS "Build the tests and the fuzzers; needs clang" OFF)
+option(GFXSTACK_UNITY "Compile each folder as one translation unit" ON)
 option(GFXSTACK_WERROR "Treat warnings as errors" OFF)
 
 # A build that names no type would not be optimised.

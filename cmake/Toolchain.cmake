@@ -24,6 +24,18 @@ else()
   add_compile_options(-Wno-deprecated-declarations)
 endif()
 
+# Compiles the sources of each folder as one translation unit, because most of a small file's compile time goes to the
+# standard headers. A name in an unnamed namespace must therefore be unique within its folder.
+function(compile_folders_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GFXSTACK_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 # gfxstack_library(FOLDER ROW n [USES folder...] [LINKS library...]). scripts/check-layers reads the rows.
 function(gfxstack_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROW" "USES;LINKS")
@@ -31,6 +43,7 @@ function(gfxstack_library folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM arg_USES PREPEND gfxstack_)
   add_library(gfxstack_${folder} STATIC ${sources})
+  compile_folders_together(gfxstack_${folder})
   target_include_directories(gfxstack_${folder} PUBLIC "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(gfxstack_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
 endfunction()

@@ -76,6 +76,10 @@ foreach(library IN ITEMS gfxstack_gpu gfxstack_host gfxstack_host_lean gfxstack_
   target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 
+# These files include a large header-only library or a generated file, so an edit beside them must not compile them again.
+set_source_files_properties(cli/parser.cpp gpu/data_files.cpp inventory/scanner.cpp util/value_json.cpp
+  util/value_toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_property(SOURCE util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
 

@@ -6,6 +6,7 @@ include(GoogleTest)
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS "*_test.cpp")
 add_executable(unit_tests ${unit_sources} check/example.cpp)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GFXSTACK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(unit_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE gfxstack_cli GTest::gmock_main rapidcheck)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

@@ -36,6 +36,5 @@ install_packages() {
 
 # Configures and builds a CMake preset.
 build_preset() {
-  cmake --preset "$1" --log-level=WARNING >/dev/null
-  cmake --build --preset "$1" >&2
+  cmake --preset "$1" --log-level=WARNING >/dev/null && cmake --build --preset "$1" >&2
 }

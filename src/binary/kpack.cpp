@@ -12,22 +12,23 @@ namespace {
 
 using util::FormatError;
 
-constexpr std::uint64_t kHeaderSize = 16;
-constexpr std::uint64_t kLargestTable = 16 * util::kMiB;
+constexpr std::uint64_t kKpackHeaderSize = 16;
+constexpr std::uint64_t kLargestKpackTable = 16 * util::kMiB;
 
 }  // namespace
 
 bool starts_kpack_archive(util::Bytes head) { return head.starts_with("KPAK") && head.size() > 5 && head[5] == '\0'; }
 
 GpuCode read_kpack_archive(const util::Content& content) {
-  util::Cursor header(content.input.peek(kHeaderSize), "the kpack header");
+  util::Cursor header(content.input.peek(kKpackHeaderSize), "the kpack header");
   if (const std::uint32_t version = header.skip(4).u32(); version != 1)
     throw FormatError(fmt::format("kpack version {} is not known", version));
   const std::uint64_t table_offset = header.u64();
-  if (table_offset < kHeaderSize || table_offset >= content.size) throw FormatError("the kpack archive is cut short");
-  if (content.size - table_offset > kLargestTable) throw FormatError("the kpack table is larger than the limit");
+  if (table_offset < kKpackHeaderSize || table_offset >= content.size)
+    throw FormatError("the kpack archive is cut short");
+  if (content.size - table_offset > kLargestKpackTable) throw FormatError("the kpack table is larger than the limit");
   content.input.skip(table_offset);
-  const util::Value table = util::parse_msgpack(content.input.read(kLargestTable));
+  const util::Value table = util::parse_msgpack(content.input.read(kLargestKpackTable));
   if (!table["toc"].is_object()) throw FormatError("the kpack archive has no table of contents");
 
   GpuCode code{.kind = FileKind::kpack_archive};

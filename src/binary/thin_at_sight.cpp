@@ -45,7 +45,8 @@ bool reach_bundles(Input& input, std::uint64_t size, const EntryChoice& choose, 
   return false;
 }
 
-Sighted thin_linked(Input& input, std::uint64_t size, const EntryChoice& choose, const std::shared_ptr<Excerpt>& rest) {
+Sighted thin_linked_at_sight(Input& input, std::uint64_t size, const EntryChoice& choose,
+                             const std::shared_ptr<Excerpt>& rest) {
   static const std::string kZeros(64 * util::kKiB, '\0');
   const std::uint64_t start = input.position();
   std::vector<ThinBundle> thin = thin_leading_bundles(input, size, choose);
@@ -78,7 +79,7 @@ Sighted thin_at_sight(Input& input, std::uint64_t size, const EntryChoice& choos
     return {.thin = thin};
   }
   if (is_host_binary(input.peek(kElfHeaderSize)) && reach_bundles(input, size, choose, *rest))
-    return thin_linked(input, size, choose, rest);
+    return thin_linked_at_sight(input, size, choose, rest);
   return {.passed = util::slice(rest, 0, input.position(), "the file")};
 }
 

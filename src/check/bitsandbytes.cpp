@@ -11,11 +11,11 @@ namespace {
 
 using inventory::Node;
 
-constexpr std::string_view kPrefix = "libbitsandbytes_rocm";
+constexpr std::string_view kBitsandbytesPrefix = "libbitsandbytes_rocm";
 
 // A tag has one digit for the major release, and the rest for the minor.
 util::Version release_of(const Node& build) {
-  return util::Version(std::string(build.name.substr(kPrefix.size())).insert(1, "."));
+  return util::Version(std::string(build.name.substr(kBitsandbytesPrefix.size())).insert(1, "."));
 }
 
 // The highest lower minor of the same major release, else the lowest higher one.
@@ -37,7 +37,7 @@ std::optional<Bitsandbytes> choose_bitsandbytes(const system::Environment& envir
   Bitsandbytes result{.folder = environment.find_module("bitsandbytes")};
   if (result.folder == nullptr || !environment.torch) return std::nullopt;
   for (const auto& [name, file] : result.folder->children)
-    if (name.starts_with(kPrefix) && name.ends_with(".so")) result.builds.push_back(file);
+    if (name.starts_with(kBitsandbytesPrefix) && name.ends_with(".so")) result.builds.push_back(file);
   if (!environment.torch->is_rocm()) return result;
 
   const util::Version hip(environment.torch->hip);
@@ -47,7 +47,7 @@ std::optional<Bitsandbytes> choose_bitsandbytes(const system::Environment& envir
   const std::string tag = !forced.empty() ? util::replace_all(forced, ".", "")
                           : old           ? std::to_string(hip.part(0) * 10 + hip.part(1))
                                           : fmt::format("{}{}", hip.part(0), hip.part(1));
-  result.wanted = fmt::format("{}{}.so", kPrefix, tag);
+  result.wanted = fmt::format("{}{}.so", kBitsandbytesPrefix, tag);
   result.chosen = result.folder->child(result.wanted);
   if (result.chosen == nullptr && !old && forced.empty()) result.chosen = nearest_build(result.builds, hip);
   return result;

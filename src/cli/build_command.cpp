@@ -60,7 +60,7 @@ int build_each_gpu(const Arguments& arguments) {
   return status;
 }
 
-int run(const Arguments& arguments) {
+int run_build_command(const Arguments& arguments) {
   if (arguments.has("--each-gpu")) return build_each_gpu(arguments);
   const stack::BuildOutcome outcome = build(request_for(arguments, load_spec(arguments)), arguments);
   const int status = print_report(outcome.report, arguments);
@@ -92,7 +92,7 @@ Command build_command() {
       .summary = "Build a spec's image, and refuse it unless its binaries serve the GPUs",
       .options = std::move(options),
       .examples = "  gfxstack build\n  gfxstack build my-stack --gpu mi300x --output oci-archive:my-stack.tar",
-      .run = run,
+      .run = run_build_command,
   };
 }
 

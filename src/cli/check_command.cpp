@@ -23,7 +23,7 @@ void refuse_gpus_as_artifacts(const Arguments& arguments) {
                       "join GPUs with commas and no blank: --gpu mi300x,7900xtx");
 }
 
-int run(const Arguments& arguments) {
+int run_check_command(const Arguments& arguments) {
   refuse_gpus_as_artifacts(arguments);
   const std::optional<std::string> file = report_file(arguments, arguments.all("ARTIFACT"));
   const spec::CheckSettings settings = load_config(arguments);
@@ -53,7 +53,7 @@ Command check_command() {
           .examples =
               "  gfxstack check oci-archive:llm.tar --gpu mi300x,7900xtx\n"
               "  gfxstack check /opt/rocm/lib/librocblas.so",
-          .run = run};
+          .run = run_check_command};
 }
 
 }  // namespace gfxstack::cli

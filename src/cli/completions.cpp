@@ -10,7 +10,7 @@ using util::shell_quote;
 using Words = std::vector<std::string>;
 
 // Empty if it takes any text, for which files are offered.
-std::string values_of(const Option& option, const Words& gpu_names) {
+std::string completion_values(const Option& option, const Words& gpu_names) {
   return util::join(option.name == "--gpu" ? gpu_names : option.choices, " ");
 }
 
@@ -33,7 +33,7 @@ std::string bash_completion(const std::vector<Command>& commands, const Words& g
     std::string own = "--help";
     for (const Option& option : options_of(command)) {
       if (!option.is_positional()) own += " " + option.name;
-      if (const std::string words = values_of(option, gpu_names); !words.empty())
+      if (const std::string words = completion_values(option, gpu_names); !words.empty())
         values += fmt::format("    '{} {}') words='{}' ;;\n", command.name,
                               option.is_positional() ? command.name : option.name, words);
     }
@@ -60,7 +60,7 @@ std::string zsh_completion(const std::vector<Command>& commands, const Words& gp
     summaries += "  " + shell_quote(command.name + ":" + command.summary) + "\n";
     cases += fmt::format("  {}) _arguments -S", command.name);
     for (const Option& option : options_of(command)) {
-      const std::string words = values_of(option, gpu_names);
+      const std::string words = completion_values(option, gpu_names);
       const std::string action = words.empty() ? "_files" : "(" + words + ")";
       std::string rule = option.repeats ? "*" : "";
       if (option.is_positional()) {
@@ -95,7 +95,7 @@ std::string fish_completion(const std::vector<Command>& commands, const Words& g
     text += fmt::format("complete -c gfxstack -n __fish_use_subcommand -f -a {} -d {}\n", command.name,
                         fish_quote(command.summary));
     for (const Option& option : options_of(command)) {
-      const std::string words = values_of(option, gpu_names);
+      const std::string words = completion_values(option, gpu_names);
       if (option.is_positional() && words.empty()) continue;
       text += fmt::format("complete -c gfxstack -n '__fish_seen_subcommand_from {}'", command.name);
       if (!option.is_positional()) text += " -l " + option.name.substr(2) + (option.value_name.empty() ? "" : " -r");

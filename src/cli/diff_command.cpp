@@ -27,7 +27,7 @@ std::optional<CheckReport> saved_report(const std::string& name, const std::vect
   return saved;
 }
 
-int run(const Arguments& arguments) {
+int run_diff_command(const Arguments& arguments) {
   const std::string old_name = *arguments.one("OLD");
   const std::string new_name = *arguments.one("NEW");
   if (old_name == "-" && new_name == "-") throw util::Error("only one of OLD and NEW can be standard input");
@@ -74,7 +74,7 @@ Command diff_command() {
           .examples =
               "  gfxstack diff oci-archive:llm-1.tar oci-archive:llm-2.tar --gpu mi300x\n"
               "  gfxstack diff released.json oci:build",
-          .run = run};
+          .run = run_diff_command};
 }
 
 }  // namespace gfxstack::cli

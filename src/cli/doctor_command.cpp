@@ -55,8 +55,8 @@ Value to_value(const launch::Situation& situation, const std::vector<report::Fin
                        {"findings", report::to_value(findings)}};
 }
 
-std::string to_text(const launch::Situation& situation, const std::vector<report::Finding>& findings,
-                    report::TextStyle style) {
+std::string doctor_text(const launch::Situation& situation, const std::vector<report::Finding>& findings,
+                        report::TextStyle style) {
   const host::Host& host = situation.host;
   std::vector<std::string> facts{situation.container ? "the container " + situation.container->name
                                                      : fmt::format("user {}", situation.caller.uid)};
@@ -85,7 +85,7 @@ std::string to_text(const launch::Situation& situation, const std::vector<report
   return text + report::to_text(findings, style);
 }
 
-int run(const Arguments& arguments) {
+int run_doctor_command(const Arguments& arguments) {
   const std::optional<std::string> file = report_file(arguments, arguments.all("IMAGE"));
   launch::Patient patient{.root = sysroot_from(arguments), .data = arguments.data()};
   for (const auto& [name, value] : given_variables(arguments)) patient.variables[name] = *value;
@@ -114,7 +114,7 @@ int run(const Arguments& arguments) {
   std::vector<report::Finding> findings = launch::diagnose(situation);
   apply_ignore_options(arguments, findings);
   write_result(arguments.one("--format") == "json" ? util::to_json(to_value(situation, findings)) + "\n"
-                                                   : to_text(situation, findings, text_style(arguments, file)),
+                                                   : doctor_text(situation, findings, text_style(arguments, file)),
                file);
   return report::fails(findings, failing_severity(arguments)) ? kExitFindings : kExitPassed;
 }
@@ -137,7 +137,7 @@ Command doctor_command() {
           .summary = "Say why this host, or an image or container on it, cannot use the GPU",
           .options = std::move(options),
           .examples = "  gfxstack doctor\n  gfxstack doctor llm:latest\n  gfxstack doctor --container ollama",
-          .run = run};
+          .run = run_doctor_command};
 }
 
 }  // namespace gfxstack::cli

@@ -76,7 +76,7 @@ std::string explanation(const Arguments& arguments) {
   return json ? rules_json({*entry}) : markdown ? report::to_markdown(*entry) : report::to_text(*entry, style);
 }
 
-int run(const Arguments& arguments) {
+int run_explain_command(const Arguments& arguments) {
   print_result(explanation(arguments));
   return kExitPassed;
 }
@@ -94,7 +94,7 @@ Command explain_command() {
               "  gfxstack explain missing-gpu-code\n"
               "  gfxstack explain \"HIP error: invalid device function\"\n"
               "  gfxstack explain - < job.log",
-          .run = run};
+          .run = run_explain_command};
 }
 
 }  // namespace gfxstack::cli

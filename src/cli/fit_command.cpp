@@ -43,7 +43,7 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   });
 }
 
-int run(const Arguments& arguments) {
+int run_fit_command(const Arguments& arguments) {
   const fit::Job job = job_of(arguments);
   const std::string name = arguments.one("MODEL").value_or("");
   const model::Model model = model::open_model(name, arguments.data(), network_settings(arguments));
@@ -80,7 +80,7 @@ Command fit_command() {
           .examples =
               "  gfxstack fit model.gguf --context 32768 --kv-type q8_0\n"
               "  gfxstack fit Qwen/Qwen3-8B --gpu 7900xtx --train qlora --context 4096",
-          .run = run};
+          .run = run_fit_command};
 }
 
 }  // namespace gfxstack::cli

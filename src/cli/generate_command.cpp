@@ -31,7 +31,7 @@ std::vector<std::pair<std::string, std::string>> files_of(const std::string& kin
   return pages;
 }
 
-int run(const Arguments& arguments) {
+int run_generate_command(const Arguments& arguments) {
   const auto folder = arguments.one("--output");
   for (const std::string& kind : arguments.all("KIND")) {
     const auto files = files_of(kind, arguments.data());
@@ -64,7 +64,7 @@ Command generate_command() {
           .examples =
               "  source <(gfxstack generate bash)\n"
               "  gfxstack generate bash fish man --output ~/.local/share",
-          .run = run};
+          .run = run_generate_command};
 }
 
 }  // namespace gfxstack::cli

@@ -78,7 +78,7 @@ int print_list(const Arguments& arguments, const host::Sysroot& root) {
   return report.disagreements.empty() ? kExitPassed : kExitFindings;
 }
 
-int run(const Arguments& arguments) {
+int run_gpus_command(const Arguments& arguments) {
   refuse_mixed_jobs(arguments);
   const host::Sysroot root = sysroot_from(arguments);
   if (const auto file = arguments.one("--capture")) {
@@ -112,7 +112,7 @@ Command gpus_command() {
           "  gfxstack gpus\n"
           "  mask=$(gfxstack gpus --pick 2 --min-free 20G) && HIP_VISIBLE_DEVICES=$mask python train.py\n"
           "  gfxstack gpus --capture host.tar",
-      .run = run};
+      .run = run_gpus_command};
 }
 
 }  // namespace gfxstack::cli

@@ -11,7 +11,7 @@ namespace {
 // One data-centre GPU and one Radeon that every Debian release of hipcc knows.
 constexpr const char* kDefaultGpus = "gfx90a,gfx1030";
 
-int run(const Arguments& arguments) {
+int run_init_command(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
   const stack::Starter starter = stack::write_starter(
       folder, arguments.one("--stack").value_or(stack::starter_stacks().front()),
@@ -41,7 +41,7 @@ Command init_command() {
                   sysroot_option()},
       .examples =
           "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
-      .run = run,
+      .run = run_init_command,
   };
 }
 

@@ -42,7 +42,7 @@ void apply_ignores(const Arguments& arguments, std::vector<Finding>& findings) {
   util::append(findings, report::apply_ignores(ignores, manual, report::today(), findings));
 }
 
-std::string to_text(const std::vector<Finding>& findings, std::size_t files, const report::TextStyle& style) {
+std::string lint_text(const std::vector<Finding>& findings, std::size_t files, const report::TextStyle& style) {
   std::string text;
   for (const Finding& finding : findings)
     if (style.verbose || finding.counts()) text += report::to_text(finding, style) + "\n";
@@ -58,10 +58,10 @@ std::vector<Finding> with_relative_paths(std::vector<Finding> findings) {
   return findings;
 }
 
-std::string formatted(const std::vector<Finding>& findings, const std::vector<std::string>& files,
-                      const Arguments& arguments) {
+std::string formatted_lint(const std::vector<Finding>& findings, const std::vector<std::string>& files,
+                           const Arguments& arguments) {
   const std::string format = arguments.one("--format").value_or("text");
-  if (format == "text") return to_text(findings, files.size(), text_style(arguments, arguments.one("--output")));
+  if (format == "text") return lint_text(findings, files.size(), text_style(arguments, arguments.one("--output")));
   if (format == "sarif") {
     report::Manual manual = lint::manual();
     manual.push_back(report::kUnusedIgnore);
@@ -70,7 +70,7 @@ std::string formatted(const std::vector<Finding>& findings, const std::vector<st
   return util::to_json(Value::Object{{"schema", 1}, {"files", files}, {"findings", report::to_value(findings)}}) + "\n";
 }
 
-int run(const Arguments& arguments) {
+int run_lint_command(const Arguments& arguments) {
   const lint::Request request = lint_request(arguments);
   const lint::Linter linter(arguments.data());
   std::vector<std::string> files;
@@ -89,7 +89,7 @@ int run(const Arguments& arguments) {
                       "folders are searched for Dockerfile*, Containerfile*, *.dockerfile and *.def");
   apply_ignores(arguments, findings);
   const std::optional<std::string> output = report_file(arguments, files);
-  write_result(formatted(findings, files, arguments), output);
+  write_result(formatted_lint(findings, files, arguments), output);
   tell_of_file(findings, output);
   return report::fails(findings, failing_severity(arguments)) ? kExitFindings : kExitPassed;
 }
@@ -120,7 +120,7 @@ Command lint_command() {
           .examples =
               "  gfxstack lint Dockerfile\n  gfxstack lint . --format sarif --output lint.sarif\n"
               "  gfxstack lint docker/Dockerfile.rocm --target final --build-arg GPU_ARCHS=gfx942",
-          .run = run};
+          .run = run_lint_command};
 }
 
 }  // namespace gfxstack::cli

@@ -18,7 +18,7 @@ std::vector<spec::Spec> variants_to_lock(const Arguments& arguments) {
   return specs;
 }
 
-int run(const Arguments& arguments) {
+int run_lock_command(const Arguments& arguments) {
   const resolve::Upgrade upgrade{arguments.has("--upgrade-all"), arguments.all("--upgrade")};
   const bool only_check = arguments.has("--locked");
   if (only_check && upgrade.any()) throw util::Error("--locked changes nothing, and so cannot go with an upgrade");
@@ -55,7 +55,7 @@ Command lock_command() {
       .summary = "Pin a spec's base and packages, for all its variants, in gfxstack.lock",
       .options = std::move(options),
       .examples = "  gfxstack lock\n  gfxstack lock my-stack --upgrade transformers",
-      .run = run,
+      .run = run_lock_command,
   };
 }
 

@@ -11,7 +11,7 @@
 namespace gfxstack::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_render_command(const Arguments& arguments) {
   if (arguments.has("--module")) {
     render_module(arguments);
     return kExitPassed;
@@ -55,7 +55,7 @@ Command render_command() {
       .examples =
           "  gfxstack render > Containerfile\n  gfxstack render my-stack --gpu gfx942 --output context\n"
           "  gfxstack render --module lmod --site lumi --image torch.sif --command python --output modules",
-      .run = run,
+      .run = run_render_command,
   };
 }
 

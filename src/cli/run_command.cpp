@@ -162,7 +162,7 @@ int print_manifest(const launch::Runnable& runnable, launch::Order order, const 
   return kExitPassed;
 }
 
-int run(const Arguments& arguments) {
+int run_run_command(const Arguments& arguments) {
   launch::Order order = order_of(arguments);
   const launch::Runnable runnable =
       launch::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
@@ -187,7 +187,7 @@ Command run_command() {
               "  gfxstack run llm:latest --print --pick 2 --min-free 20G\n"
               "  srun gfxstack run torch.sif --site lumi --per-task -- python train.py\n"
               "  gfxstack run llm:latest --print --as kubernetes --gpu mi300x --pick 8",
-          .run = run,
+          .run = run_run_command,
           .takes_command = true,
           .foreign_options = foreign_run_options()};
 }

@@ -127,7 +127,7 @@ int report_on_nodes(const Arguments& arguments) {
   return status_of(report, arguments);
 }
 
-int run(const Arguments& arguments) {
+int run_selftest_command(const Arguments& arguments) {
   if (arguments.has("ACTION")) {
     refuse(arguments, {&kPassedOn, &kForRunning, &kForCompiling}, "is not for `selftest report`");
     return report_on_nodes(arguments);
@@ -160,7 +160,7 @@ Command selftest_command() {
               "  gfxstack selftest\n"
               "  srun --label --ntasks-per-node=1 gfxstack selftest > nodes.log\n"
               "  gfxstack selftest report nodes.log --nodes 'nid[001-100]' --baseline usual.json",
-          .run = run};
+          .run = run_selftest_command};
 }
 
 }  // namespace gfxstack::cli

@@ -16,7 +16,7 @@ slim::Result slim_with_progress(slim::Request request) {
   return slim::run(request);
 }
 
-int run(const Arguments& arguments) {
+int run_slim_command(const Arguments& arguments) {
   slim::Request request{.what = request_of(arguments, {}),
                         .depth = arguments.has("--data-only") ? slim::Depth::data : slim::Depth::all,
                         .output = arguments.has("--dry-run") ? "" : arguments.one("--output").value_or("")};
@@ -64,7 +64,7 @@ Command slim_command() {
           .examples =
               "  gfxstack slim docker://rocm/pytorch --gpu mi300x --dry-run\n"
               "  gfxstack slim llm:latest --gpu 7900xtx --output llm:gfx1100",
-          .run = run};
+          .run = run_slim_command};
 }
 
 }  // namespace gfxstack::cli

@@ -16,7 +16,7 @@ constexpr std::size_t kLargestZlibStep = 2 * util::kMiB;
 constexpr std::size_t kFrameBuffer = 128 * util::kKiB;
 constexpr int kZstdLevel = 3;
 
-std::uint8_t* c_bytes(Bytes bytes) { return reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data())); }
+std::uint8_t* isal_bytes(Bytes bytes) { return reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data())); }
 
 std::size_t checked(std::size_t zstd_result) {
   if (ZSTD_isError(zstd_result) != 0) throw util::Error(std::string("zstd failed: ") + ZSTD_getErrorName(zstd_result));
@@ -69,10 +69,10 @@ class ZlibFrame final : public Encoder {
 
  private:
   void run(Bytes bytes, int flush) {
-    state_.next_in = c_bytes(bytes);
+    state_.next_in = isal_bytes(bytes);
     state_.avail_in = static_cast<uInt>(bytes.size());
     for (bool is_full = true; is_full; is_full = state_.avail_out == 0) {
-      state_.next_out = c_bytes(buffer_);
+      state_.next_out = isal_bytes(buffer_);
       state_.avail_out = static_cast<uInt>(buffer_.size());
       if (deflate(&state_, flush) == Z_STREAM_ERROR) throw util::Error("zlib could not compress");
       sink_({buffer_.data(), buffer_.size() - state_.avail_out});

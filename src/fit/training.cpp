@@ -11,8 +11,8 @@ namespace {
 using model::Model;
 using model::Shape;
 
-constexpr double kContextBytes = util::kGiB;
-constexpr double kAllocatorSlack = 0.1;
+constexpr double kTrainingContextBytes = util::kGiB;
+constexpr double kTrainingAllocatorSlack = 0.1;
 constexpr double kTokensInChunk = 1024;
 
 model::Weights trained_weights(const Model& model, const Job& job, double value_bytes) {
@@ -89,7 +89,7 @@ Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus)
                                    .adapters = job.mode == Mode::full ? 0 : trainable * value_bytes,
                                    .gradients = trainable * value_bytes,
                                    .optimizer = trainable * optimizer_bytes(job, value_bytes),
-                                   .context = kContextBytes};
+                                   .context = kTrainingContextBytes};
   add_passing_terms(shape, job, saved, terms);
   // Unless gradients are accumulated over steps, they appear only as these go.
   const double passing = terms.activations + terms.logits + terms.working;
@@ -98,7 +98,7 @@ Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus)
     *term = std::round(*term);
   estimate.on_each_gpu = terms.total();
   estimate.low = terms.total() - terms.context / 2 - std::min(terms.gradients, passing);
-  estimate.high = terms.total() * (1 + kAllocatorSlack);
+  estimate.high = terms.total() * (1 + kTrainingAllocatorSlack);
   return estimate;
 }
 

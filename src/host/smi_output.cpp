@@ -52,7 +52,7 @@ Size size_of(const Value& value) {
 }
 
 // "0000:1E:00.0", and nvidia-smi's "00000000:1E:00.0".
-std::string pci_address_of(std::string_view text) {
+std::string reported_pci_address(std::string_view text) {
   const std::vector<std::string_view> parts = util::split(text, ":.");
   if (parts.size() != 4 || !std::ranges::all_of(parts, [](auto part) { return parse_hex(part).has_value(); }))
     return "";
@@ -61,7 +61,7 @@ std::string pci_address_of(std::string_view text) {
 }
 
 // One release spells gfx90a as gfx9010, and old ones give no target, so the PCI id decides where the name fails.
-std::string processor_of(const std::string& name, const std::string& device_id) {
+std::string reported_processor(const std::string& name, const std::string& device_id) {
   if (known_processor(name) != nullptr) return name;
   const std::uint64_t id = parse_hex(device_id).value_or(0);
   if (const KnownDevice* device = id <= 0xFFFF ? known_device(static_cast<unsigned>(id)) : nullptr)
@@ -95,10 +95,10 @@ void merge_row(const Value& row, SmiGpu& gpu) {
   const Value& asic = row["asic"];
   fill(gpu.product, text_of(member(asic, "market_name")));
   fill(gpu.processor,
-       processor_of(text_of(member(asic, "target_graphics_version")), text_of(member(asic, "device_id"))));
+       reported_processor(text_of(member(asic, "target_graphics_version")), text_of(member(asic, "device_id"))));
   fill(gpu.compute_units, parse_index(text_of(member(asic, "num_compute_units"))));
-  fill(gpu.pci_address, pci_address_of(text_of(row["bdf"])));
-  fill(gpu.pci_address, pci_address_of(text_of(member(row["bus"], "bdf"))));
+  fill(gpu.pci_address, reported_pci_address(text_of(row["bdf"])));
+  fill(gpu.pci_address, reported_pci_address(text_of(member(row["bus"], "bdf"))));
   fill(gpu.uuid, text_of(row["hip_uuid"]));
   fill(gpu.node, parse_index(text_of(row["node_id"])));
   fill(gpu.numa_node, parse_index(text_of(member(row["numa"], "node"))));
@@ -122,8 +122,8 @@ SmiGpu rocm_smi_card(unsigned index, const Value& card) {
   const std::string device_id = text("device id").empty() ? text("gpu id") : text("device id");
   SmiGpu gpu{.index = index,
              .product = text("card series"),
-             .processor = processor_of(text("gfx version"), device_id),
-             .pci_address = pci_address_of(text("pci bus")),
+             .processor = reported_processor(text("gfx version"), device_id),
+             .pci_address = reported_pci_address(text("pci bus")),
              .node = parse_index(text("node id")),
              .numa_node = parse_index(text("(topology) numa node")),
              .vram_bytes = parse_quantity(text("vram total memory (b)"))};
@@ -165,7 +165,7 @@ std::vector<SmiGpu> parse_nvidia_smi(std::string_view output) {
     // The name comes last because it may have commas.
     gpus.push_back({.index = *index,
                     .product = text_of(line.substr(static_cast<std::size_t>(fields[5].data() - line.data()))),
-                    .pci_address = pci_address_of(util::trim(fields[2])),
+                    .pci_address = reported_pci_address(util::trim(fields[2])),
                     .uuid = text_of(fields[1]),
                     .vram_bytes = size_of(fields[3]),
                     .free_bytes = size_of(fields[4])});

@@ -32,7 +32,7 @@ std::string filled_by(Call call) {
   return bytes;
 }
 
-Attributes attributes_of(const util::Path& path, const struct stat& status) {
+Attributes attributes_on_disk(const util::Path& path, const struct stat& status) {
   Attributes attributes{.seconds = status.st_mtim.tv_sec,
                         .nanoseconds = status.st_mtim.tv_nsec,
                         .special_type = status.st_mode & S_IFMT,
@@ -47,9 +47,10 @@ Attributes attributes_of(const util::Path& path, const struct stat& status) {
   return attributes;
 }
 
-class Walk {
+class FolderWalk {
  public:
-  Walk(util::Path root, const Visitor& visit, Meter& meter) : root_(std::move(root)), visit_(visit), meter_(meter) {}
+  FolderWalk(util::Path root, const Visitor& visit, Meter& meter)
+      : root_(std::move(root)), visit_(visit), meter_(meter) {}
 
   void descend(const std::string& folder) {
     std::vector<std::string> names;
@@ -72,7 +73,7 @@ class Walk {
       if (errno != ENOENT) visit_({.path = path, .problem = util::errno_error("cannot examine it").what()}, nullptr);
       return;
     }
-    const AttributeReader attributes = [&] { return attributes_of(on_disk, status); };
+    const AttributeReader attributes = [&] { return attributes_on_disk(on_disk, status); };
     Entry entry{.path = path,
                 .type = EntryType::special,
                 .mode = status.st_mode & 07777U,
@@ -125,7 +126,7 @@ class Walk {
 
 Artifact open_folder(const util::Path& folder) {
   Layer layer{.name = folder.string()};
-  layer.read = [folder](const Visitor& visit, Meter& meter) { Walk(folder, visit, meter).descend(""); };
+  layer.read = [folder](const Visitor& visit, Meter& meter) { FolderWalk(folder, visit, meter).descend(""); };
   layer.reopen = [folder](const std::string& path) { return util::source_of(util::File::open(folder / path)); };
   return {.source = "folder", .layers = {layer}};
 }

@@ -15,7 +15,7 @@ using util::Value;
 
 using NamedBlobs = std::vector<std::pair<std::string, Blob>>;
 
-Value descriptor_of(const Blob& blob, std::string_view media_type) {
+Value descriptor_json(const Blob& blob, std::string_view media_type) {
   return Value::Object{{"mediaType", media_type}, {"digest", blob.digest}, {"size", blob.size}};
 }
 
@@ -31,7 +31,7 @@ std::string path_of(const Blob& blob) { return "blobs/" + util::replace_all(blob
 Blob document_of(const Value& value) { return blob_of(util::to_json(value, false)); }
 
 NamedBlobs oci_documents(const NewImage& image, const ImageFile& file) {
-  Value entry = descriptor_of(image.manifest, kManifestType);
+  Value entry = descriptor_json(image.manifest, kManifestType);
   // umoci cannot open an image that has no name.
   const std::string name = file.name.empty() && file.format == ImageFile::Format::oci_layout ? "latest" : file.name;
   if (!name.empty()) entry.add("annotations", Value::Object{{"org.opencontainers.image.ref.name", name}});
@@ -80,10 +80,10 @@ void write_archive(const NamedBlobs& members, const util::Path& path) {
 NewImage::NewImage(const std::string& configuration, std::vector<Blob> its_layers)
     : layers(std::move(its_layers)), config(blob_of(configuration)) {
   Value listed = Value::Array();
-  for (const Blob& layer : layers) listed.push(descriptor_of(layer, layer_type(layer.compression)));
+  for (const Blob& layer : layers) listed.push(descriptor_json(layer, layer_type(layer.compression)));
   manifest = document_of(Value::Object{{"schemaVersion", 2},
                                        {"mediaType", kManifestType},
-                                       {"config", descriptor_of(config, "application/vnd.oci.image.config.v1+json")},
+                                       {"config", descriptor_json(config, "application/vnd.oci.image.config.v1+json")},
                                        {"layers", listed}});
 }
 

@@ -15,20 +15,21 @@ bool is_image_script(std::string_view name) {
          name != "99-runtimevars.sh";
 }
 
-std::string text_of(const SquashFs& root, const std::string& path) {
+std::string squashed_text_of(const SquashFs& root, const std::string& path) {
   const util::SourcePtr file = root.open(path);
   return file ? file->head(kLargestDocument) : "";
 }
 
 void read_apptainer_settings(const SquashFs& root, Config& config) {
   const std::string folder(kApptainerFolder);
-  if (const std::string text = text_of(root, folder + "/labels.json"); !text.empty()) {
+  if (const std::string text = squashed_text_of(root, folder + "/labels.json"); !text.empty()) {
     const util::Value labels = util::parse_json(text);
     for (const auto& [name, value] : labels.object())
       if (value.is_string()) config.labels[name] = value.string();
   }
   for (const std::string& name : root.list(folder + "/env"))
-    if (is_image_script(name)) apply_environment_script(text_of(root, folder + "/env/" + name), config.environment);
+    if (is_image_script(name))
+      apply_environment_script(squashed_text_of(root, folder + "/env/" + name), config.environment);
 }
 
 }  // namespace

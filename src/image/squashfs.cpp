@@ -33,9 +33,9 @@ class SquashedFile final : public util::Source {
   std::uint64_t size_;
 };
 
-class Walk {
+class VolumeWalk {
  public:
-  Walk(VolumePtr volume, const Visitor& visit, Meter& meter)
+  VolumeWalk(VolumePtr volume, const Visitor& visit, Meter& meter)
       : volume_(std::move(volume)), visit_(visit), meter_(meter) {}
 
   void descend(InodeId folder, const std::string& prefix) {
@@ -107,7 +107,7 @@ SquashFs::SquashFs(util::File file, std::uint64_t offset, std::uint64_t size)
 }
 
 void SquashFs::visit_all(const Visitor& visit, Meter& meter) const {
-  Walk walk(volume_, visit, meter);
+  VolumeWalk walk(volume_, visit, meter);
   walk.descend(volume_->root(), "");
   walk.advance_to(volume_->stored_bytes());
 }

@@ -12,7 +12,7 @@ using util::FormatError;
 using util::Value;
 
 constexpr std::uint64_t kLengthBytes = 8;
-constexpr std::uint64_t kLongestHeader = 100'000'000;  // as in the format's own reader
+constexpr std::uint64_t kLongestSafetensorsHeader = 100'000'000;  // as in the format's own reader
 
 std::uint64_t whole_number(const Value& value, const std::string& tensor) {
   if (!value.is_integer() || value.integer() < 0)
@@ -46,7 +46,7 @@ Tensor tensor_from(const std::string& name, const Value& entry, std::uint64_t da
 std::vector<Tensor> read_safetensors(const util::Source& file) {
   const std::string start = file.head(kLengthBytes);
   const std::uint64_t length = util::Cursor(start, "the header").u64();
-  if (length > kLongestHeader)
+  if (length > kLongestSafetensorsHeader)
     throw FormatError(fmt::format("it is not a safetensors file: its header would have {} bytes", length));
   const Value header = util::parse_json(file.read(kLengthBytes, length, "the header"));
   std::vector<Tensor> tensors;

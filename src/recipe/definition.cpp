@@ -33,9 +33,10 @@ bool starts_section(std::string_view line) {
                                                      "pre", "runscript", "setup", "startscript", "test"});
 }
 
-class Parser {
+class DefinitionParser {
  public:
-  Parser(Recipe& recipe, BuildArguments given) : recipe_(recipe), lines_(recipe.source), values_(std::move(given)) {}
+  DefinitionParser(Recipe& recipe, BuildArguments given)
+      : recipe_(recipe), lines_(recipe.source), values_(std::move(given)) {}
 
   void run() {
     std::vector<Section> sections{{}};
@@ -157,7 +158,7 @@ bool is_definition(std::string_view source) {
 
 Recipe parse_definition(std::string source, const BuildArguments& arguments) {
   Recipe recipe{.kind = Recipe::Kind::definition, .source = std::move(source)};
-  Parser(recipe, arguments).run();
+  DefinitionParser(recipe, arguments).run();
   return recipe;
 }
 

@@ -54,9 +54,9 @@ std::vector<DocumentMark> document_marks(const std::vector<Text>& words) {
   return marks;
 }
 
-class Parser {
+class DockerfileParser {
  public:
-  Parser(Recipe& recipe, const std::string& name) : recipe_(recipe), name_(name), lines_(recipe.source) {}
+  DockerfileParser(Recipe& recipe, const std::string& name) : recipe_(recipe), name_(name), lines_(recipe.source) {}
 
   void run() {
     read_directives();
@@ -200,7 +200,7 @@ class Parser {
 
 Recipe parse_dockerfile(std::string source, const std::string& name) {
   Recipe recipe{.source = std::move(source)};
-  Parser(recipe, name).run();
+  DockerfileParser(recipe, name).run();
   return recipe;
 }
 

@@ -13,9 +13,9 @@ namespace {
 constexpr std::string_view kStops = " \t\r\v\f\n;&|<>()";
 constexpr std::size_t kLongestKeyword = 9;
 
-class Parser {
+class ShellParser {
  public:
-  Parser(const Text& text, std::size_t depth) : in_{.text = text, .depth = depth} {
+  ShellParser(const Text& text, std::size_t depth) : in_{.text = text, .depth = depth} {
     in_.read_substitution = [this] { return read_until(")", in_.at - 2); };
   }
 
@@ -79,7 +79,7 @@ class Parser {
     *document.body = {.parts = {{.is_quoted = true, .text = body}}, .span = body.span()};
     if (!document.expands) return;
     try {
-      *document.body = Parser(body, in_.depth).in_.read("", true);
+      *document.body = ShellParser(body, in_.depth).in_.read("", true);
     } catch (const ShellSyntaxError&) {
       document.body->parts[0].kind = Part::Kind::unknown;
     }
@@ -297,6 +297,6 @@ class Parser {
 
 }  // namespace
 
-Script parse_shell(const Text& text, std::size_t depth) { return Parser(text, depth).run(); }
+Script parse_shell(const Text& text, std::size_t depth) { return ShellParser(text, depth).run(); }
 
 }  // namespace gfxstack::recipe

@@ -13,7 +13,7 @@ using util::printable;
 using util::Value;
 using Rows = std::vector<std::vector<Cell>>;
 
-constexpr std::size_t kRowsShown = 10;
+constexpr std::size_t kChangesShown = 10;
 constexpr std::string_view kRed = "31";
 constexpr std::string_view kGreen = "32";
 
@@ -23,7 +23,7 @@ std::string_view change_of(const PackageChange& package) {
   return package.before.empty() ? "added" : package.after.empty() ? "removed" : "changed";
 }
 
-std::string section(std::string_view title, Rows rows, const TextStyle& style, std::size_t most = kRowsShown) {
+std::string section(std::string_view title, Rows rows, const TextStyle& style, std::size_t most = kChangesShown) {
   if (rows.empty()) return fmt::format("{}: no change\n", style.paint(title, kBold));
   const std::size_t left_out = style.verbose ? 0 : rows.size() - std::min(rows.size(), most);
   rows.resize(rows.size() - left_out);
@@ -67,7 +67,7 @@ std::string size_change(std::uint64_t before, std::uint64_t after) {
                      util::human_bytes(std::max(before, after) - std::min(before, after)));
 }
 
-std::string size_text(const Size& before, const Size& after, const TextStyle& style) {
+std::string size_change_text(const Size& before, const Size& after, const TextStyle& style) {
   std::string text = style.paint("size", kBold) + ": " + size_change(before.live_bytes, after.live_bytes);
   if (before.dead_bytes > 0 || after.dead_bytes > 0)
     text += "; hidden by later layers: " + size_change(before.dead_bytes, after.dead_bytes);
@@ -102,7 +102,7 @@ Value verdict_value(const std::optional<Support>& verdict) { return verdict ? Va
 
 std::string to_text(const Diff& diff, Severity threshold, const TextStyle& style) {
   std::string text = heading("old", diff.before) + heading("new", diff.after) + "\n" + gpus_text(diff, style) +
-                     packages_text(diff, style) + size_text(diff.before.size, diff.after.size, style) +
+                     packages_text(diff, style) + size_change_text(diff.before.size, diff.after.size, style) +
                      fixed_text(diff, style) + style.paint("new findings", kBold);
   text += diff.new_findings.empty() ? ": none\n" : ":\n" + to_text(diff.new_findings, style);
   return text + "\n" +

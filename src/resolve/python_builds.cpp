@@ -8,7 +8,6 @@ namespace gfxstack::resolve {
 
 using spec::LockedPackage;
 using system::Requirement;
-using From = LockedPackage::From;
 
 BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& requirements) {
   UvRequest request = request_;
@@ -34,8 +33,10 @@ BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& r
              });
     });
   for (const LockedPackage& package : image_) {
-    if (package.from == From::torch_index) request.constraints.push_back(package.name + "==" + package.version);
-    if (package.name == "torch" && package.from == From::url) request.constraints.push_back("torch @ " + package.place);
+    if (package.from == LockedPackage::From::torch_index)
+      request.constraints.push_back(package.name + "==" + package.version);
+    if (package.name == "torch" && package.from == LockedPackage::From::url)
+      request.constraints.push_back("torch @ " + package.place);
   }
 
   BuildEnvironment environment;
@@ -47,7 +48,7 @@ BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& r
     if (name == "torch" && in_image == nullptr && provided == nullptr)
       throw util::Error("it builds with torch, which the image does not have", "add torch to python.packages");
     if (provided != nullptr && provided->is_built) environment.built.push_back(name);
-    if (in_image != nullptr && in_image->from == From::torch_index) {
+    if (in_image != nullptr && in_image->from == LockedPackage::From::torch_index) {
       environment.uses_torch_index = true;
     } else {
       packages.push_back(std::move(resolved));

@@ -9,11 +9,11 @@ namespace {
 
 using From = LockedPackage::From;
 
-constexpr std::int64_t kSchema = 1;
+constexpr std::int64_t kLockSchema = 1;
 constexpr const char* kRedo = "restore the file, or delete it and run `gfxstack lock`";
 
 bool is_word(std::string_view text) { return is_git_ref(util::replace_all(text, "!", ".")); }
-bool is_range(std::string_view text) { return is_word("x" + util::join(util::split(text, "<>=!~,* "), "")); }
+bool is_locked_range(std::string_view text) { return is_word("x" + util::join(util::split(text, "<>=!~,* "), "")); }
 bool is_channel(std::string_view text) { return is_word(text) || is_plain_address(text); }
 
 std::string needed(const Field& field, bool (*is_valid)(std::string_view)) {
@@ -73,7 +73,7 @@ PythonChoice read_python_choice(const Field& table) {
           .torch_from = static_cast<TorchSource>(table["torch_from"].choice({"index", "base", "component"})),
           .torch_row = optional(table["torch_row"], is_word),
           .torch_index = optional(table["torch_index"], is_plain_address),
-          .torch_range = optional(table["torch_range"], is_range),
+          .torch_range = optional(table["torch_range"], is_locked_range),
           .left_out = table["left_out"].items_that(is_project_name, kRedo)};
 }
 
@@ -141,7 +141,7 @@ Lock parse_lock(std::string_view text, const std::string& file) {
   }();
   const Field root(document, file);
   if (!root["schema"].is_set()) root["schema"].refuse_value("is missing", kRedo);
-  if (root["schema"].integer() != kSchema)
+  if (root["schema"].integer() != kLockSchema)
     root["schema"].refuse_value("must be 1 for this version of gfxstack", "a later one may have written this lock");
   root.allow_only({"schema", "default", "variants"});
   Lock lock;

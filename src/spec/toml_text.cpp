@@ -22,7 +22,7 @@ std::vector<std::string> assignments(const Value::Object& members) {
   return lines;
 }
 
-std::string quoted(std::string_view text) {
+std::string toml_string(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
@@ -34,11 +34,11 @@ std::string quoted(std::string_view text) {
 }  // namespace
 
 std::string toml_key(std::string_view key) {
-  return is_project_name(key) && !util::contains(key, ".") ? std::string(key) : quoted(key);
+  return is_project_name(key) && !util::contains(key, ".") ? std::string(key) : toml_string(key);
 }
 
 std::string toml_value(const Value& value) {
-  if (value.is_string()) return quoted(value.string());
+  if (value.is_string()) return toml_string(value.string());
   if (value.is_object()) return "{ " + util::join(assignments(value.object()), ", ") + " }";
   if (!value.is_array()) return util::to_json(value, false);
   std::vector<std::string> items;

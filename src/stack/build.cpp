@@ -80,15 +80,15 @@ std::string refuse(const engine::Engine& engine, const std::string& id, const Bu
       kRefusedName, engine.shell_hint(short_id), engine.save_hint(short_id, "refused.tar"));
 }
 
-struct Components {
+struct CheckedComponents {
   std::optional<BuildOutcome> refusal;
   bool needed_ignores = false;
 };
 
 // Builds each component and checks it at once.
-Components build_components(const Plan& plan, const Pinned& pinned, StageBuilder& builder, const engine::Engine& engine,
-                            const util::Path& work, const BuildRequest& request) {
-  Components result;
+CheckedComponents build_components(const Plan& plan, const Pinned& pinned, StageBuilder& builder,
+                                   const engine::Engine& engine, const util::Path& work, const BuildRequest& request) {
+  CheckedComponents result;
   for (const ComponentStages& stages : plan.components) {
     const spec::Component& component = *util::find_named(request.spec.components, stages.name);
     const std::string traps = traps_of(component, request.data);
@@ -196,7 +196,7 @@ BuildOutcome build(const BuildRequest& request) {
           (base.empty() ? "" : fmt::format(" {}", std::filesystem::last_write_time(base).time_since_epoch().count())),
       is_repeatable ? request.open.cache : codec::DiskCache());
   std::string id = last.recall().value_or("");
-  Components components;
+  CheckedComponents components;
   std::optional<engine::Step> failed_test;
   if (id.empty()) {
     StageBuilder builder(plan, engine, std::move(job), log);

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLongestCommand = 48'000;
 
 // A backquote means nothing to a Containerfile, and its backslash would stay.
-std::string escaped(std::string_view text) {
+std::string escaped_for_instruction(std::string_view text) {
   std::string result;
   for (const char c : text) {
     if (c == '"' || c == '$' || c == '\\') result += '\\';
@@ -28,7 +28,7 @@ std::string with_references(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = leading_reference(text).empty() ? 0 : leading_reference(text).size() + 3;
-    result += length == 0 ? escaped(text.substr(0, 1)) : std::string(text.substr(0, length));
+    result += length == 0 ? escaped_for_instruction(text.substr(0, 1)) : std::string(text.substr(0, length));
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
@@ -64,7 +64,7 @@ std::string env_instruction(const std::string& name, std::string_view value) {
 }
 
 std::string label_pair(std::string_view name, std::string_view value) {
-  return fmt::format("{}=\"{}\"", name, escaped(value));
+  return fmt::format("{}=\"{}\"", name, escaped_for_instruction(value));
 }
 
 std::string json_instruction(std::string_view instruction, const Words& words) {

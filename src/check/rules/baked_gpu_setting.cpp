@@ -45,7 +45,7 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
   }
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_baked_gpu_setting(const Subject& subject, Findings& findings) {
   const system::Variables& variables = subject.system.variables;
   if (variables.has(host::kOverride)) check_override(host::kOverride, subject, findings);
   for (const std::string name : host::kMasks) {
@@ -74,7 +74,7 @@ extern const Rule baked_gpu_setting{
     .remedy = "take it out of the image, and set it when starting the container on the hosts that need it",
     .bad = "gpu gfx1031\nenv HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
     .good = "gpu gfx1031\ngiven HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
-    .check = check,
+    .check = check_baked_gpu_setting,
 };
 
 }  // namespace gfxstack::check

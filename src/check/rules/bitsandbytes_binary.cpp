@@ -7,7 +7,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_bitsandbytes_binary(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     const std::optional<Bitsandbytes> choice = choose_bitsandbytes(environment, subject.system.variables);
     if (!choice || choice->wanted.empty()) continue;
@@ -44,7 +44,7 @@ extern const Rule bitsandbytes_binary{
     .good =
         "torch /site 2.10.0 hip=7.12\npip /site bitsandbytes 0.50.0\n/site/bitsandbytes/libbitsandbytes_rocm72.so "
         "code=gfx942",
-    .check = check,
+    .check = check_bitsandbytes_binary,
 };
 
 }  // namespace gfxstack::check

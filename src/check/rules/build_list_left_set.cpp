@@ -9,7 +9,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_build_list_left_set(const Subject& subject, Findings& findings) {
   const bool has_aiter = std::ranges::any_of(subject.system.environments, [](const system::Environment& each) {
     return each.find_module("aiter") != nullptr || each.find_distribution("amd-aiter") != nullptr;
   });
@@ -51,7 +51,7 @@ extern const Rule build_list_left_set{
     .remedy = "set it with ARG, or in a build stage only",
     .bad = "env GPU_ARCHS=gfx942;gfx950\npip /site amd-aiter 0.1.7",
     .good = "env GPU_ARCHS=native\npip /site amd-aiter 0.1.7",
-    .check = check,
+    .check = check_build_list_left_set,
 };
 
 }  // namespace gfxstack::check

@@ -54,7 +54,7 @@ std::string mismatch(const Package& package, const system::Environment& environm
   return is_companion(package) && build.starts_with("cu") ? "was built for CUDA, but torch is for ROCm" : "";
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_companion_mismatch(const Subject& subject, Findings& findings) {
   std::set<const Package*> reported;
   check_builds(subject, findings, reported);
   for (const system::Environment& environment : subject.system.environments) {
@@ -81,7 +81,7 @@ extern const Rule companion_mismatch{
     .remedy = "install torch's family in one command from one ROCm index, and build other extensions in the image",
     .bad = "torch /site 2.9.1+rocm6.4 hip=6.4\npip /site torchvision 0.23.0 torch==2.8.0",
     .good = "torch /site 2.9.1+rocm6.4 hip=6.4\npip /site torchvision 0.24.1+rocm6.4 torch==2.9.1",
-    .check = check,
+    .check = check_companion_mismatch,
 };
 
 }  // namespace gfxstack::check

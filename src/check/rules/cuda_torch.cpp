@@ -29,7 +29,7 @@ std::vector<std::string> dependants(const system::Environment& environment) {
   return names;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_cuda_torch(const Subject& subject, Findings& findings) {
   for (const Row& row : subject.code.rows()) {
     if (row.wrong_torch == nullptr) continue;
     const system::Torch& torch = *row.wrong_torch->torch;
@@ -55,7 +55,7 @@ extern const Rule cuda_torch{
     .remedy = "install torch from a ROCm index, and give every later install a constraint with its +rocm version",
     .bad = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+cu128 cuda=12.8",
     .good = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+rocm6.4 hip=6.4",
-    .check = check,
+    .check = check_cuda_torch,
 };
 
 }  // namespace gfxstack::check

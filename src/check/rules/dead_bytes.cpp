@@ -17,7 +17,7 @@ std::string layer_name(const report::Size& size, std::size_t number) {
   return step.empty() ? fmt::format("layer {}", number) : fmt::format("layer {} ({})", number, step);
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_dead_bytes(const Subject& subject, Findings& findings) {
   const report::Size& size = subject.size;
   if (!subject.inventory.artifact().is_image || !is_worth_saving(size.dead_bytes, size)) return;
   // The largest cause stands for the rest, if none is large on its own.
@@ -46,7 +46,7 @@ extern const Rule dead_bytes{
         "/opt/venv/libbig.so size=900000000\nlayer RUN pip install --force-reinstall big\n/opt/venv/libbig.so "
         "size=900000000",
     .good = "/opt/venv/libbig.so size=900000000\nlayer RUN pip install other\n/opt/venv/libother.so size=900000000",
-    .check = check,
+    .check = check_dead_bytes,
 };
 
 }  // namespace gfxstack::check

@@ -7,7 +7,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_duplicate_files(const Subject& subject, Findings& findings) {
   std::uint64_t bytes = 0;
   std::vector<std::string> paths;
   for (const report::Waste& duplicate : subject.size.duplicates) {
@@ -30,7 +30,7 @@ extern const Rule duplicate_files{
     .remedy = "keep one copy, and make the others links to it in the same step",
     .bad = "/opt/a/weights.bin size=900000000 content=same\n/opt/b/weights.bin size=900000000 content=same",
     .good = "/opt/a/weights.bin size=900000000 content=same\n/opt/b/weights.bin link=../a/weights.bin",
-    .check = check,
+    .check = check_duplicate_files,
 };
 
 }  // namespace gfxstack::check

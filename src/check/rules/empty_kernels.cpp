@@ -35,7 +35,7 @@ void check_file(const CodeFile& file, const GpuCoverage& gpu, const Subject& sub
       .gpus = {gpu.gpu.target.id()};
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_empty_kernels(const Subject& subject, Findings& findings) {
   if (!subject.request.deep) return;
   for (const Row& row : subject.code.rows())
     for (const CodeFile* file : row.counts() ? row.files() : std::vector<const CodeFile*>())
@@ -51,7 +51,7 @@ extern const Rule empty_kernels{
     .remedy = "look for a guard on the target in its source; that version may not support the GPU",
     .bad = "gpu gfx1100\ndeep\n/opt/app/libops.so code=gfx942,gfx1100 empty=gfx1100",
     .good = "gpu gfx1100\ndeep\n/opt/app/libops.so code=gfx942,gfx1100",
-    .check = check,
+    .check = check_empty_kernels,
 };
 
 }  // namespace gfxstack::check

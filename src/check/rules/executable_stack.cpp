@@ -6,7 +6,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_executable_stack(const Subject& subject, Findings& findings) {
   const util::Version glibc = subject.system.loader.glibc_version();
   const bool forced_on = util::contains(subject.system.variables["GLIBC_TUNABLES"], "glibc.rtld.execstack=2");
   if (forced_on || (!glibc.empty() && glibc < util::Version("2.41"))) return;
@@ -41,7 +41,7 @@ extern const Rule executable_stack{
     .remedy = "install a newer build, link with -z noexecstack, or run `patchelf --clear-execstack` on it",
     .bad = "/usr/lib/libc.so.6 defines=GLIBC_2.41\n/opt/libops.so code=gfx942 execstack",
     .good = "/usr/lib/libc.so.6 defines=GLIBC_2.39\n/opt/libops.so code=gfx942 execstack",
-    .check = check,
+    .check = check_executable_stack,
 };
 
 }  // namespace gfxstack::check

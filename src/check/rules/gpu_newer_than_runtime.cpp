@@ -7,7 +7,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_gpu_newer_than_runtime(const Subject& subject, Findings& findings) {
   const std::vector<HipRuntime>& runtimes = subject.code.runtimes();
   if (!subject.gpus_were_asked || runtimes.empty()) return;
   for (const GpuCoverage& gpu : subject.gpus) {
@@ -34,7 +34,7 @@ extern const Rule gpu_newer_than_runtime{
     .remedy = "use a newer ROCm",
     .bad = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.1.40093 elf\n/opt/app/copy code=gfx1201",
     .good = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.4.43484 elf\n/opt/app/copy code=gfx1201",
-    .check = check,
+    .check = check_gpu_newer_than_runtime,
 };
 
 }  // namespace gfxstack::check

@@ -51,7 +51,7 @@ void check_entry(const KnownBad& entry, const Subject& subject, Findings& findin
   finding.help = fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_known_bad_combination(const Subject& subject, Findings& findings) {
   for (const KnownBad& entry : subject.knowledge.known_bad)
     if (entry.has_condition) check_entry(entry, subject, findings);
 }
@@ -68,7 +68,7 @@ extern const Rule known_bad_combination{
     .remedy = "move to the versions that the entry names",
     .bad = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.49.2",
     .good = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.50.0",
-    .check = check,
+    .check = check_known_bad_combination,
 };
 
 }  // namespace gfxstack::check

@@ -8,7 +8,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_leftover_files(const Subject& subject, Findings& findings) {
   std::uint64_t bytes = 0;
   std::vector<std::string> described;
   std::vector<std::string> paths;
@@ -34,7 +34,7 @@ extern const Rule leftover_files{
     .remedy = "build in a stage of its own, use a cache mount, or delete them in the step that makes them",
     .bad = "/root/.cache/pip/http/0a/torch size=900000000",
     .good = "/root/.cache/huggingface/model.safetensors size=900000000",
-    .check = check,
+    .check = check_leftover_files,
 };
 
 }  // namespace gfxstack::check

@@ -101,7 +101,7 @@ void report(const std::string& name, const LoadProblem& problem, const Whereabou
       .help = help;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_library_not_found(const Subject& subject, Findings& findings) {
   Judge judge(subject);
   std::map<std::string, LoadProblem> problems;
   for (const Run& run : subject.stack.runs()) {
@@ -124,7 +124,7 @@ extern const Rule library_not_found{
     .remedy = "install it, add its folder to the search path, or rebuild against the ROCm that is there",
     .bad = "/opt/app/copy program needs=libamdhip64.so.7\n/opt/rocm/lib/libamdhip64.so.7 elf",
     .good = "/opt/app/copy program needs=libamdhip64.so.7 runpath=/opt/rocm/lib\n/opt/rocm/lib/libamdhip64.so.7 elf",
-    .check = check,
+    .check = check_library_not_found,
 };
 
 }  // namespace gfxstack::check

@@ -21,7 +21,7 @@ bool is_served(const inventory::Package& package, const GpuCoverage& gpu, const 
   return has_split_code;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_missing_device_wheel(const Subject& subject, Findings& findings) {
   if (!subject.gpus_were_asked) return;
   for (const system::Environment& environment : subject.system.environments) {
     for (const inventory::Package* package : environment.distributions) {
@@ -56,7 +56,7 @@ extern const Rule missing_device_wheel{
     .good =
         "gpu gfx942\n/app code=gfx942\npip /site torch 2.12 amd-torch-device-gfx942;extra=='device-gfx942'\npip /site "
         "amd-torch-device-gfx942 2.12",
-    .check = check,
+    .check = check_missing_device_wheel,
 };
 
 }  // namespace gfxstack::check

@@ -47,7 +47,7 @@ bool lacks_only_device_wheels(const Gap& gap, const Subject& subject) {
   });
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_missing_gpu_code(const Subject& subject, Findings& findings) {
   const auto lacks_code = [](const PieceCoverage& piece) {
     return piece.support == Support::missing && piece.obstacle.empty();
   };
@@ -77,7 +77,7 @@ extern const Rule missing_gpu_code{
     .remedy = "rebuild it for the GPU, or install a build that has it",
     .bad = "gpu gfx942\n/opt/app/copy code=gfx906",
     .good = "gpu gfx942\n/opt/app/copy code=gfx906,gfx942",
-    .check = check,
+    .check = check_missing_gpu_code,
 };
 
 }  // namespace gfxstack::check

@@ -27,7 +27,7 @@ void report(const Row& row, const RowCoverage& first, const std::vector<std::str
   }
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_missing_kernel_data(const Subject& subject, Findings& findings) {
   for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
     const RowCoverage* first = nullptr;
     std::vector<std::string> gpus;
@@ -54,7 +54,7 @@ extern const Rule missing_kernel_data{
     .remedy = "install a build that has the GPU, and keep all its files when copying or pruning",
     .bad = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat",
     .good = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat",
-    .check = check,
+    .check = check_missing_kernel_data,
 };
 
 }  // namespace gfxstack::check

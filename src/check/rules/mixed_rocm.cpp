@@ -59,7 +59,7 @@ void check_installations(const Subject& subject, Findings& findings) {
                "libraries of several ROCm releases are installed, in " + util::join_words(paths, "and"), folders);
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_mixed_rocm(const Subject& subject, Findings& findings) {
   check_installations(subject, findings);
   for (const system::Environment& environment : subject.system.environments)
     if (environment.has_rocm_torch()) check_torch(environment, subject, findings);
@@ -77,7 +77,7 @@ extern const Rule mixed_rocm{
     .remedy = "take the base image, the packages and the wheels from one release",
     .bad = "torch /site 2.9.1 hip=6.4.43484\n/opt/rocm/lib/libamdhip64.so.7.2.53211 elf",
     .good = "torch /site 2.11.0 hip=7.2.53211\n/opt/rocm/lib/libamdhip64.so.7.2.53211 elf",
-    .check = check,
+    .check = check_mixed_rocm,
 };
 
 }  // namespace gfxstack::check

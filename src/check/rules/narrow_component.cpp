@@ -9,7 +9,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_narrow_component(const Subject& subject, Findings& findings) {
   std::map<std::string, const Row*> by_component;
   for (const Row& row : subject.code.rows())
     if (!row.only_for.empty()) by_component.emplace(row.package->id.name, &row);
@@ -37,7 +37,7 @@ extern const Rule narrow_component{
         "gpu gfx942,gfx950\nlabel gfxstack.gpus.gemm=gfx942\n/app code=gfx942,gfx950\n/gemm code=gfx942\ncomponent "
         "gemm /gemm",
     .good = "gpu gfx942\nlabel gfxstack.gpus.gemm=gfx942\n/gemm code=gfx942\ncomponent gemm /gemm",
-    .check = check,
+    .check = check_narrow_component,
 };
 
 }  // namespace gfxstack::check

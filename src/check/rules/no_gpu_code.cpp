@@ -19,7 +19,7 @@ std::vector<std::string> gpus_with_nothing(const Subject& subject) {
   return ids;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_no_gpu_code(const Subject& subject, Findings& findings) {
   const bool nothing_at_all = std::ranges::none_of(subject.code.rows(), &Row::counts);
   const std::vector<std::string> gpus = gpus_with_nothing(subject);
   if (!nothing_at_all && gpus.empty()) return;
@@ -46,7 +46,7 @@ extern const Rule no_gpu_code{
     .remedy = "make sure that the ROCm build is installed, and that the build found a HIP compiler",
     .bad = "gpu gfx942\n/opt/app/libops.so cuda",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx942",
-    .check = check,
+    .check = check_no_gpu_code,
 };
 
 }  // namespace gfxstack::check

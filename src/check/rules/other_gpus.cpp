@@ -18,7 +18,7 @@ bool could_use(const GpuCoverage& gpu, const std::string& processor) {
          processor == gpu.gpu.target.processor || std::ranges::count(own.runs_code_for, processor) > 0;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_other_gpus(const Subject& subject, Findings& findings) {
   if (!subject.gpus_were_asked || !subject.inventory.artifact().is_image) return;
   std::uint64_t bytes = 0;
   std::vector<std::string> others;
@@ -43,7 +43,7 @@ extern const Rule other_gpus{
     .remedy = "run `gfxstack slim`, or build with fewer targets; if the image is meant to be general, ignore this",
     .bad = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx90a.dat size=900000000",
     .good = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx942.dat size=900000000",
-    .check = check,
+    .check = check_other_gpus,
 };
 
 }  // namespace gfxstack::check

@@ -62,7 +62,7 @@ void check_site(const std::vector<const Package*>& packages, Findings& findings)
   }
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_overlapping_packages(const Subject& subject, Findings& findings) {
   std::map<std::string, std::vector<const Package*>> by_site;
   for (const Package& package : subject.inventory.packages())
     if (package.is_python() && package.record() != nullptr) by_site[package.site()->path()].push_back(&package);
@@ -81,7 +81,7 @@ extern const Rule overlapping_packages{
     .bad =
         "pip /site onnxruntime 1.22 owns=onnxruntime/capi.so\npip /site onnxruntime-rocm 1.22 owns=onnxruntime/capi.so",
     .good = "pip /site onnxruntime-rocm 1.22 owns=onnxruntime/capi.so",
-    .check = check,
+    .check = check_overlapping_packages,
 };
 
 }  // namespace gfxstack::check

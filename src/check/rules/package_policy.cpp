@@ -23,7 +23,7 @@ std::vector<const Package*> installed(const system::Requirement& wanted, const S
   return found;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_package_policy(const Subject& subject, Findings& findings) {
   for (const std::string& text : subject.request.require) {
     const auto wanted = system::Requirement::parse(text);
     const std::vector<const Package*> found = installed(wanted, subject);
@@ -55,7 +55,7 @@ extern const Rule package_policy{
     .remedy = "change what is installed, or the list",
     .bad = "require transformers>=5\npip /site transformers 4.57.1",
     .good = "require transformers>=5\nforbid nvidia-*\npip /site transformers 5.0.0",
-    .check = check,
+    .check = check_package_policy,
 };
 
 }  // namespace gfxstack::check

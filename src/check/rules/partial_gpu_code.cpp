@@ -5,7 +5,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_partial_gpu_code(const Subject& subject, Findings& findings) {
   const auto is_partial = [](const PieceCoverage& piece) {
     return piece.support == Support::partial && piece.obstacle.empty();
   };
@@ -38,7 +38,7 @@ extern const Rule partial_gpu_code{
     .remedy = "compile every source file, and every static library linked in, with the same targets",
     .bad = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx90a",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx942",
-    .check = check,
+    .check = check_partial_gpu_code,
 };
 
 }  // namespace gfxstack::check

@@ -56,7 +56,7 @@ void check_triton(const system::Environment& environment, const Subject& subject
                {tritons[0]->metadata});
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_run_time_compiler_tools(const Subject& subject, Findings& findings) {
   // Anything less than a root can count on the system around it.
   if (!subject.inventory.artifact().is_image && !subject.system.loader.has_libc()) return;
   for (const Row& row : subject.code.rows())
@@ -78,7 +78,7 @@ extern const Rule run_time_compiler_tools{
     .remedy = "keep them in the image: gcc and the Python headers for Triton, and ld.lld before Triton 3.4",
     .bad = "/opt/rocm/lib/libMIOpen.so.1 elf",
     .good = "/opt/rocm/lib/libMIOpen.so.1 elf\n/usr/include/c++/12/limits\n/opt/rocm/include/rocrand/rocrand_xorwow.h",
-    .check = check,
+    .check = check_run_time_compiler_tools,
 };
 
 }  // namespace gfxstack::check

@@ -5,7 +5,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_shadowing_variant(const Subject& subject, Findings& findings) {
   for (const GpuCoverage& gpu : subject.gpus) {
     for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
       const Row& row = subject.code.rows()[index];
@@ -36,7 +36,7 @@ extern const Rule shadowing_variant{
         "gpu gfx90a\n/lib/librocblas.so.5 code=gfx90a\n/lib/rocblas/library/gfx90a/TensileLibrary_lazy_gfx90a.dat\n"
         "/lib/rocblas/library/gfx90a-xnack-/stub",
     .good = "gpu gfx90a\n/lib/librocblas.so.5 code=gfx90a\n/lib/rocblas/library/gfx90a/TensileLibrary_lazy_gfx90a.dat",
-    .check = check,
+    .check = check_shadowing_variant,
 };
 
 }  // namespace gfxstack::check

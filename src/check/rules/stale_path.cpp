@@ -16,7 +16,7 @@ bool is_reported_with_data(const std::string& name, const Subject& subject) {
   });
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_stale_path(const Subject& subject, Findings& findings) {
   std::vector<std::string> names = subject.knowledge.loading.path_variables;
   for (const catalogue::Library& library : subject.knowledge.libraries.all())
     if (library.data && !library.data->variable.empty()) names.push_back(library.data->variable);
@@ -46,7 +46,7 @@ extern const Rule stale_path{
     .remedy = "unset it or correct it; if the host mounts that path, list it under `provided` in [check]",
     .bad = "env ROCM_PATH=/opt/rocm-6.4.1\n/opt/rocm-7.2.4/lib/libamdhip64.so.7 elf",
     .good = "env ROCM_PATH=/opt/rocm-7.2.4\n/opt/rocm-7.2.4/lib/libamdhip64.so.7 elf",
-    .check = check,
+    .check = check_stale_path,
 };
 
 }  // namespace gfxstack::check

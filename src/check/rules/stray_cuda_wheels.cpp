@@ -26,7 +26,7 @@ bool is_cuda_runtime_wheel(const inventory::Package& package) {
          (package.record() != nullptr && std::ranges::any_of(package.record()->files, is_library));
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_stray_cuda_wheels(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     // Beside a CUDA torch they are part of a larger fault.
     if (!subject.is_for_rocm(environment)) continue;
@@ -57,7 +57,7 @@ extern const Rule stray_cuda_wheels{
     .remedy = "find the install that brings them and constrain its torch; uninstalling in a later layer saves nothing",
     .bad = "torch /site 2.9.1 hip=6.4\npip /site nvidia-cublas-cu12 12.8",
     .good = "torch /site 2.9.1 hip=6.4\npip /site nvidia-ml-py 13.580",
-    .check = check,
+    .check = check_stray_cuda_wheels,
 };
 
 }  // namespace gfxstack::check

@@ -24,7 +24,7 @@ std::string newest(const Versions& versions, const std::string& like) {
   return best;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_symbol_version(const Subject& subject, Findings& findings) {
   struct Lack {
     LoadProblem problem;
     std::set<std::string> versions;
@@ -72,7 +72,7 @@ extern const Rule symbol_version{
     .good =
         "/app program code=gfx942 needs=libstdc++.so.6 uses=libstdc++.so.6@GLIBCXX_3.4.29\n/usr/lib/libstdc++.so.6 "
         "defines=GLIBCXX_3.4.29",
-    .check = check,
+    .check = check_symbol_version,
 };
 
 }  // namespace gfxstack::check

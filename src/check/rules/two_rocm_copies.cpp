@@ -32,7 +32,7 @@ const Node* copy_beaten_by_variable(const Object& object, const Run& run, const 
   return nullptr;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_two_rocm_copies(const Subject& subject, Findings& findings) {
   const catalogue::Loading& loading = subject.knowledge.loading;
   std::set<std::pair<const Node*, const Node*>> reported;
   const auto report = [&](const Run& run, const Node* a, const Node* b, const std::string& message) {
@@ -69,7 +69,7 @@ extern const Rule two_rocm_copies{
         "/app program needs=/a/libamdhip64.so.7,libamdhip64.so runpath=/b\n/a/libamdhip64.so.7 elf\n/b/libamdhip64.so "
         "elf",
     .good = "/app program needs=libamdhip64.so runpath=/b\n/a/libamdhip64.so.7 elf\n/b/libamdhip64.so elf",
-    .check = check,
+    .check = check_two_rocm_copies,
 };
 
 }  // namespace gfxstack::check

@@ -39,7 +39,7 @@ std::string splice(const Package& package, const Node& module, const inventory::
   return changed > kMostPatchedFiles ? fmt::format("{} of its files are gone or replaced", changed) : "";
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_two_tritons(const Subject& subject, Findings& findings) {
   std::set<const Package*> seen;
   for (const system::Environment& environment : subject.system.environments) {
     const std::vector<const Package*> tritons = tritons_of(environment);
@@ -77,7 +77,7 @@ extern const Rule two_tritons{
     .remedy = "uninstall them all, delete the folder, and install the one that torch requires, in one step",
     .bad = "pip /site triton 3.6.0\npip /site pytorch-triton-rocm 3.5.1",
     .good = "pip /site pytorch-triton-rocm 3.5.1",
-    .check = check,
+    .check = check_two_tritons,
 };
 
 }  // namespace gfxstack::check

@@ -8,7 +8,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_uncounted_code(const Subject& subject, Findings& findings) {
   std::set<const Alternatives*> seen;
   std::vector<const inventory::Node*> files;
   std::set<std::string> reasons;
@@ -43,7 +43,7 @@ extern const Rule uncounted_code{
     .remedy = "nothing, unless you run these files; to judge one, give its path to `gfxstack check`",
     .bad = "gpu gfx942\n/opt/app/copy code=gfx942\n/opt/rocm/share/hip/samples/square code=gfx906",
     .good = "gpu gfx942\n/opt/app/copy code=gfx942\n/opt/rocm/share/hip/samples/square code=gfx942",
-    .check = check,
+    .check = check_uncounted_code,
 };
 
 }  // namespace gfxstack::check

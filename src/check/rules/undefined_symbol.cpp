@@ -105,7 +105,7 @@ void check_smi_wrapper(const system::Environment& environment, const Subject& su
       .help = "install the amdsmi that comes with this ROCm, from its share/amd_smi folder";
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_undefined_symbol(const Subject& subject, Findings& findings) {
   check_extensions(subject, findings);
   for (const system::Environment& environment : subject.system.environments)
     check_smi_wrapper(environment, subject, findings);
@@ -126,7 +126,7 @@ extern const Rule undefined_symbol{
         "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so soname=libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so "
         "needs=libc10.so "
         "wants=_ZN3c103newEv",
-    .check = check,
+    .check = check_undefined_symbol,
 };
 
 }  // namespace gfxstack::check

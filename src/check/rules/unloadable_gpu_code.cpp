@@ -5,7 +5,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_unloadable_gpu_code(const Subject& subject, Findings& findings) {
   for (const Gap& gap : find_gaps(subject, [](const PieceCoverage& piece) { return !piece.obstacle.empty(); })) {
     const PieceCoverage& first = *gap.pieces[0];
     add_gap(gap, first.support == Support::missing ? Severity::error : Severity::warning,
@@ -26,7 +26,7 @@ extern const Rule unloadable_gpu_code{
     .remedy = "build it with the compiler of the ROCm that is installed, or install a newer ROCm",
     .bad = "gpu gfx1100\n/usr/lib/libamdhip64.so.6.3.42134 elf\n/opt/app/copy code=gfx11-generic",
     .good = "gpu gfx1100\n/usr/lib/libamdhip64.so.6.4.43484 elf\n/opt/app/copy code=gfx11-generic",
-    .check = check,
+    .check = check_unloadable_gpu_code,
 };
 
 }  // namespace gfxstack::check

@@ -5,7 +5,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_unreadable_file(const Subject& subject, Findings& findings) {
   for (const Row& row : subject.code.rows()) {
     std::vector<const inventory::Node*> damaged;
     for (const CodeFile* file : row.files())
@@ -29,7 +29,7 @@ extern const Rule unreadable_file{
     .remedy = "install or copy the file again; a download or a build may have been cut short",
     .bad = "/opt/app/libops.so damaged",
     .good = "/opt/app/libops.so code=gfx942",
-    .check = check,
+    .check = check_unreadable_file,
 };
 
 }  // namespace gfxstack::check

@@ -6,7 +6,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_untuned_kernel_data(const Subject& subject, Findings& findings) {
   for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
     const Row& row = subject.code.rows()[index];
     const RowCoverage* last = nullptr;
@@ -41,7 +41,7 @@ extern const Rule untuned_kernel_data{
         "gpu gfx1201\n/lib/librocblas.so.5 code=gfx1201\n"
         "/lib/library/TensileLibrary_lazy_gfx1201.dat shards=HH_gfx1201\n"
         "/lib/library/HH_gfx1201.dat\n/lib/library/HH_gfx1201.co",
-    .check = check,
+    .check = check_untuned_kernel_data,
 };
 
 }  // namespace gfxstack::check

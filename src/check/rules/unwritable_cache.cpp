@@ -37,7 +37,7 @@ bool can_write(std::string_view path, const User& user, const inventory::Tree& t
   return (entry.mode & (entry.owner == user.id ? 0200U : entry.group == user.group ? 0020U : 0002U)) != 0;
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_unwritable_cache(const Subject& subject, Findings& findings) {
   const std::optional<User> user = ordinary_user(subject);
   if (!user) return;
   for (const Row& row : subject.code.rows()) {
@@ -76,7 +76,7 @@ extern const Rule unwritable_cache{
     .good =
         "user 1000\nenv TRITON_CACHE_DIR=/tmp/triton\n/tmp mode=1777\npip /site triton "
         "3.6.0\n/site/triton/backends/amd/compiler.py",
-    .check = check,
+    .check = check_unwritable_cache,
 };
 
 }  // namespace gfxstack::check

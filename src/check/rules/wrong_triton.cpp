@@ -30,7 +30,7 @@ void check_pin(const Package& triton, const system::Environment& environment, Fi
   }
 }
 
-void check(const Subject& subject, Findings& findings) {
+void check_wrong_triton(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
     const std::vector<const Package*> tritons = tritons_of(environment);
     if (tritons.size() != 1 || !subject.is_for_rocm(environment)) continue;
@@ -59,7 +59,7 @@ extern const Rule wrong_triton{
     .remedy = "install the Triton that torch requires, from the index that torch came from",
     .bad = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site triton 3.6.0",
     .good = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site pytorch-triton-rocm 3.5.1",
-    .check = check,
+    .check = check_wrong_triton,
 };
 
 }  // namespace gfxstack::check

@@ -6,7 +6,7 @@
 namespace gfxstack::check {
 namespace {
 
-void check(const Subject& subject, Findings& findings) {
+void check_xnack_mode(const Subject& subject, Findings& findings) {
   for (const GpuCoverage& gpu : subject.gpus) {
     const DeviceCoverage& other = gpu.modes.back();
     if (other.verdict >= gpu.usual().verdict) continue;
@@ -31,7 +31,7 @@ extern const Rule xnack_mode{
     .remedy = "if the other mode is needed, build for the plain target, which serves both",
     .bad = "gpu gfx90a\n/opt/app/copy code=gfx90a:xnack-",
     .good = "gpu gfx90a\n/opt/app/copy code=gfx90a",
-    .check = check,
+    .check = check_xnack_mode,
 };
 
 }  // namespace gfxstack::check

@@ -12,7 +12,7 @@
 namespace gfxstack::inventory {
 namespace {
 
-constexpr std::string_view kMagic = "AKS2";
+constexpr std::string_view kAotritonMagic = "AKS2";
 constexpr std::string_view kZipMagic = "PK\3\4";
 constexpr std::uint64_t kLargestDirectory = 16 * util::kMiB;
 
@@ -23,11 +23,11 @@ void skip_zip_header(util::Input& input) {
   input.skip(kFixedSize + name_size + header.u16());
 }
 
-void extract(std::string_view /*name*/, const util::Content& content, Facts& facts) {
+void extract_aotriton_images(std::string_view /*name*/, const util::Content& content, Facts& facts) {
   if (content.input.peek(kZipMagic.size()) == kZipMagic) skip_zip_header(content.input);
   const std::string head = content.input.read(16);
   util::Cursor header(head, "an AKS2 header");
-  if (header.take(kMagic.size()) != kMagic) throw util::FormatError("it is not AKS2");
+  if (header.take(kAotritonMagic.size()) != kAotritonMagic) throw util::FormatError("it is not AKS2");
   const std::uint64_t directory_size = std::min<std::uint64_t>(header.skip(8).u32(), kLargestDirectory);
   util::Input inflated(util::buffered(codec::decompress(content.input, codec::Compression::xz, codec::Frames::one)));
   const std::string directory = inflated.read(directory_size);
@@ -51,9 +51,9 @@ void extract(std::string_view /*name*/, const util::Content& content, Facts& fac
 extern const Extractor aotriton_images{
     .wants =
         [](std::string_view name, util::Bytes head) {
-          return head.starts_with(kMagic) || (name.ends_with(".zip") && head.starts_with(kZipMagic));
+          return head.starts_with(kAotritonMagic) || (name.ends_with(".zip") && head.starts_with(kZipMagic));
         },
-    .extract = extract,
+    .extract = extract_aotriton_images,
 };
 
 }  // namespace gfxstack::inventory

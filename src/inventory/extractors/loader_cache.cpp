@@ -9,10 +9,10 @@
 namespace gfxstack::inventory {
 namespace {
 
-constexpr std::string_view kMagic = "glibc-ld.so.cache1.1";
+constexpr std::string_view kLoaderCacheMagic = "glibc-ld.so.cache1.1";
 constexpr std::string_view kOldMagic = "ld.so-1.7.0";
 
-void extract(std::string_view /*name*/, const util::Content& content, Facts& facts) {
+void extract_loader_cache(std::string_view /*name*/, const util::Content& content, Facts& facts) {
   const std::string bytes = read_text(content);
   util::Cursor cursor(bytes, "ld.so.cache");
   if (bytes.starts_with(kOldMagic)) {
@@ -20,7 +20,7 @@ void extract(std::string_view /*name*/, const util::Content& content, Facts& fac
     cursor.skip(old_count * 12 + old_count % 2 * 4);
   }
   const util::Bytes table = cursor.rest();
-  if (cursor.take(kMagic.size()) != kMagic) throw util::FormatError("ld.so.cache has no magic");
+  if (cursor.take(kLoaderCacheMagic.size()) != kLoaderCacheMagic) throw util::FormatError("ld.so.cache has no magic");
   std::uint32_t count = cursor.u32();
   for (cursor.skip(24); count > 0; --count) {
     const std::string_view name = binary::string_at(table, cursor.skip(4).u32());
@@ -35,7 +35,7 @@ void extract(std::string_view /*name*/, const util::Content& content, Facts& fac
 
 extern const Extractor loader_cache{
     .wants = [](std::string_view name, util::Bytes /*head*/) { return name == "ld.so.cache"; },
-    .extract = extract,
+    .extract = extract_loader_cache,
 };
 
 }  // namespace gfxstack::inventory

@@ -6,7 +6,7 @@
 namespace gfxstack::inventory {
 namespace {
 
-void extract(std::string_view /*name*/, const util::Content& content, Facts& facts) {
+void extract_password_file(std::string_view /*name*/, const util::Content& content, Facts& facts) {
   const std::string text = read_text(content);
   for (const std::string_view line : util::split(text, "\n")) {
     // Empty fields must keep their places.
@@ -23,7 +23,7 @@ void extract(std::string_view /*name*/, const util::Content& content, Facts& fac
 
 extern const Extractor password_file{
     .wants = [](std::string_view name, util::Bytes /*head*/) { return name == "passwd"; },
-    .extract = extract,
+    .extract = extract_password_file,
 };
 
 }  // namespace gfxstack::inventory

@@ -21,7 +21,7 @@ void collect_shards(const util::Value& value, std::set<std::string>& shards) {
   for (const auto& [key, member] : value.object()) collect_shards(member, shards);
 }
 
-void extract(std::string_view name, const util::Content& content, Facts& facts) try {
+void extract_tensile_master(std::string_view name, const util::Content& content, Facts& facts) try {
   util::Input input(util::buffered(
       codec::decompress(content.input, name.ends_with(".zlib") ? codec::Compression::zlib : codec::Compression::none)));
   const std::string bytes = input.read(kLargestMaster);
@@ -40,7 +40,7 @@ extern const Extractor tensile_master{
         [](std::string_view name, util::Bytes /*head*/) {
           return name.starts_with("TensileLibrary_lazy_gfx") && (name.ends_with(".dat") || name.ends_with(".dat.zlib"));
         },
-    .extract = extract,
+    .extract = extract_tensile_master,
 };
 
 }  // namespace gfxstack::inventory

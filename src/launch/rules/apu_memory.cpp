@@ -44,7 +44,7 @@ void check_pool(const Situation& situation, const host::Gpu& gpu, Findings& find
   }
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_apu_memory(const Situation& situation, Findings& findings) {
   bool has_apu = false;
   for (const host::Gpu* gpu : situation.host.visible()) {
     if (!gpu->integrated || !gpu->total_bytes || gpu->pool == host::Pool::unknown) continue;
@@ -72,7 +72,7 @@ extern const Rule apu_memory{
               .why = "HIP allocates from the firmware's carve-out or from the system's RAM, never from both. The "
                      "kernel's version and ttm.pages_limit decide which, and how much.",
               .remedy = "use a new kernel and a small carve-out, and set ttm.pages_limit"},
-    .check = check,
+    .check = check_apu_memory,
 };
 
 }  // namespace gfxstack::launch

@@ -58,7 +58,7 @@ void check_gpus(const Situation& situation, const Gpus& gpus, Findings& findings
   add(Severity::note, "which is of its family but differs in details, so some kernels may fail");
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_bad_override(const Situation& situation, Findings& findings) {
   findings.add_faults(host::Fault::Kind::override);
   for (const Gpus& gpus : alike_gpus(situation.host)) check_gpus(situation, gpus, findings);
 }
@@ -72,7 +72,7 @@ extern const Rule bad_override{
               .why = "It renames every GPU, and HIP then loads the other target's code. An empty value keeps HIP from "
                      "starting.",
               .remedy = "unset it; where only one GPU needs it, set HSA_OVERRIDE_GFX_VERSION_N for that one"},
-    .check = check,
+    .check = check_bad_override,
     .is_for_run = true,
 };
 

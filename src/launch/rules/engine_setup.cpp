@@ -26,7 +26,7 @@ void check_rootless(const Situation& situation, const engine::Runner& runner, Fi
                  "sudo apt-get install crun  # or dnf, or zypper");
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_engine_setup(const Situation& situation, Findings& findings) {
   if (!situation.runner || !situation.runner->is_installed) return;
   const engine::Runner& runner = *situation.runner;
   if (!runner.fault.empty()) {
@@ -59,7 +59,7 @@ extern const Rule engine_setup{
               .why = "Rootless engines drop the user's groups, SELinux denies devices, Docker Desktop runs in a "
                      "virtual machine, and a CDI file goes stale when GPUs are partitioned.",
               .remedy = "run the command that the finding gives"},
-    .check = check,
+    .check = check_engine_setup,
     .is_for_run = true,
 };
 

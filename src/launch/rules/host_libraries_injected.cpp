@@ -5,7 +5,7 @@
 namespace gfxstack::launch {
 namespace {
 
-void check(const Situation& situation, Findings& findings) {
+void check_host_libraries_injected(const Situation& situation, Findings& findings) {
   const std::vector<std::string> rocm{"libamd*",  "libhsa*",    "libhip*",       "libroc*",
                                       "librccl*", "libMIOpen*", "libdrm_amdgpu*"};
   std::vector<std::string> names = situation.injected_libraries;
@@ -30,7 +30,7 @@ extern const Rule host_libraries_injected{
               .why =
                   "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
               .remedy = "leave --rocm out"},
-    .check = check,
+    .check = check_host_libraries_injected,
     .is_for_run = true,
 };
 

@@ -26,7 +26,7 @@ bool holds(const catalogue::HostCondition& when, const Situation& situation) {
          (variable.empty() || variable + "=" + situation.caller.variable(variable).value_or("") == when.variable);
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_known_bad_host(const Situation& situation, Findings& findings) {
   for (const catalogue::KnownBad& entry : situation.known_bad) {
     if (!entry.on_host || !holds(*entry.on_host, situation)) continue;
     const catalogue::HostCondition& when = *entry.on_host;
@@ -53,7 +53,7 @@ extern const Rule known_bad_host{
               .why = "The image brings ROCm and the host brings the rest. Vendors backport fixes, so a version number "
                      "is only a hint.",
               .remedy = "change the side that the entry of data/known-bad.toml names"},
-    .check = check,
+    .check = check_known_bad_host,
     .is_for_run = true,
 };
 

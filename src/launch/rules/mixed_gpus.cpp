@@ -5,7 +5,7 @@
 namespace gfxstack::launch {
 namespace {
 
-void check(const Situation& situation, Findings& findings) {
+void check_mixed_gpus(const Situation& situation, Findings& findings) {
   const Gpus visible = situation.host.visible();
   const Gpus lesser = host::lesser_gpus(visible);
   Gpus better = visible;
@@ -36,7 +36,7 @@ extern const Rule mixed_gpus{
               .why = "It may be device 0, and programs that load code for every visible GPU crash on it, whichever one "
                      "they use.",
               .remedy = "keep only the discrete GPUs, with ROCR_VISIBLE_DEVICES or `gfxstack run`"},
-    .check = check,
+    .check = check_mixed_gpus,
 };
 
 }  // namespace gfxstack::launch

@@ -26,7 +26,7 @@ void check_provider(const catalogue::RdmaProvider& provider, const host::RdmaAda
                  "install the vendor's provider, of the host driver's release, in the image\nor " + mount);
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_rdma_setup(const Situation& situation, Findings& findings) {
   std::vector<host::RdmaAdapter> adapters = situation.surroundings.adapters;
   if (adapters.empty()) return;
   const std::string first = adapters[0].name;
@@ -58,7 +58,7 @@ extern const Rule rdma_setup{
          .summary = "an RDMA adapter is not passed in, has no fitting provider in the image, or cannot lock memory",
          .why = "RCCL then fails with `No IB devices found`, or quietly uses sockets, which are many times slower.",
          .remedy = "pass /dev/infiniband with unlimited locked memory, and use a provider that fits the host's driver"},
-    .check = check,
+    .check = check_rdma_setup,
 };
 
 }  // namespace gfxstack::launch

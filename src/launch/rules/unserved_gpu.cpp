@@ -53,7 +53,7 @@ std::string remedy(const Situation& situation, const Gpus& gpus) {
       image.libraries.contains("libtorch_python") ? " --stack pytorch" : "");
 }
 
-void check(const Situation& situation, Findings& findings) {
+void check_unserved_gpu(const Situation& situation, Findings& findings) {
   if (!situation.image) return;
   for (const Gpus& gpus : alike_gpus(situation.host)) {
     const host::Gpu& gpu = *gpus[0];
@@ -82,7 +82,7 @@ extern const Rule unserved_gpu{
          .why = "Kernels fail on that GPU, and some programs crash as they start even if they are told to use another.",
          .remedy = "the first that applies: hide the GPU, set a safe override, install its device wheel, or build an "
                    "image with --gpu host"},
-    .check = check,
+    .check = check_unserved_gpu,
     .is_for_run = true,
 };
 

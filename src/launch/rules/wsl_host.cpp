@@ -3,7 +3,7 @@
 namespace gfxstack::launch {
 namespace {
 
-void check(const Situation& situation, Findings& findings) {
+void check_wsl_host(const Situation& situation, Findings& findings) {
   if (!situation.host.wsl) return;
   if (situation.host.dxg.access == host::Access::missing)
     return findings.add(Severity::error, "this is WSL, and the container has no /dev/dxg",
@@ -24,7 +24,7 @@ extern const Rule wsl_host{
               .why = "WSL has no /dev/kfd. ROCm goes through librocdxg and /dev/dxg, and the kernel does not say which "
                      "GPUs there are.",
               .remedy = "install librocdxg, and start containers with `gfxstack run`"},
-    .check = check,
+    .check = check_wsl_host,
     .is_for_run = true,
 };
 

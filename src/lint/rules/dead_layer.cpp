@@ -9,9 +9,9 @@
 namespace gfxstack::lint {
 namespace {
 
-class Judge {
+class DeadLayerFinder {
  public:
-  explicit Judge(const Story& story) : story_(story) {}
+  explicit DeadLayerFinder(const Story& story) : story_(story) {}
 
   void look_at_files() {
     for (const Made& made : story_.files.made) {
@@ -138,10 +138,10 @@ class Judge {
   const Story& story_;
 };
 
-void check(const Story& story, Faults& faults) {
+void check_dead_layer(const Story& story, Faults& faults) {
   // A definition's image has no layers.
   if (!story.trace.is_shipped || story.recipe.kind == recipe::Recipe::Kind::definition) return;
-  Judge judge(story);
+  DeadLayerFinder judge(story);
   if (story.is_history()) return judge.look_at_revisions(faults);
   judge.look_at_python();
   judge.look_at_system();
@@ -162,7 +162,7 @@ extern const Rule dead_layer{
                             "RUN rm data.tar.gz\n",
               .good_recipe = "FROM ubuntu:24.04\n"
                              "RUN curl -LO https://example.org/data.tar.gz && rm data.tar.gz\n"},
-    .check = check,
+    .check = check_dead_layer,
     .reads_history = true,
 };
 

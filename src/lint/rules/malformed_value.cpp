@@ -10,9 +10,10 @@
 namespace gfxstack::lint {
 namespace {
 
-class Judge {
+class MalformedValueFinder {
  public:
-  Judge(const Story& story, Faults& faults) : story_(story), faults_(faults), release_(story.rocm_of_base()) {}
+  MalformedValueFinder(const Story& story, Faults& faults)
+      : story_(story), faults_(faults), release_(story.rocm_of_base()) {}
 
   void look_at(const std::string& name, const std::string& value, Span span, bool is_cmake_option) {
     const std::string_view first = std::string_view(value).substr(0, value.find(' '));
@@ -80,8 +81,8 @@ class Judge {
   std::set<std::string> told_;
 };
 
-void check(const Story& story, Faults& faults) {
-  Judge judge(story, faults);
+void check_malformed_value(const Story& story, Faults& faults) {
+  MalformedValueFinder judge(story, faults);
   std::set<std::string> seen;
   for (const recipe::Setting& setting : story.trace.settings)
     if (!story.is_history() || seen.insert(setting.name + "=" + setting.value).second)
@@ -115,7 +116,7 @@ extern const Rule malformed_value{
                             "ENV PYTORCH_ROCM_ARCH=gfx90a,gfx942\n",
               .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
                              "ENV PYTORCH_ROCM_ARCH=\"gfx90a;gfx942\"\n"},
-    .check = check,
+    .check = check_malformed_value,
     .reads_history = true,
 };
 

@@ -13,9 +13,10 @@ using Tool = Compilation::Tool;
 
 bool is_off(std::string_view value) { return is_one_of(util::lower(value), {"", "0", "off", "false", "no"}); }
 
-class Judge {
+class MissingTargetFinder {
  public:
-  Judge(const Story& story, const Compilation& build) : story_(story), build_(build), command_(*build.command) {
+  MissingTargetFinder(const Story& story, const Compilation& build)
+      : story_(story), build_(build), command_(*build.command) {
     for (const Argument& word : arguments_of(command_)) add_word(word.text);
     for (const char* name :
          {"CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "CXXFLAGS", "HIPFLAGS", "HIPCC_COMPILE_FLAGS_APPEND"}) {
@@ -110,7 +111,7 @@ class Judge {
   std::vector<std::string> variables_;
 };
 
-void check(const Story& story, Faults& faults) {
+void check_no_gpu_target(const Story& story, Faults& faults) {
   // What CMake has configured, or sed has given a target, is not judged again.
   std::set<std::size_t> settled_steps;
   for (const Command& command : story.trace.commands)
@@ -121,7 +122,7 @@ void check(const Story& story, Faults& faults) {
     if (settled_steps.contains(step) || build.tool == Tool::script) continue;
     if (build.tool == Tool::make && (build.command->program != "make" || configured_steps.contains(step))) continue;
     if (build.tool != Tool::python) configured_steps.insert(step);
-    if (std::optional<Fault> fault = Judge(story, build).fault()) faults.push_back(std::move(*fault));
+    if (std::optional<Fault> fault = MissingTargetFinder(story, build).fault()) faults.push_back(std::move(*fault));
   }
 }
 
@@ -139,7 +140,7 @@ extern const Rule no_gpu_target{
               .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
                              "ARG GPU_ARCHS=gfx942\n"
                              "RUN pip install flash-attn==2.8.3\n"},
-    .check = check,
+    .check = check_no_gpu_target,
 };
 
 }  // namespace gfxstack::lint

@@ -31,7 +31,7 @@ void check_group(const Story& story, const std::vector<std::string>& group, Faul
   }
 }
 
-void check(const Story& story, Faults& faults) {
+void check_overlapping_packages(const Story& story, Faults& faults) {
   for (const std::vector<std::string>& group : story.knowledge.facts.overlapping) check_group(story, group, faults);
 }
 
@@ -47,7 +47,7 @@ extern const Rule overlapping_packages{
                             "RUN pip install onnxruntime onnxruntime-migraphx\n",
               .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
                              "RUN pip install onnxruntime-migraphx\n"},
-    .check = check,
+    .check = check_overlapping_packages,
 };
 
 }  // namespace gfxstack::lint

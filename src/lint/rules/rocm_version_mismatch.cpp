@@ -38,7 +38,7 @@ void add_mentions(std::string_view text, Span span, std::vector<Mention>& mentio
   add(release_after(text, "+rocm"), "the wheel");
 }
 
-void check(const Story& story, Faults& faults) {
+void check_rocm_version_mismatch(const Story& story, Faults& faults) {
   std::vector<Mention> mentions;
   for (const Command& command : story.trace.commands)
     for (const Argument& word : command.words)
@@ -87,7 +87,7 @@ extern const Rule rocm_version_mismatch{
                             "RUN pip install torch --index-url https://download.pytorch.org/whl/rocm6.4\n",
               .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
                              "RUN pip install torch --index-url https://download.pytorch.org/whl/rocm7.2\n"},
-    .check = check,
+    .check = check_rocm_version_mismatch,
 };
 
 }  // namespace gfxstack::lint

@@ -28,7 +28,7 @@ void check_shell(const Story& story, Faults& faults) {
   }
 }
 
-void check_requirements(const Story& story, Faults& faults) {
+void check_unquoted_requirements(const Story& story, Faults& faults) {
   for (const PythonCall& call : story.python) {
     const auto& redirections = call.command->redirections;
     const auto found = std::ranges::find_if(redirections, [](const recipe::Redirection& one) {
@@ -84,7 +84,7 @@ extern const Rule unquoted_requirement{
                             "RUN pip install numpy>=2\n",
               .good_recipe = "FROM ubuntu:24.04\n"
                              "RUN pip install \"numpy>=2\"\n"},
-    .check = check_requirements,
+    .check = check_unquoted_requirements,
     .reads_history = true,
 };
 

@@ -18,7 +18,7 @@ std::set<const Command*> installs_and_builds(const Story& story) {
   return commands;
 }
 
-void check(const Story& story, Faults& faults) {
+void check_swallowed_failure(const Story& story, Faults& faults) {
   std::set<std::uint32_t> forgivers;
   std::set<std::size_t> steps;
   for (const Command* command : installs_and_builds(story)) {
@@ -59,7 +59,7 @@ extern const Rule swallowed_failure{
                             "RUN apt-get install -y cmake && rm /tmp/lock || true\n",
               .good_recipe = "FROM ubuntu:24.04\n"
                              "RUN apt-get install -y cmake && (rm /tmp/lock || true)\n"},
-    .check = check,
+    .check = check_swallowed_failure,
     .reads_history = true,
 };
 

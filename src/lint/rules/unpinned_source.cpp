@@ -98,7 +98,7 @@ void check_arguments_of_history(const Story& story, Faults& faults) {
                         shown(setting.name) + " is the branch " + shown(setting.value) + ", which moves"});
 }
 
-void check(const Story& story, Faults& faults) {
+void check_unpinned_source(const Story& story, Faults& faults) {
   check_clones(story, faults);
   check_requirements(story, faults);
   (story.is_history() ? check_arguments_of_history : check_unused_arguments)(story, faults);
@@ -116,7 +116,7 @@ extern const Rule unpinned_source{
                             "RUN git clone https://github.com/ROCm/rccl-tests && make -C rccl-tests\n",
               .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
                              "RUN git clone -b rocm-7.2.4 https://github.com/ROCm/rccl-tests && make -C rccl-tests\n"},
-    .check = check,
+    .check = check_unpinned_source,
     .reads_history = true,
 };
 
