@@ -7,6 +7,7 @@ shift
 pip-run install --quiet --target /opt/uv uv
 export PATH=/opt/uv/bin:$PATH UV_PYTHON=$PYTHON UV_BREAK_SYSTEM_PACKAGES=1 UV_LINK_MODE=copy
 [ -z "${PIP_INDEX_URL:-}" ] || export UV_DEFAULT_INDEX=$PIP_INDEX_URL
+[ -z "${PIP_EXTRA_INDEX_URL:-}" ] || export UV_INDEX=$PIP_EXTRA_INDEX_URL
 uv pip freeze --exclude-editable | sed "/ @ /d" >/tmp/held.txt
 if [ -n "$torch_index" ]; then
   uv pip compile --quiet --index "$torch_index" /tmp/family.txt |

@@ -61,7 +61,7 @@ CodeObject read_code_object(const util::Content& content, const ReadOptions& opt
     throw util::FormatError("a code object is cut short");
   CodeObject object{
       .target = target_of(header, options.table).id(), .bytes = content.size, .version = header.abi_version + 2U};
-  if (options.deep)
+  if (options.reading == Reading::deep)
     count_kernels(Elf(content.source ? content.source : excerpt_of_elf(content.input, content.size)), object);
   return object;
 }

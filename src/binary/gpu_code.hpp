@@ -66,9 +66,16 @@ struct GpuCode {
   static auto fields(auto& self) { return std::tie(self.kind, self.bundles, self.kpack, self.has_cuda, self.fatbin); }
 };
 
+// How much of the GPU code is looked at. Each includes the one before it.
+enum class Reading : std::uint8_t {
+  quick,  // the table of a compressed bundle, and the header of its first code object
+  whole,  // every compressed bundle is inflated to its end
+  deep,   // the kernels of every code object are counted
+};
+
 struct ReadOptions {
   const gpu::Table& table;
-  bool deep = false;  // inflate every code object and count its kernels
+  Reading reading = Reading::whole;
 };
 
 }  // namespace gfxstack::binary

@@ -11,6 +11,7 @@
 #include "codec/compress.hpp"
 #include "codec/digest.hpp"
 #include "util/budget.hpp"
+#include "util/interrupt.hpp"
 #include "util/lists.hpp"
 #include "util/parallel.hpp"
 

@@ -13,6 +13,7 @@ std::vector<Distribution> distributions(const gpu::DataFiles& data) {
                       .manager = row["manager"].string(),
                       .codename = row["codename"].string(),
                       .glibc = row["glibc"].string(),
+                      .rocm = row["rocm"].string(),
                       .pythons = row["pythons"].strings(),
                       .images = row["images"].strings()});
       for (const auto& [line, os] : row["amd"].object()) rows.back().amd[line] = os.string();

@@ -14,6 +14,7 @@ struct Distribution {
   std::string manager = "apt";
   std::string codename;
   std::string glibc;
+  std::string rocm;
   std::vector<std::string> pythons;
   std::vector<std::string> images;
   std::map<std::string, std::string> amd;

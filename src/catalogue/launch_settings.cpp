@@ -3,10 +3,11 @@
 namespace gfxstack::catalogue {
 
 LaunchSettings launch_settings(const gpu::DataFiles& data) {
-  return data.load("launch.toml", [](const util::Value& document) {
-    LaunchSettings settings{.forwarded = document["forwarded"].strings(),
+  return data.load("launch.toml", [&](const util::Value& document) {
+    LaunchSettings settings{.huggingface_variables = document["huggingface_variables"].strings(),
+                            .job_variables = document["job_variables"].strings(),
                             .gpu_settings = document["gpu_settings"].strings(),
-                            .secrets = document["secrets"].strings(),
+                            .secrets = Secrets(data),
                             .kernel_caches = document["kernel_caches"].strings()};
     for (const std::string& text : document["wsl_binds"].strings()) settings.wsl_binds.push_back(read_bind(text));
     for (const auto& [name, row] : document["providers"].object()) {

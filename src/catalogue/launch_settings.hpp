@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "catalogue/secrets.hpp"
 #include "catalogue/sites.hpp"
 
 namespace gfxstack::catalogue {
@@ -17,9 +18,10 @@ struct RdmaProvider {
 
 // data/launch.toml, which explains the fields.
 struct LaunchSettings {
-  std::vector<std::string> forwarded;
+  std::vector<std::string> huggingface_variables;
+  std::vector<std::string> job_variables;
   std::vector<std::string> gpu_settings;
-  std::vector<std::string> secrets;
+  Secrets secrets;
   std::vector<std::string> kernel_caches;
   std::vector<Bind> wsl_binds;
   std::vector<RdmaProvider> providers;

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "catalogue/sites.hpp"
+#include "check/history_secrets.hpp"
 #include "check/inherited.hpp"
 #include "check/rule.hpp"
+#include "check/verdict.hpp"
 #include "host/overrides.hpp"
 #include "lint/lint.hpp"
 #include "util/lists.hpp"
@@ -13,10 +15,10 @@ namespace gfxstack::check {
 namespace {
 
 report::GpuVerdict verdict_of(const GpuCoverage& coverage) {
-  report::GpuVerdict verdict{.gpu = coverage.gpu, .verdict = coverage.usual().verdict};
+  report::GpuVerdict verdict{.gpu = coverage.gpu, .code = coverage.usual().verdict};
   for (const DeviceCoverage& mode : coverage.modes)
     if (const gpu::Setting xnack = mode.device.target.xnack; xnack != gpu::Setting::any)
-      verdict.by_mode[xnack == gpu::Setting::on ? "xnack+" : "xnack-"] = mode.verdict;
+      verdict.code_by_mode[xnack == gpu::Setting::on ? "xnack+" : "xnack-"] = mode.verdict;
   if (coverage.safe_override != nullptr) verdict.safe_override = host::override_for(coverage.safe_override->name);
   return verdict;
 }
@@ -60,7 +62,8 @@ report::CheckReport judge(const Subject& subject) {
                              .size = subject.size,
                              .layers_read = counts.layers_read,
                              .layers_cached = counts.layers_cached,
-                             .files_read_twice = counts.files_read_twice};
+                             .files_read_twice = counts.files_read_twice,
+                             .is_quick = subject.request.reading == binary::Reading::quick};
   std::ranges::transform(subject.gpus, std::back_inserter(report.gpus), verdict_of);
   for (const inventory::Package& package : subject.inventory.packages())
     report.packages.push_back({package.id.manager, package.id.name, package.id.version});
@@ -70,7 +73,9 @@ report::CheckReport judge(const Subject& subject) {
   }
   if (!artifact.config.history.empty())
     util::append(report.findings, lint::Linter(subject.request.data).lint_history(artifact.config.history));
-  if (subject.request.excuses_base) excuse_inherited(subject.inventory, report.findings);
+  hide_secrets_of_history(artifact.config.history, subject.knowledge.secrets, report);
+  if (subject.request.base_config) excuse_inherited(subject, report);
+  settle_verdicts(report);
   report::sort_worst_first(report.findings);
   return report;
 }
@@ -81,7 +86,7 @@ void examine(const Request& request, const std::function<void(const Subject&)>& 
   if (!request.site.empty()) catalogue::find_site(request.site, request.data);
   inventory::Progress unwatched;
   const auto inventory =
-      inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.deep},
+      inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.reading},
                                 request.progress != nullptr ? *request.progress : unwatched, request.first_reader);
   Request asked = request;
   if (asked.gpus.empty() && !inventory->artifact().config.labels.contains(std::string(kGpusLabel)))

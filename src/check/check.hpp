@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,14 +23,16 @@ struct Request {
   std::vector<gpu::Gpu> gpus;  // if empty, those of the image's label
   gpu::DataFiles data = gpu::DataFiles();
   image::OpenOptions open{.cache = codec::DiskCache::of_user()};
-  bool deep = false;
+  binary::Reading reading = binary::Reading::whole;
   std::map<std::string, std::string> environment;  // laid over the image's
   std::string site;                                // of data/sites.toml
   std::vector<std::string> provided;               // paths or library names that the host supplies
   std::vector<std::string> require;                // packages
   std::vector<std::string> forbid;
-  std::vector<gpu::Gpu> unlabelled_gpus;  // stand in for the label of an artifact that has none
-  bool excuses_base = false;              // errors in the base image's layers are warnings, unless they cost a GPU
+  std::vector<gpu::Gpu> unlabelled_gpus;            // stand in for the label of an artifact that has none
+  std::optional<std::vector<std::string>> command;  // replaces the image's own
+  // The base image's own settings. With them, the errors that the base has by itself become warnings.
+  std::optional<image::Config> base_config;
   inventory::Progress* progress = nullptr;
   inventory::FirstReader first_reader;
 };

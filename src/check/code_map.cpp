@@ -24,7 +24,7 @@ std::string exemption_of(const Node& file, const catalogue::Library* library, co
   if (stack.is_passed_over(file)) return std::string(kPassedOver);
   if (library != nullptr && util::matches_any(library->side_files, file.name))
     return "kernels of rarely used functions";
-  if (stack.run_of(file) != nullptr && !stack.run_of(file)->optional) return "";
+  if (stack.reach().has(file) || (stack.run_of(file) != nullptr && !stack.run_of(file)->optional)) return "";
   if (is_test_or_sample(file)) return "tests and samples";
   if (is_in_build_tree(file)) return "build trees";
   const bool link_input = kind_of(file) == FileKind::static_archive || kind_of(file) == FileKind::object ||

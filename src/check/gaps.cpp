@@ -69,6 +69,7 @@ Finding& add_gap(const Gap& gap, Severity severity, std::string message, const S
   for (const CodeFile* file : gap.files()) nodes.push_back(file->node);
   Finding& finding = findings.add(subject.gpus_were_asked ? severity : Severity::note, std::move(message), nodes);
   finding.gpus = ids_of(gap.gpus);
+  finding.subjects = stems_of(nodes);
   return finding;
 }
 

@@ -56,22 +56,38 @@ class GpuStack::Builder {
     return system_.inventory.is_named(file) || (file.owner() != nullptr && file.owner()->is_component());
   }
 
-  bool belongs(const Node& file) const {
+  bool is_gpu_software(const Node& file) const {
     const binary::Linking* linking = linking_of(&file);
-    if (linking == nullptr || stack_.is_passed_over(file)) return false;
     const auto needs = [&](const catalogue::Stems& stems) {
       return std::ranges::any_of(linking->needed, [&](const std::string& name) { return stems.has(name); });
     };
-    bool belongs = file.facts().binary.gpu_code.has_amd_code() || loading_.rocm.has(file.name) ||
-                   needs(loading_.rocm) || (file.owner() != nullptr && file.owner()->is_component());
-    if (!belongs && (needs(loading_.torch) || !linking->wanted_symbols.empty())) {
-      const Environment* environment = system_.environment_of(file);
-      belongs = environment != nullptr && environment->has_rocm_torch();
-    }
-    return belongs && (is_insisted_on(file) || !(is_test_or_sample(file) || is_in_build_tree(file)));
+    if (file.facts().binary.gpu_code.has_amd_code() || loading_.rocm.has(file.name) || needs(loading_.rocm) ||
+        (file.owner() != nullptr && file.owner()->is_component()))
+      return true;
+    if (!needs(loading_.torch) && linking->wanted_symbols.empty()) return false;
+    const Environment* environment = system_.environment_of(file);
+    return environment != nullptr && environment->has_rocm_torch();
+  }
+
+  // A server often has no GPU code itself, and finds the library that has it through its own search path.
+  bool starts_gpu_software(const Node& program) const {
+    const binary::Linking& linking = *linking_of(&program);
+    if (!is_program(program) || !(stack_.reach_.is_started(program) || linking.rpath || linking.runpath)) return false;
+    return std::ranges::any_of(system_.loader.start(program).objects,
+                               [&](const system::Object& object) { return is_gpu_software(*object.file); });
+  }
+
+  bool belongs(const Node& file) const {
+    if (linking_of(&file) == nullptr || stack_.is_passed_over(file)) return false;
+    // If the entry point itself cannot load, nothing runs.
+    const Node* first = system_.startup.program;
+    if (first != nullptr && first->stored == file.stored && system_.loader.has_libc()) return true;
+    if (!is_gpu_software(file)) return stack_.reach_.has(file) && starts_gpu_software(file);
+    return is_insisted_on(file) || stack_.reach_.has(file) || !(is_test_or_sample(file) || is_in_build_tree(file));
   }
 
   bool is_optional(const Node& file, const Environment* environment) const {
+    if (stack_.reach_.is_started(file)) return false;
     if (util::matches_any(loading_.optional_paths, file.path())) return true;
     if (is_insisted_on(file) || file.facts().binary.gpu_code.has_amd_code() || loading_.single.has(file.name))
       return false;
@@ -101,8 +117,9 @@ class GpuStack::Builder {
     for (const std::string& pattern : loading_.torch_opens)
       for (const Node* library : system_.inventory.tree().glob(pattern, *environment.torch->folder))
         if (linking_of(library) != nullptr) system_.loader.open(*library, process);
-    if (!process.objects.empty() && process.objects.back().after_start)
-      record({.root = environment.torch->folder, .environment = &environment, .process = process});
+    if (process.objects.empty() || !process.objects.back().after_start) return process;
+    stack_.run_by_torch_.emplace(&environment, stack_.runs_.size());
+    record({.root = environment.torch->folder, .environment = &environment, .process = process});
     return process;
   }
 
@@ -152,7 +169,7 @@ class GpuStack::Builder {
   std::set<std::string_view> loaded_stems_;
 };
 
-GpuStack::GpuStack(const system::System& system, const catalogue::Loading& loading) {
+GpuStack::GpuStack(const system::System& system, const catalogue::Loading& loading) : reach_(system) {
   Builder(*this, system, loading).run();
 }
 
@@ -162,9 +179,8 @@ const Run* GpuStack::run_of(const Node& file) const {
 }
 
 const Run* GpuStack::run_of_torch(const Environment& environment) const {
-  const auto found = std::ranges::find_if(
-      runs_, [&](const Run& run) { return run.environment == &environment && run.root->is_folder(); });
-  return found == runs_.end() ? nullptr : &*found;
+  const auto found = run_by_torch_.find(&environment);
+  return found == run_by_torch_.end() ? nullptr : &runs_[found->second];
 }
 
 }  // namespace gfxstack::check

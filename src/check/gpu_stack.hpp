@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "catalogue/loading.hpp"
+#include "check/reach.hpp"
 #include "system/system.hpp"
 
 namespace gfxstack::check {
@@ -26,6 +27,7 @@ class GpuStack {
   const std::vector<Run>& runs() const { return runs_; }
   // Whether it is a further copy or build of a library, which nothing would load.
   bool is_passed_over(const inventory::Node& file) const { return passed_over_.contains(&file); }
+  const Reach& reach() const { return reach_; }
   // The first run that loads the file, or null.
   const Run* run_of(const inventory::Node& file) const;
   // What `import torch` loads; null if torch is not for ROCm or has no libraries.
@@ -34,8 +36,10 @@ class GpuStack {
  private:
   class Builder;
 
+  Reach reach_;
   std::vector<Run> runs_;
   std::map<const inventory::Stored*, std::size_t> run_by_file_;
+  std::map<const system::Environment*, std::size_t> run_by_torch_;
   std::set<const inventory::Node*> passed_over_;
 };
 

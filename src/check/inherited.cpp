@@ -1,29 +1,47 @@
 #include "check/inherited.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include "check/rule.hpp"
+#include "report/comparison.hpp"
 
 namespace gfxstack::check {
 namespace {
 
-// The first costs every GPU, though it names none. The second is what the spec itself demands.
-constexpr std::array<std::string_view, 2> kNeverExcused{"unreadable-file", "package-policy"};
+bool is_candidate(const Finding& finding, const inventory::Inventory& inventory) {
+  const auto is_from_base = [&](const std::string& path) {
+    const inventory::Node* node = inventory.tree().find(path);
+    return node != nullptr && node->touched_by < inventory.artifact().base_layers;
+  };
+  const Rule* rule = find_rule(finding.rule);
+  return finding.severity == Severity::error && rule != nullptr && rule->effect == Effect::stops_gpu &&
+         finding.gpus.empty() && !finding.paths.empty() && std::ranges::all_of(finding.paths, is_from_base);
+}
 
-bool is_from_base(const inventory::Inventory& inventory, const std::string& path) {
-  const inventory::Node* node = inventory.tree().find(path);
-  return node != nullptr && node->touched_by < inventory.artifact().base_layers;
+report::CheckReport judge_base(const Subject& subject) {
+  image::Artifact artifact = subject.inventory.artifact();
+  auto layers = subject.inventory.layers();
+  layers.resize(artifact.base_layers);
+  artifact.layers.resize(artifact.base_layers);
+  artifact.config = *subject.request.base_config;
+  artifact.config.history.clear();
+  Request request = subject.request;
+  request.gpus = subject.asked_gpus;
+  request.base_config.reset();
+  const inventory::Inventory inventory(std::move(artifact), std::move(layers));
+  return judge(Subject(inventory, subject.knowledge, request));
 }
 
 }  // namespace
 
-void excuse_inherited(const inventory::Inventory& inventory, std::vector<report::Finding>& findings) {
-  for (report::Finding& finding : findings) {
-    if (finding.severity != report::Severity::error || !finding.gpus.empty() || finding.paths.empty() ||
-        std::ranges::count(kNeverExcused, finding.rule) > 0)
-      continue;
-    finding.inherited =
-        std::ranges::all_of(finding.paths, [&](const std::string& path) { return is_from_base(inventory, path); });
-    if (finding.inherited) finding.severity = report::Severity::warning;
+void excuse_inherited(const Subject& subject, report::CheckReport& report) {
+  const auto may_be_excused = [&](const Finding& finding) { return is_candidate(finding, subject.inventory); };
+  if (std::ranges::none_of(report.findings, may_be_excused)) return;
+  const report::CheckReport base = judge_base(subject);
+  const report::KnownFindings known(base);
+  for (Finding& finding : report.findings) {
+    finding.inherited = may_be_excused(finding) && known.has_all_of(finding, report);
+    if (finding.inherited) finding.severity = Severity::warning;
   }
 }
 

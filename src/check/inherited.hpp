@@ -1,13 +1,11 @@
 #pragma once
 
-#include <vector>
-
-#include "inventory/inventory.hpp"
-#include "report/finding.hpp"
+#include "check/subject.hpp"
 
 namespace gfxstack::check {
 
-// Makes a warning of each error that costs no GPU and whose files all come from the base image's layers.
-void excuse_inherited(const inventory::Inventory& inventory, std::vector<report::Finding>& findings);
+// Judges the base image's layers alone, with the base's own settings, and makes a warning of each error in the report
+// that the base has too. An error about a GPU's code, an unreadable file and a breach of policy all stay errors.
+void excuse_inherited(const Subject& subject, report::CheckReport& report);
 
 }  // namespace gfxstack::check

@@ -68,6 +68,7 @@ class Tensile {
   DataState judge_shards(const Node& folder, const Node& master) const {
     if (const std::string_view damage = master.facts().setting("damage"); !damage.empty())
       return lacking(fmt::format("{} is damaged: {}", master.path(), damage));
+    if (master.size() == 0) return lacking(master.path() + " is empty");
     const std::vector<inventory::Setting>& shards = master.facts().settings;
     std::vector<std::string> absent;
     for (const inventory::Setting& shard : shards) {
@@ -77,9 +78,12 @@ class Tensile {
         absent.push_back("the code of " + shard.value);
       }
     }
-    if (!absent.empty())
-      return lacking(fmt::format("{} of the {} shards that {} names are not whole, starting with {}", absent.size(),
-                                 shards.size(), master.path(), absent[0]));
+    if (!absent.empty()) {
+      DataState state = lacking(fmt::format("{} of the {} shards that {} names are not whole, starting with {}",
+                                            absent.size(), shards.size(), master.path(), absent[0]));
+      state.absent = std::move(absent);
+      return state;
+    }
     const auto is_fallback = [](const inventory::Setting& shard) { return util::contains(shard.value, "_fallback"); };
     if (!shards.empty() && std::ranges::all_of(shards, is_fallback))
       return {Support::untuned, "it has only its fallback kernels"};
@@ -89,10 +93,10 @@ class Tensile {
   DataState judge_folder(const Node& folder) const {
     if (const Node* master = find_table(folder, "TensileLibrary_lazy_" + processor_))
       return judge_shards(folder, *master);
-    if (find_table(folder, "TensileLibrary_" + processor_) != nullptr) return {};
-    if (find_table(folder, "TensileLibrary") == nullptr)
+    if (find_table(folder, "TensileLibrary_" + processor_) == nullptr &&
+        find_table(folder, "TensileLibrary") == nullptr)
       return lacking(fmt::format("{} has no TensileLibrary_lazy_{}.dat", folder.path(), processor_));
-    // One table for all GPUs, so only the code files tell which.
+    // Such a table names no shards, so only the code files tell whether the GPU is served.
     for (const auto& [name, file] : folder.children)
       if (const std::string target = target_in_path(name); gpu::processor_of(target) == processor_ && serves(file))
         return {};
@@ -130,7 +134,8 @@ DataState judge_aotriton(const Node& folder, const std::string& processor) {
     std::set<std::string> built;
     for (const Node* file : inventory::Tree::below(*pack)) {
       has_files = has_files || file->is_file();
-      for (const inventory::Setting& setting : file->facts().settings) built.insert(setting.value);
+      for (const inventory::Setting& setting : file->facts().settings)
+        if (setting.key == "processor") built.insert(setting.value);
     }
     if (has_files && (built.empty() || built.contains(processor))) return {};
     others.merge(built);

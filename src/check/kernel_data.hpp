@@ -27,6 +27,7 @@ DataPlace find_data_place(const inventory::Node& library, const catalogue::Kerne
 struct DataState {
   report::Support support = report::Support::covered;  // or untuned, run_time, no_kernel_data
   std::string detail;                                  // what is lacking
+  std::vector<std::string> absent;                     // the shards that are not whole
   const inventory::Node* hiding = nullptr;             // a nearly empty variant, without which the data would be there
 };
 

@@ -7,6 +7,7 @@
 #include "catalogue/known_bad.hpp"
 #include "catalogue/libraries.hpp"
 #include "catalogue/loading.hpp"
+#include "catalogue/secrets.hpp"
 #include "gpu/table.hpp"
 
 namespace gfxstack::check {
@@ -19,7 +20,8 @@ struct Knowledge {
         hip(data),
         loading(data),
         build_variables(catalogue::build_variables(data)),
-        known_bad(catalogue::known_bad(data)) {}
+        known_bad(catalogue::known_bad(data)),
+        secrets(data) {}
 
   gpu::Table gpus;
   catalogue::Libraries libraries;
@@ -27,6 +29,7 @@ struct Knowledge {
   catalogue::Loading loading;
   std::vector<catalogue::BuildVariable> build_variables;
   std::vector<catalogue::KnownBad> known_bad;
+  catalogue::Secrets secrets;
 };
 
 }  // namespace gfxstack::check

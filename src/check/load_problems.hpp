@@ -23,14 +23,14 @@ struct LoadProblem {
   }
 
   void add_as(Severity level, const Run& where, const inventory::Node& file) {
-    if (run == nullptr || level < severity) {
-      run = &where;
-      severity = level;
-      std::erase(files, &file);
-      files.insert(files.begin(), &file);
-    } else if (std::ranges::count(files, &file) == 0) {
-      files.push_back(&file);
-    }
+    const std::size_t place = places_.try_emplace(&file, files.size()).first->second;
+    if (place == files.size()) files.push_back(&file);
+    if (run != nullptr && level >= severity) return;
+    // The message names the first file, so that must be one in which the fault is at its worst.
+    run = &where;
+    severity = level;
+    std::swap(places_[files[0]], places_[&file]);
+    std::swap(files[0], files[place]);
   }
 
   // "/opt/a.so needs", "/opt/a.so and 3 more need"
@@ -39,6 +39,9 @@ struct LoadProblem {
     return files.size() == 1 ? first + " " + verb + "s"
                              : first + " and " + std::to_string(files.size() - 1) + " more " + verb;
   }
+
+ private:
+  std::map<const inventory::Node*, std::size_t> places_;  // in `files`
 };
 
 // Whether the run is of a Python extension that was built for CUDA; companion-mismatch speaks for all its faults.

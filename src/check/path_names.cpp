@@ -4,6 +4,7 @@
 #include <array>
 
 #include "inventory/packages.hpp"
+#include "util/names.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::check {
@@ -50,19 +51,25 @@ Mention last_mention(std::string_view text, std::size_t limit = kNowhere) {
 
 }  // namespace
 
-bool is_test_or_sample(const Node& file) {
+bool is_test_or_sample(const Node& file, const Node* top) {
   const inventory::Package* owner = file.owner();
-  if (owner != nullptr &&
-      (has_test_word(owner->id.name) || (!file.name.starts_with("lib") && has_test_word(file.name))))
-    return true;
-  // What no package owns is the image's own work, and a folder's name is no reason to doubt that it matters.
   const std::string path = file.path();
-  const bool packaged = owner != nullptr || path.starts_with("/opt/rocm") || path.starts_with("/usr/share/") ||
-                        path.starts_with("/usr/libexec/") || util::contains(path, "-packages/");
-  if (!packaged)
-    return std::ranges::any_of(util::split(util::parent_path(path), "/"),
-                               [](auto name) { return name == "tests" || name == "testdata"; });
-  return std::ranges::any_of(util::split(util::parent_path(path), "/"), has_test_word);
+  // These folders hold what a package does not offer for general use, so there even its own name tells.
+  const bool is_set_aside = path.starts_with("/usr/share/") || path.starts_with("/usr/libexec/");
+  // What no package owns is the image's own work, and few names are a reason to doubt that it matters.
+  const bool is_packaged =
+      owner != nullptr || is_set_aside || path.starts_with("/opt/rocm") || util::contains(path, "-packages/");
+  if (top == nullptr && owner != nullptr && owner->is_python()) top = owner->site();
+  for (const Node* node = &file; node->parent != nullptr && node != top; node = node->parent) {
+    const bool is_top_level = node->parent == top || node->parent->name.ends_with("-packages");
+    const bool is_own_name = is_top_level || (owner != nullptr && !is_set_aside &&
+                                              util::normal_name(node->name) == util::normal_name(owner->id.name));
+    if (node->name == "tests" || node->name == "testdata") return true;
+    const bool name_tells = node == &file ? owner != nullptr && !file.name.starts_with("lib") : is_packaged;
+    if (name_tells && !is_own_name && has_test_word(node->name)) return true;
+    if (is_top_level) break;
+  }
+  return false;
 }
 
 bool is_build_tree(const Node& folder) {
@@ -76,8 +83,8 @@ bool is_build_tree(const Node& folder) {
           folder.child("meson-private") != nullptr || (folder.name == "build" && (starts("temp.") || starts("lib."))));
 }
 
-bool is_in_build_tree(const Node& file) {
-  for (const Node* folder = file.parent; folder != nullptr; folder = folder->parent)
+bool is_in_build_tree(const Node& file, const Node* top) {
+  for (const Node* folder = file.parent; folder != nullptr && folder != top; folder = folder->parent)
     if (is_build_tree(*folder)) return true;
   return false;
 }

@@ -10,12 +10,14 @@
 
 namespace gfxstack::check {
 
-// Whether it is among a package's tests, samples or benchmarks.
-bool is_test_or_sample(const inventory::Node& file);
+// Returns whether the file is among a package's tests, samples or benchmarks. The name of the package itself is no
+// sign of that. Folders from `top` upwards are not looked at.
+bool is_test_or_sample(const inventory::Node& file, const inventory::Node* top = nullptr);
 
 // Whether the folder is one in which CMake, Meson or setuptools built something.
 bool is_build_tree(const inventory::Node& folder);
-bool is_in_build_tree(const inventory::Node& file);
+// Returns whether the file lies in such a folder. Folders from `top` upwards are not looked at.
+bool is_in_build_tree(const inventory::Node& file, const inventory::Node* top = nullptr);
 
 // The last target that the path names, as a target id: "gfx90a:xnack+" for Kernels.so-000-gfx90a-xnack+.hsaco.
 std::string target_in_path(std::string_view path);

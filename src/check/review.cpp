@@ -1,10 +1,11 @@
 #include "check/review.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "check/manual.hpp"
+#include "check/verdict.hpp"
 #include "report/baseline.hpp"
+#include "util/lists.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -18,17 +19,23 @@ bool is_for_recipes(const report::Ignore& ignore, const report::Manual& rules) {
 }  // namespace
 
 void review(const Accepted& accepted, report::CheckReport& report) {
-  const auto add = [&](std::vector<report::Finding> more) {
-    std::ranges::move(more, std::back_inserter(report.findings));
-  };
-  if (accepted.baseline) add(report::lost_coverage(*accepted.baseline, report, accepted.gpus_were_chosen));
   const report::Manual rules = manual();
-  // An ignore that serves `lint` has no need to match here.
+  const auto apply = [&](const std::vector<report::Ignore>& ignores, std::vector<report::Finding>& findings) {
+    return report::apply_ignores(ignores, rules, report::today(), findings);
+  };
+  // Lost coverage depends on the verdicts, which depend on the ignores, and it can be ignored itself.
+  apply(accepted.ignores, report.findings);
+  settle_verdicts(report);
+  if (accepted.baseline) {
+    std::vector<report::Finding> lost = report::lost_coverage(*accepted.baseline, report, accepted.gpus_were_chosen);
+    apply(accepted.ignores, lost);
+    util::append(report.findings, lost);
+  }
+  // An ignore that serves `lint` does not have to match anything here.
   std::vector<report::Ignore> own = accepted.ignores;
   std::erase_if(own, [&](const report::Ignore& ignore) { return is_for_recipes(ignore, rules); });
   std::vector<report::Finding> trial = report.findings;
-  report::apply_ignores(accepted.ignores, rules, report::today(), report.findings);
-  add(report::apply_ignores(own, rules, report::today(), trial));
+  util::append(report.findings, apply(own, trial));
   if (accepted.baseline) report::mark_known(*accepted.baseline, report);
   report::sort_worst_first(report.findings);
 }

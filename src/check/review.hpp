@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a report's findings the user has accepted. Verdicts are never changed.
+// Which of a report's findings the user has accepted. An ignored error no longer makes a verdict `broken`.
 
 #include <optional>
 #include <vector>

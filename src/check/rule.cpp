@@ -1,6 +1,8 @@
 #include "check/rule.hpp"
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "util/text.hpp"
 
@@ -54,6 +56,18 @@ std::span<const Rule* const> all_rules() {
                                      &narrow_component,
                                      &uncounted_code};
   return kRules;
+}
+
+const Rule* find_rule(std::string_view id) {
+  const auto found = std::ranges::find(all_rules(), id, &Rule::id);
+  return found == all_rules().end() ? nullptr : *found;
+}
+
+std::vector<std::string> stems_of(const std::vector<const inventory::Node*>& files) {
+  std::set<std::string_view> stems;
+  for (const inventory::Node* file : files)
+    if (file->owner() != nullptr) stems.insert(catalogue::library_stem(file->name));
+  return {stems.begin(), stems.end()};
 }
 
 Finding& Findings::add(Severity severity, std::string message, const std::vector<const inventory::Node*>& files) {

@@ -77,7 +77,7 @@ Subject::Subject(const inventory::Inventory& taken, const Knowledge& known, cons
     : inventory(taken),
       knowledge(known),
       request(asked),
-      system(inventory, request.environment),
+      system(inventory, request.environment, request.command),
       stack(system, knowledge.loading),
       asked_gpus(request.gpus.empty() ? labelled_gpus(inventory.artifact().config, knowledge.gpus) : request.gpus),
       gpus_were_asked(!asked_gpus.empty()),

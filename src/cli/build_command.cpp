@@ -14,6 +14,13 @@
 namespace gfxstack::cli {
 namespace {
 
+stack::IsolationChoice isolation_of(const Arguments& arguments) {
+  if (!arguments.has("--keep-isolation"))
+    return arguments.has("--host-network") ? stack::IsolationChoice::host_network : stack::IsolationChoice::as_needed;
+  if (arguments.has("--host-network")) throw util::Error("--keep-isolation and --host-network exclude each other");
+  return stack::IsolationChoice::keep;
+}
+
 stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
   stack::BuildRequest request{
       .spec = std::move(spec),
@@ -23,6 +30,7 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .engine = arguments.one("--engine"),
       .tag = arguments.one("--tag"),
       .remotes = remotes_of(arguments),
+      .isolation = isolation_of(arguments),
       .use_cache = !arguments.has("--no-cache"),
       .guard_program = guard_program(),
       .passes = [&](const report::CheckReport& report) { return passes(report, arguments); },
@@ -31,6 +39,7 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
   request.accepted = accepted_by(arguments, request.spec.check);
   if (const auto output = arguments.one("--output"); output && !request.remotes.push_to)
     request.output = engine::ImageFile::parse(*output);
+  if (request.output) require_no_input(request.output->path, arguments.all("--baseline"));
   return request;
 }
 
@@ -83,6 +92,8 @@ Command build_command() {
        .value_name = "ENGINE",
        .help = "The container engine (default: the first that works)",
        .choices = engine::Engine::names()},
+      {.name = "--keep-isolation", .help = "Fail if the engine's own isolation or network does not work"},
+      {.name = "--host-network", .help = "Give the steps this machine's network from the start"},
       {.name = "--no-cache", .help = "Make the base and every step anew"},
   };
   for (const std::vector<Option>& more : {own, remote_options(), report_options(), network_options()})

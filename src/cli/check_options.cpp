@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "check/manual.hpp"
+#include "check/verdict.hpp"
 #include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
 #include "launch/rule.hpp"
-#include "report/saved_report.hpp"
 #include "selftest/manual.hpp"
 #include "spec/spec.hpp"
 #include "util/lists.hpp"
@@ -17,6 +17,12 @@
 
 namespace gfxstack::cli {
 namespace {
+
+binary::Reading reading_of(const Arguments& arguments) {
+  if (arguments.has("--quick") && arguments.has("--deep")) throw util::Error("--quick and --deep exclude each other");
+  if (arguments.has("--quick")) return binary::Reading::quick;
+  return arguments.has("--deep") ? binary::Reading::deep : binary::Reading::whole;
+}
 
 // RULE[,RULE...][:PATH|:PACKAGE]
 void add_ignores(const std::string& text, std::vector<report::Ignore>& ignores) {
@@ -48,15 +54,20 @@ std::vector<Option> scan_options() {
   return options;
 }
 
+Option config_option() {
+  return {.name = "--config", .value_name = "FILE", .help = "A file with a [check] table (default: ./gfxstack.toml)"};
+}
+
 std::vector<Option> check_options() {
   std::vector<Option> options{
       {.name = "--gpu",
        .value_name = "LIST",
        .help = "The GPUs to serve (default: those in the image's label)",
        .repeats = true},
-      {.name = "--deep", .help = "Inflate all GPU code, and look for kernels that are empty"},
+      {.name = "--quick", .help = "Inflate only the start of each compressed bundle, and so miss damage further in"},
+      {.name = "--deep", .help = "Also look for kernels that are empty"},
       report_file_option(),
-      {.name = "--config", .value_name = "FILE", .help = "A file with a [check] table (default: ./gfxstack.toml)"},
+      config_option(),
   };
   util::append(options, scan_options());
   return options;
@@ -73,7 +84,7 @@ spec::CheckSettings load_config(const Arguments& arguments) {
 
 check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings, bool takes_bare_names) {
   check::Request request{.data = arguments.data(),
-                         .deep = arguments.has("--deep"),
+                         .reading = reading_of(arguments),
                          .site = arguments.one("--site").value_or(settings.site),
                          .provided = settings.provided,
                          .require = settings.require,
@@ -89,7 +100,7 @@ check::Request request_of(const Arguments& arguments, const spec::CheckSettings&
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings) {
   check::Accepted accepted{.ignores = settings.ignores, .gpus_were_chosen = arguments.has("--gpu")};
   for (const std::string& text : arguments.all("--ignore")) add_ignores(text, accepted.ignores);
-  if (const auto file = arguments.one("--baseline")) accepted.baseline = report::load_report(*file);
+  if (const auto file = arguments.one("--baseline")) accepted.baseline = check::load_report(*file);
   return accepted;
 }
 
@@ -110,10 +121,11 @@ report::CheckReport check_with_progress(check::Request request) {
   return check::run(request);
 }
 
-std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request) {
+std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments) {
+  std::vector<report::Ignore> ignores = accepted_by(arguments, load_config(arguments)).ignores;
   ProgressLine line;
   request.progress = &line.progress();
-  auto image = std::make_unique<launch::ScannedImage>(request);
+  auto image = std::make_unique<launch::ScannedImage>(request, std::move(ignores));
   request.progress = nullptr;
   return image;
 }

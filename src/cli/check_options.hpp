@@ -19,6 +19,7 @@ std::vector<Option> scan_options();
 // Those, and what else `check` and `diff` share.
 std::vector<Option> check_options();
 
+Option config_option();
 // From --config, or else from ./gfxstack.toml if there is one.
 spec::CheckSettings load_config(const Arguments& arguments);
 
@@ -34,8 +35,8 @@ std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& repor
 
 report::CheckReport check_with_progress(check::Request request);
 
-// The request must outlive the result.
-std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request);
+// Reads the image, to be judged under the ignores of --ignore and --config. The request must outlive the result.
+std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments);
 
 // The rules of every command.
 report::Manual whole_manual();

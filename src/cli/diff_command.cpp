@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "check/verdict.hpp"
 #include "cli/check_options.hpp"
 #include "cli/output.hpp"
 #include "cli/report_output.hpp"
@@ -14,7 +15,7 @@ using report::CheckReport;
 
 std::optional<CheckReport> saved_report(const std::string& name, const std::vector<gpu::Gpu>& gpus) {
   if (!report::is_saved_report(name)) return std::nullopt;
-  CheckReport saved = report::load_report(name);
+  CheckReport saved = check::load_report(name);
   // These tell of the run that made the report, not of the artifact.
   std::erase_if(saved.findings, [](const report::Finding& finding) {
     return finding.rule == report::kLostCoverage.id || finding.rule == report::kUnusedIgnore.id;

@@ -107,7 +107,8 @@ int run_doctor_command(const Arguments& arguments) {
     for (const engine::Container::Mount& mount : patient.container->mounts)
       request.provided.push_back(mount.destination);
   }
-  const std::unique_ptr<launch::ScannedImage> image = request.artifacts.empty() ? nullptr : scan_with_progress(request);
+  const std::unique_ptr<launch::ScannedImage> image =
+      request.artifacts.empty() ? nullptr : scan_with_progress(request, arguments);
   patient.image = image.get();
 
   const launch::Situation situation = launch::examine(patient);
@@ -130,6 +131,7 @@ Command doctor_command() {
        .help = "The engine to look at (default: the first that works)",
        .choices = {"docker", "podman"}},
       report_file_option(),
+      config_option(),
   };
   util::append(options, scan_options());
   util::append(options, finding_options({"text", "json"}));

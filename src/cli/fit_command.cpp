@@ -6,6 +6,7 @@
 #include "cli/network_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
+#include "cli/report_output.hpp"
 #include "fit/answer.hpp"
 #include "host/overrides.hpp"
 #include "model/open.hpp"
@@ -30,7 +31,7 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   if (!name) return machine_of(arguments, [](const gpu::Target&) { return ""; });
   check::Request request = request_of(arguments, {});
   request.artifacts = {*name};
-  const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request);
+  const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request, arguments);
   std::map<gpu::Target, launch::Coverage> judged;
   return machine_of(arguments, [&](const gpu::Target& target) -> std::string {
     if (!judged.contains(target)) judged[target] = image->judge({target}).coverage_of(target);
@@ -69,7 +70,9 @@ Command fit_command() {
        .value_name = "N",
        .help = "How many of them (default: 1; of this host's, as few as will do)"},
       {.name = "--memory", .value_name = "SIZE", .help = "What each named GPU may use, such as 24G"},
-      {.name = "--image", .value_name = "IMAGE", .help = "Leave out the GPUs that this image has no code for"},
+      {.name = "--image", .value_name = "IMAGE", .help = "Leave out the GPUs that this image cannot serve"},
+      ignore_option(),
+      config_option(),
       format_option("answer"),
   };
   util::append(options, job_options());

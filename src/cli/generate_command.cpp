@@ -3,6 +3,7 @@
 #include "gpu/table.hpp"
 #include "util/file.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {

@@ -7,10 +7,12 @@
 #include "cli/host_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
+#include "cli/report_output.hpp"
 #include "host/bare_cards.hpp"
 #include "host/capture.hpp"
 #include "host/pick.hpp"
 #include "util/file.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {
@@ -82,6 +84,7 @@ int run_gpus_command(const Arguments& arguments) {
   refuse_mixed_jobs(arguments);
   const host::Sysroot root = sysroot_from(arguments);
   if (const auto file = arguments.one("--capture")) {
+    require_no_input(*file, arguments.all("--sysroot"));
     util::write_file_atomically(*file, capture(root, host::Caller::this_process()));
     fmt::print(stderr, "Wrote {}. Unpacked with tar -xpf, it is a folder for --sysroot.\n", util::printable(*file));
     return kExitPassed;

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
+#include "util/mask.hpp"
 #include "util/text.hpp"
 
 namespace {
@@ -12,10 +13,10 @@ using namespace gfxstack;
 
 // A message is one line, whatever names it quotes. Help may be several.
 void print_error(std::string_view message, std::string_view help) {
-  std::string text = "error: " + util::printable(message) + "\n";
+  std::string text = "error: " + util::printable(util::mask_addresses(message)) + "\n";
   std::string_view margin = "  help: ";
   for (const std::string_view line : util::split(help, "\n")) {
-    text.append(margin).append(util::printable(line)).append("\n");
+    text.append(margin).append(util::printable(util::mask_addresses(line))).append("\n");
     margin = "        ";
   }
   std::fputs(text.c_str(), stderr);

@@ -2,13 +2,14 @@
 
 #include <cstdio>
 
+#include "util/mask.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {
 
 void print_progress(std::string_view lines) {
   for (const std::string_view line : util::split(lines, "\n"))
-    std::fputs((util::printable(line) + "\n").c_str(), stderr);
+    std::fputs((util::printable(util::mask_addresses(line)) + "\n").c_str(), stderr);
 }
 
 }  // namespace gfxstack::cli

@@ -1,15 +1,28 @@
 #include "cli/command.hpp"
 #include "cli/guard_program.hpp"
+#include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/render_module.hpp"
 #include "cli/spec_options.hpp"
+#include "engine/engine.hpp"
 #include "stack/context.hpp"
 #include "stack/shell.hpp"
 #include "util/lists.hpp"
+#include "util/process.hpp"
 
 namespace gfxstack::cli {
 namespace {
+
+// Only a guard that goes in front of the base's own entry point makes `render` ask an engine or a registry.
+std::optional<image::Config> config_for_guard(const spec::Spec& spec, const spec::Pins& pins,
+                                              const Arguments& arguments) {
+  if (!spec.image.guard || spec.image.entrypoint || pins.choice.base.image.empty()) return std::nullopt;
+  std::vector<engine::ImageStore> stores;
+  for (const std::string& name : engine::Engine::names())
+    if (util::find_program(name)) stores.push_back(engine::ImageStore::of_engine(name));
+  return resolve::BaseImages(stores, open_options(arguments)).config_of(pins.choice.base.image, pins.base_digest);
+}
 
 int run_render_command(const Arguments& arguments) {
   if (arguments.has("--module")) {
@@ -21,8 +34,11 @@ int run_render_command(const Arguments& arguments) {
   const spec::Spec spec = load_spec(arguments);
   const stack::Pinned pinned = stack::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const stack::Plan plan = stack::make_plan(
-      spec, pinned, arguments.data(), {.apt = stack::AptSettings::of_this_machine(), .guard_program = guard_program()});
+  const stack::Plan plan = stack::make_plan(spec, pinned, arguments.data(),
+                                            {.apt = stack::AptSettings::of_this_machine(),
+                                             .guard_program = guard_program(),
+                                             .base_config = config_for_guard(spec, pinned.pins, arguments)});
+  for (const std::string& warning : plan.warnings) print_progress("warning: " + warning);
   const std::optional<std::string> output = arguments.one("--output");
   if (!output) {
     stack::require_sources(plan, false);
@@ -31,7 +47,7 @@ int run_render_command(const Arguments& arguments) {
   }
 
   const util::Path folder = *output;
-  stack::export_context(plan, folder);
+  stack::export_context(plan, spec.file, folder);
   print_progress("wrote the build context " + *output +
                  (pinned.lock_text.empty() ? "; package versions are unpinned" : "") + ". To build it:");
   if (plan.debian_base)

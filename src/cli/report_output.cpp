@@ -8,21 +8,42 @@
 #include "report/sarif.hpp"
 #include "spec/spec.hpp"
 #include "util/file.hpp"
+#include "util/lists.hpp"
+#include "util/output_file.hpp"
+#include "util/source.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {
+
+// Returns whether the file starts as a report about a folder does, in any format.
+bool is_earlier_report(const std::string& file) {
+  const std::string head = util::source_of(util::File::open(file))->head(util::kKiB);
+  return head.starts_with("{\n  \"schema\": 1,\n") ||
+         head.starts_with("{\n  \"$schema\": \"https://docs.oasis-open.org/sarif") ||
+         util::contains(head, ": gfxstack check</title>") || head.substr(0, head.find('\n')).ends_with(" (folder)");
+}
 
 std::string formatted(const report::CheckReport& report, const Arguments& arguments, const report::TextStyle& style) {
   const std::string format = arguments.one("--format").value_or("text");
   if (format == "json") return util::to_json(report::to_value(report)) + "\n";
   if (format == "sarif") {
-    const report::SarifRun run{.subject = report.name, .has_baseline = arguments.has("--baseline")};
+    const report::SarifRun run{.subject = report.name,
+                               .has_baseline = arguments.has("--baseline"),
+                               .notice = std::string(report.is_quick ? report::kQuickScanNotice : "")};
     return util::to_json(report::to_sarif(report.findings, check::manual(), run)) + "\n";
   }
   return format == "html" ? report::to_html(report) : report::to_text(report, style);
 }
 
 }  // namespace
+
+Option ignore_option() {
+  return {.name = "--ignore",
+          .value_name = "RULE[:WHERE]",
+          .help = "Do not fail on this rule, or on it in a package or under a /path",
+          .repeats = true};
+}
 
 std::vector<Option> finding_options(std::vector<std::string> formats) {
   return {
@@ -32,10 +53,7 @@ std::vector<Option> finding_options(std::vector<std::string> formats) {
        .value_name = "SEVERITY",
        .help = "The mildest finding that fails (default: error)",
        .choices = {"error", "warning"}},
-      {.name = "--ignore",
-       .value_name = "RULE[:WHERE]",
-       .help = "Do not fail on this rule, or on it in a package or under a /path",
-       .repeats = true},
+      ignore_option(),
   };
 }
 
@@ -53,17 +71,26 @@ report::Severity failing_severity(const Arguments& arguments) {
 
 Option report_file_option() { return {.name = "--output", .value_name = "FILE", .help = "Write the report to a file"}; }
 
-std::optional<std::string> report_file(const Arguments& arguments, const std::vector<std::string>& inputs) {
-  std::optional<std::string> file = arguments.one("--output");
+void require_no_input(const std::string& file, const std::vector<std::string>& inputs) {
   std::error_code ignored;
-  if (!file || !std::filesystem::is_regular_file(*file, ignored)) return file;
-  std::vector<std::string> all = inputs;
-  all.push_back(arguments.one("--config").value_or(std::string(spec::kFileName)));
-  for (const std::string& input : all) {
+  if (!std::filesystem::is_regular_file(file, ignored)) return;
+  for (const std::string& input : inputs) {
     const std::optional<util::Path> path = image::local_path_of(input == "-" ? "/dev/stdin" : input);
-    if (path && std::filesystem::equivalent(*path, *file, ignored))
-      throw util::Error("writing " + *file + " would change the input", "name another file for the report");
+    if (!path) continue;
+    // `check . --output report.json` can be run again.
+    const bool is_part =
+        std::filesystem::is_directory(*path, ignored) && util::lies_within(file, *path) && !is_earlier_report(file);
+    if (is_part || std::filesystem::equivalent(*path, file, ignored))
+      throw util::Error("writing " + file + " would change the input " + input, "name another file");
   }
+}
+
+std::optional<std::string> report_file(const Arguments& arguments, std::vector<std::string> inputs) {
+  std::optional<std::string> file = arguments.one("--output");
+  inputs.push_back(arguments.one("--config").value_or(std::string(spec::kFileName)));
+  for (const char* option : {"--baseline", "--data-dir", "--sysroot", "--program"})
+    util::append(inputs, arguments.all(option));
+  if (file) require_no_input(*file, inputs);
   return file;
 }
 

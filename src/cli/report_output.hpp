@@ -9,6 +9,7 @@
 
 namespace gfxstack::cli {
 
+Option ignore_option();
 // --format, --verbose, --fail-on and --ignore, for every command that has findings.
 std::vector<Option> finding_options(std::vector<std::string> formats);
 // Those and --baseline, for every command that ends with a check.
@@ -17,8 +18,11 @@ std::vector<Option> report_options();
 report::Severity failing_severity(const Arguments& arguments);
 
 Option report_file_option();
-// The file of --output, unless the report is to be printed. An Error if that is one of the inputs.
-std::optional<std::string> report_file(const Arguments& arguments, const std::vector<std::string>& inputs);
+// Throws if writing `file` would replace one of the inputs, or a file inside one that is a folder.
+void require_no_input(const std::string& file, const std::vector<std::string>& inputs);
+// Returns the file of --output, unless the report is to be printed. Throws if that would replace one of the inputs, or
+// a file that another option reads.
+std::optional<std::string> report_file(const Arguments& arguments, std::vector<std::string> inputs);
 
 // For text that goes to `file`, or else to standard output.
 report::TextStyle text_style(const Arguments& arguments, const std::optional<std::string>& file);

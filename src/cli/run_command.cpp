@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_options.hpp"
+#include "engine/image_store.hpp"
 #include "engine/location.hpp"
 #include "launch/command_line.hpp"
 #include "launch/manifests.hpp"
@@ -53,7 +54,7 @@ Scan scan(const launch::Runnable& runnable, check::Request& request, const Argum
   }
   if (!runnable.is_here && !runnable.runner.is_apptainer()) pull(runnable);
   try {
-    return scan_with_progress(request);
+    return scan_with_progress(request, arguments);
   } catch (const util::Error& error) {
     if (!only_prints(arguments)) throw util::Error(error.what(), error.help() + "\n--force starts it unscanned");
     note(std::string("its GPU code was not read: ") + error.what());
@@ -63,11 +64,14 @@ Scan scan(const launch::Runnable& runnable, check::Request& request, const Argum
 
 // Returns whether it may start. A refusal's findings are its result; otherwise they only accompany it.
 bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
-  std::erase_if(findings, [](const report::Finding& finding) { return finding.severity == report::Severity::note; });
+  report::apply_ignores(accepted_by(arguments, {}).ignores, whole_manual(), report::today(), findings);
+  std::erase_if(findings, [](const report::Finding& finding) {
+    return finding.severity == report::Severity::note || !finding.counts();
+  });
   const bool is_refused = report::fails(findings) && !arguments.has("--force");
   if (!findings.empty()) std::fputs(report::to_text(findings, {}).c_str(), stderr);
   if (!is_refused) return true;
-  note("refused; --force goes ahead all the same");
+  note("refused; --ignore RULE accepts one finding, and --force goes ahead all the same");
   if (arguments.one("--format") == "json")
     print_result(
         util::to_json(Value::Object{{"schema", 1}, {"argv", Value()}, {"findings", report::to_value(findings)}}) +
@@ -132,8 +136,13 @@ int start_here(const launch::Runnable& runnable, launch::Order order, const Argu
   launch::choose_gpus(wish, situation, note);
   if (!accept(launch::diagnose(situation, true), arguments)) return kExitFindings;
   if (!order.site && situation.image && !situation.image->site.empty())
-    order.site = catalogue::find_site(situation.image->site, arguments.data());
+    note("the image was built for the site " + situation.image->site +
+         "; pass --site or set GFXSTACK_SITE to give it that site's folders and variables");
 
+  // Without a scan, only the engine can tell one image from another of the same name.
+  if (situation.image) order.image_id = situation.image->id;
+  if (!situation.image && !runnable.runner.is_apptainer() && runnable.runner.works())
+    order.image_id = engine::ImageStore::of_engine(runnable.runner.name).find(runnable.name).value_or("");
   launch::CommandLine line =
       launch::command_line(launch::make_plan(std::move(order), situation, note), runnable.runner);
   if (only_prints(arguments)) {

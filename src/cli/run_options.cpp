@@ -3,6 +3,8 @@
 #include "cli/check_options.hpp"
 #include "cli/host_options.hpp"
 #include "cli/option_values.hpp"
+#include "cli/report_output.hpp"
+#include "util/file.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -49,7 +51,13 @@ std::vector<Option> run_options() {
       {.name = "--bind", .value_name = "SOURCE[:DEST[:ro]]", .help = "A file or folder to mount", .repeats = true},
       {.name = "--user", .value_name = "UID[:GID]", .help = "The user inside"},
       {.name = "--workdir", .value_name = "DIR", .help = "The folder to start in"},
-      {.name = "--private", .help = "Share neither your caches nor your tokens with it"},
+      {.name = "--share",
+       .value_name = "WHAT",
+       .help = "Give it your Hugging Face cache and token",
+       .choices = {"huggingface"}},
+      {.name = "--private", .help = "Keep no kernel cache; under Apptainer, also hide your home and variables"},
+      ignore_option(),
+      config_option(),
       {.name = "--engine-arg",
        .value_name = "WORD",
        .help = "One more word for the engine, as in --engine-arg=-p8000:8000",
@@ -64,7 +72,8 @@ std::vector<Option> run_options() {
   };
   for (Option& option : scan_options()) {
     if (option.name == "--env") option.value_name = "NAME[=VALUE]";
-    if (option.name == "--site") option.help = "The cluster whose binds, variables and CPU binding it gets";
+    if (option.name == "--site")
+      option.help = "The cluster whose binds, variables and CPU binding it gets (default: GFXSTACK_SITE)";
     if (option.name != "--platform") options.push_back(std::move(option));
   }
   return options;
@@ -76,6 +85,7 @@ launch::Order order_of(const Arguments& arguments) {
                       .command = arguments.all("COMMAND"),
                       .user = arguments.one("--user").value_or(""),
                       .workdir = arguments.one("--workdir").value_or(""),
+                      .shares_huggingface = arguments.has("--share"),
                       .is_private = arguments.has("--private"),
                       .binds_cpus = arguments.has("--bind-cpus"),
                       .engine_arguments = arguments.all("--engine-arg")};
@@ -87,7 +97,8 @@ launch::Order order_of(const Arguments& arguments) {
       util::add_once(order.forwarded, name);
   }
   for (const std::string& text : arguments.all("--bind")) order.binds.push_back(bind_of(text, arguments));
-  if (const auto site = arguments.one("--site")) order.site = catalogue::find_site(*site, arguments.data());
+  const auto site = arguments.has("--site") ? arguments.one("--site") : util::environment_variable("GFXSTACK_SITE");
+  if (site) order.site = catalogue::find_site(*site, arguments.data());
   return order;
 }
 
@@ -100,6 +111,8 @@ launch::Wish wish_of(const Arguments& arguments) {
 
 check::Request scan_request(const Arguments& arguments, const launch::Order& order) {
   check::Request request = request_of(arguments, {}, true);
+  if (order.site) request.site = order.site->name;
+  if (!order.command.empty()) request.command = order.command;
   for (const catalogue::Bind& bind : order.binds) request.provided.push_back(bind.destination);
   return request;
 }

@@ -8,6 +8,8 @@
 #include "selftest/judge.hpp"
 #include "selftest/local_run.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
+#include "util/some_of.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::cli {
@@ -60,7 +62,7 @@ int print_run(const selftest::LocalRun& run, const Arguments& arguments) {
   collected.read(run.line);
   const selftest::ClusterReport report = selftest::judge(collected, {.nodes = {collected.results().at(0).node}});
 
-  const std::optional<std::string> file = arguments.one("--output");
+  const std::optional<std::string> file = report_file(arguments, {});
   const bool is_read_by_person = !file && isatty(STDOUT_FILENO) == 1;
   const bool as_text = arguments.has("--format") ? arguments.one("--format") == "text" : is_read_by_person;
   // The text says the same as the program's standard error.
@@ -111,12 +113,18 @@ void write_baseline(const std::string& file, selftest::Baseline medians, std::op
 int report_on_nodes(const Arguments& arguments) {
   if (!arguments.has("FILE")) throw util::Error("name the files that hold the nodes' lines, or - for standard input");
   const std::optional<std::string> file = report_file(arguments, arguments.all("FILE"));
+  if (const auto baseline = arguments.one("--write-baseline")) {
+    require_no_input(*baseline, arguments.all("FILE"));
+    if (file && util::real_path(*file) == util::real_path(*baseline))
+      throw util::Error("--output and --write-baseline name the same file");
+  }
   const selftest::Expectations expected = expectations_of(arguments);
   selftest::Collector collected;
   for (const std::string& name : arguments.all("FILE"))
     collected.read(name == "-" ? util::File::standard_input() : util::File::open(name));
   if (collected.results().empty() && collected.damaged().empty() && expected.nodes.empty())
-    throw util::Error("the input has no line of the self-test", "`gfxstack selftest --format json` prints one");
+    throw util::Error("there is no line of the self-test in " + util::some_of(collected.empty_files(), 5),
+                      "`gfxstack selftest --format json` prints one");
 
   const selftest::ClusterReport report = selftest::judge(collected, expected);
   if (const auto baseline = arguments.one("--write-baseline"))

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "util/file.hpp"
+#include "util/output_file.hpp"
 
 namespace gfxstack::cli {
 

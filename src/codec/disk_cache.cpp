@@ -2,6 +2,7 @@
 
 #include "codec/content_hash.hpp"
 #include "codec/digest.hpp"
+#include "util/output_file.hpp"
 
 namespace gfxstack::codec {
 namespace {

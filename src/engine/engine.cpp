@@ -70,6 +70,7 @@ bool Engine::can_mount() const {
 int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const {
   std::vector<std::string> argv = build_command(name_, remotes_, job);
   util::append(argv, {"--force-rm", "--file", job.containerfile, "--iidfile", job.id_file});
+  if (job.keeps_health_check && !is_docker()) argv.emplace_back("--format=docker");
   if (!job.use_cache) argv.emplace_back("--no-cache");
   if (!job.target.empty()) argv.push_back("--target=" + job.target);
   // Without the type, Buildah takes a variable of the same name.

@@ -24,6 +24,7 @@ struct BuildJob {
   bool use_cache = true;
   std::string target;                         // a stage; empty for the last
   bool has_mounts = false;                    // which Docker's old builder does not know
+  bool keeps_health_check = false;            // OCI's format, which Buildah and Podman write by default, has none
   std::map<std::string, util::Path> secrets;  // by id
   bool exports_cache = false;                 // if there is a registry to take it
   bool keeps_image = true;                    // if not, only the status counts, and a remote builder sends nothing back

@@ -1,8 +1,10 @@
 #pragma once
 
-// Restricted machines, CI runners above all, cannot start an engine's usual containers or give them a network.
-// A build starts with the engine's defaults, and gives up isolation only when a failure shows that it must.
+// Restricted machines, CI runners above all, cannot start an engine's usual containers or give them a network. A build
+// starts with the engine's defaults. After a step fails, steps of our own show what the engine can do, and isolation is
+// given up only if they show that it must be. What the failed step printed is never looked at.
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -22,9 +24,14 @@ struct BuildResult {
   Step failed_step;
 };
 
-// `base_stage` is the start of the Containerfile: an image with a shell, in which to try what can run. `sandbox` is
-// the one to start with, and becomes the one that worked.
-BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const std::string& base_stage,
-                                const BuildObserver& observer, Sandbox& sandbox);
+struct Isolation {
+  Sandbox sandbox = Sandbox::standard;  // the one to start with; it becomes the one that worked
+  bool may_weaken = true;
+  std::string base_stage;     // the start of the Containerfile: an image with a shell, in which the probes run
+  std::string network_probe;  // a RUN that prints "probe: reached WHAT" for all that it can reach, and then fails
+};
+
+BuildResult build_with_fallback(const Engine& engine, const BuildJob& job, const BuildObserver& observer,
+                                Isolation& isolation);
 
 }  // namespace gfxstack::engine

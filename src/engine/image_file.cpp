@@ -3,9 +3,10 @@
 #include <array>
 
 #include "engine/location.hpp"
+#include "engine/oci_layout.hpp"
 #include "util/error.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
-#include "util/value.hpp"
 
 namespace gfxstack::engine {
 namespace {
@@ -16,17 +17,13 @@ namespace fs = std::filesystem;
 constexpr std::array kTransports{Transport::docker_archive, Transport::oci_archive, Transport::oci_layout,
                                  Transport::sif};
 
-bool holds_one_image_at_most(const util::Path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const util::Path name = entry.path().filename();
-    if (name != "oci-layout" && name != "index.json" && name != "blobs") return false;
-  }
-  return fs::is_empty(folder) ||
-         (fs::exists(folder / "index.json") &&
-          util::parse_json(util::read_file(folder / "index.json"))["manifests"].array().size() < 2);
-}
-
 }  // namespace
+
+bool names_archive(const util::Path& path) {
+  return util::matches_any({".gz", ".tgz", ".zst", ".tzst", ".xz", ".txz", ".bz2", ".zip", ".deb", ".rpm", ".conda",
+                            ".whl", ".squashfs", ".sqsh", ".sqfs", ".simg"},
+                           util::lower(path.extension().string()));
+}
 
 ImageFile ImageFile::parse(std::string_view text) {
   ImageFile file{.path = text};
@@ -44,6 +41,14 @@ ImageFile ImageFile::parse(std::string_view text) {
                       "write docker-archive:FILE, oci-archive:FILE, oci:DIR, sif:FILE, docker://HOST/NAME:TAG, or a "
                       "file's path with no colon");
   }
+  if (file.format != Format::oci_layout &&
+      (names_archive(file.path) ||
+       util::matches_any({"*.so", "*.so.[0-9]*", "*.toml", "*.lock", "*.json", "*.html", "*.sarif"},
+                         file.path.filename().string())))
+    throw util::Error("the image would be written as " +
+                          std::string(file.format == Format::sif ? "a SIF" : "a plain tar archive") +
+                          ", which the name " + file.path.filename().string() + " does not say",
+                      "end the name in .tar or .sif; a wheel becomes a wheel, and a library a library");
   return file;
 }
 
@@ -56,23 +61,21 @@ ImageFile ImageFile::checked_for_writing() const {
   const bool is_layout = format == Format::oci_layout;
   if (!is_layout && !path.has_filename()) throw util::Error(given + " is a folder", "write oci:" + given);
   ImageFile file = *this;
-  file.path = fs::weakly_canonical(fs::absolute(path));
-  if (!file.path.has_filename()) file.path = file.path.parent_path();
+  file.path = util::real_path(path);
   if (util::contains(file.path.string(), ":"))
     throw util::Error("cannot save to " + file.path.string(), "engines cannot write to a path that has a colon");
   if (!fs::exists(file.path)) return file;
-  if (is_layout && !(fs::is_directory(file.path) && holds_one_image_at_most(file.path)))
-    throw util::Error(given + " exists, and is not an OCI layout of one image", "name a new or empty folder");
+  if (is_layout && !(fs::is_directory(file.path) && (fs::is_empty(file.path) || is_oci_layout(file.path))))
+    throw util::Error(given + " exists, and is not an OCI layout", "name a layout, or a new or empty folder");
   if (!is_layout && !fs::is_regular_file(file.path))
     throw util::Error(given + " exists, and is not a file", "name a file, or write oci:DIR for a folder");
   return file;
 }
 
-void ImageFile::replace_with(const util::Path& made, const util::Path& scratch) const {
-  util::throw_if_interrupted();
-  // Only a file can be renamed over what is there.
-  if (fs::is_directory(path)) fs::rename(path, scratch / "replaced");
-  fs::rename(made, path);
+void ImageFile::replace_with(const util::Path& made) const {
+  if (format != Format::oci_layout) return util::replace_file(made, path);
+  const util::FolderLock lock(path.parent_path());
+  is_oci_layout(path) ? merge_layouts(made, path) : util::replace_file(made, path);
 }
 
 }  // namespace gfxstack::engine

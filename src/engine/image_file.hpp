@@ -20,10 +20,14 @@ struct ImageFile {
   static ImageFile parse(std::string_view text);
   // Without the name.
   std::string location() const;
-  // With its path made absolute. It is an Error if writing there would destroy anything but one saved image.
+  // With its path made absolute. It is an Error if writing there would destroy a folder or a special file.
   ImageFile checked_for_writing() const;
-  // Gives `made` this one's path, at once. A folder that was there goes to `scratch`, on the same file system.
-  void replace_with(const util::Path& made, const util::Path& scratch) const;
+  // Gives `made`, which is on the same file system, this one's path at once. A layout that is there keeps its other
+  // images.
+  void replace_with(const util::Path& made) const;
 };
+
+// Returns whether the name promises a package, a compressed file or a file system, none of which an ImageFile is.
+bool names_archive(const util::Path& path);
 
 }  // namespace gfxstack::engine

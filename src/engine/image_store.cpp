@@ -2,6 +2,7 @@
 
 #include "codec/digest.hpp"
 #include "engine/engine.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 #include "util/value.hpp"
 
@@ -43,6 +44,23 @@ std::optional<std::string> ImageStore::find(const std::string& name) const try {
 } catch (const util::Error&) {
   util::throw_if_interrupted();
   return std::nullopt;
+}
+
+std::optional<util::Value> ImageStore::settings_of(const std::string& name) const {
+  const util::Completed answer = util::run({.argv = {program_, "inspect", "--type", "image", name}});
+  if (answer.status != 0) return std::nullopt;
+  const util::Value document = util::parse_json(answer.output);
+  if (program_ == "buildah") return document["Docker"]["config"];
+  if (document.array().empty()) return std::nullopt;
+  // Podman has the health check beside the other settings, under a name that changes with its version.
+  const util::Value& image = document.array()[0];
+  for (const char* key : {"Healthcheck", "HealthCheck"})
+    if (!image[key].is_null()) return image["Config"].with("Healthcheck", image[key]);
+  return image["Config"];
+}
+
+bool ImageStore::pull(const std::string& name) const {
+  return util::run({.argv = {program_, "pull", "--quiet", name}}).status == 0;
 }
 
 std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {

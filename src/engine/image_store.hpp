@@ -7,6 +7,7 @@
 #include "engine/location.hpp"
 #include "util/file.hpp"
 #include "util/stream.hpp"
+#include "util/value.hpp"
 
 namespace gfxstack::engine {
 
@@ -30,6 +31,11 @@ class ImageStore {
   std::string id_of(const std::string& name) const;
   // The same, but nothing in place of the Error.
   std::optional<std::string> find(const std::string& name) const;
+  // Returns the "config" object of the image's configuration, or nothing if the engine lacks the image.
+  std::optional<util::Value> settings_of(const std::string& name) const;
+  // Returns whether the engine could pull the image.
+  bool pull(const std::string& name) const;
+
   // The image as a docker-archive. An engine's failure is thrown in place of the end.
   std::unique_ptr<util::Producer> save(const std::string& id) const;
   // Takes in the image of a docker-archive, under the name that it has there. Of one that has none, it returns

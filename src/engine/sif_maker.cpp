@@ -17,14 +17,21 @@ SifMaker SifMaker::find() {
                     "  apptainer build image.sif docker-archive:image.tar");
 }
 
-void SifMaker::convert(const ImageFile& archive, const util::Path& sif) const {
-  // Their cache would keep another copy of every layer in the home folder, and /tmp is seldom large enough.
-  util::Invocation invocation{.argv = {program_, "build", "--disable-cache", sif, archive.location()}};
-  if (!util::environment_variable("APPTAINER_TMPDIR") && !util::environment_variable("SINGULARITY_TMPDIR")) {
-    const std::string folder = archive.path.parent_path();
-    invocation.environment = {{"APPTAINER_TMPDIR", folder}, {"SINGULARITY_TMPDIR", folder}};
-  }
-  run_or_throw(invocation, "make the SIF");
+void SifMaker::convert(const ImageFile& archive, const util::Path& sif, const Amend& amend) const {
+  const util::Path folder = archive.path.parent_path();
+  const auto build = [&](const std::vector<std::string>& arguments) {
+    // Their cache would keep another copy of every layer in the home folder, and /tmp is seldom large enough.
+    util::Invocation invocation{.argv = {program_, "build", "--disable-cache"}};
+    invocation.argv.insert(invocation.argv.end(), arguments.begin(), arguments.end());
+    if (!util::environment_variable("APPTAINER_TMPDIR") && !util::environment_variable("SINGULARITY_TMPDIR"))
+      invocation.environment = {{"APPTAINER_TMPDIR", folder}, {"SINGULARITY_TMPDIR", folder}};
+    run_or_throw(invocation, "make the SIF");
+  };
+  if (!amend) return build({sif, archive.location()});
+  const util::Path root = folder / "root";
+  build({"--sandbox", root, archive.location()});
+  amend(root);
+  build({sif, root});
 }
 
 }  // namespace gfxstack::engine

@@ -9,13 +9,16 @@ namespace {
 using model::Model;
 using model::Weights;
 
-Weights worked_out(const Model& model, double matrix_bytes, double plain_bytes, bool experts_only) {
+Weights worked_out(const Model& model, double matrix_bytes, double plain_bytes, bool experts_only,
+                   const model::SkippedModules& skipped = {}) {
   const model::Shape& shape = model.shape;
   Weights weights{.outside_layers = real(parameters_outside_layers(shape) + model.other_parameters) * plain_bytes};
   for (const model::Layer& layer : shape.layers) {
     Count quantised = 0;
     for (const model::Matrix& matrix : matrices_of(shape, layer))
-      if (!matrix.is_router() && (matrix.is_expert || !experts_only)) quantised += matrix.parameters();
+      if (!matrix.is_router() && (matrix.is_expert || !experts_only) &&
+          !skipped.has(weights.layers.size(), layer, matrix))
+        quantised += matrix.parameters();
     weights.layers.push_back(real(quantised) * matrix_bytes +
                              real(parameters_of(shape, layer) - quantised) * plain_bytes);
   }
@@ -30,8 +33,12 @@ Weights stored_weights(const Model& model) {
   if (storage.is_quantised && !storage.matrix_bytes_each)
     throw util::Error("the quantisation '" + storage.name + "' is not understood, and there are no tensors to weigh",
                       "name the whole model, or say what it resembles with --weights");
+  if (!storage.skipped.not_understood().empty())
+    throw util::Error("which weights are quantised is not understood, because of '" + storage.skipped.not_understood() +
+                          "' in quantization_config, and there are no tensors to weigh",
+                      "name the whole model, or say what it resembles with --weights");
   return worked_out(model, storage.matrix_bytes_each.value_or(storage.bytes_each), storage.bytes_each,
-                    storage.experts_only);
+                    storage.experts_only, storage.skipped);
 }
 
 Weights converted_weights(const Model& model, const std::string& type, double plain_bytes) {

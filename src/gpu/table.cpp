@@ -150,4 +150,12 @@ std::vector<std::string> target_ids(const std::vector<Gpu>& gpus) {
   return ids;
 }
 
+std::map<std::string, std::string> Table::stand_ins_among(const std::vector<std::string>& built) const {
+  std::map<std::string, std::string> stand_ins;
+  for (const Processor& processor : processors())
+    for (const std::string& other : processor.runs_code_for)
+      if (!util::has(built, processor.name) && util::has(built, other)) stand_ins.emplace(processor.name, other);
+  return stand_ins;
+}
+
 }  // namespace gfxstack::gpu

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,8 @@ class Table {
   explicit Table(const DataFiles& data = DataFiles(), HostLookup host = {});
 
   const std::vector<Processor>& processors() const { return processors_; }
+  // Returns, for each other processor that can run the code of one of `built`, the name of that one.
+  std::map<std::string, std::string> stand_ins_among(const std::vector<std::string>& built) const;
   const Processor* find(std::string_view name) const;
   const Processor* find_machine(unsigned machine) const;
 

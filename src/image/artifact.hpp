@@ -87,12 +87,20 @@ struct Layer {
   Opener stored;
 };
 
+// Engines and Apptainer give this PATH to an image that sets none.
+inline constexpr std::string_view kDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
 struct Config {
   std::map<std::string, std::string> labels;
   std::map<std::string, std::string> environment;
   std::string user;
-  std::vector<std::string> history;  // each step's `created_by`; empty for those before the last kEndOfBase
-  std::string document;              // the whole, as JSON; empty unless it is an OCI or Docker image's
+  std::vector<std::string> entrypoint;
+  std::vector<std::string> command;
+  std::string workdir;
+  bool has_health_check = false;
+  std::vector<std::string> beyond_oci;  // the parts of an Apptainer image that an OCI configuration cannot express
+  std::vector<std::string> history;     // each step's `created_by`; empty for those before the last kEndOfBase
+  std::string document;                 // the whole, as JSON; empty unless it is an OCI or Docker image's
 };
 
 // How the step starts that `build` puts first after a base image, so that the history shows which layers are the

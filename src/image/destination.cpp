@@ -64,14 +64,15 @@ bool Destination::wants_compressed_layers() const {
                : !store_;
 }
 
-void Destination::publish(const NewImage& image, const util::Path& scratch) const {
+void Destination::publish(const NewImage& image, const util::Path& scratch,
+                          const engine::SifMaker::Amend& amend) const {
   if (reference_ && !store_) return push_image(image, *reference_, network_);
   ImageFile saved = file_ && !sif_maker_ ? *file_ : ImageFile{.name = store_ ? name_ : ""};
   saved.path = scratch / "image";
   save_image(image, saved);
   if (store_) store_->load(saved.path, name_);
-  if (sif_maker_) sif_maker_->convert(saved, scratch / "image.sif");
-  if (file_) file_->replace_with(sif_maker_ ? scratch / "image.sif" : saved.path, scratch);
+  if (sif_maker_) sif_maker_->convert(saved, scratch / "image.sif", amend);
+  if (file_) file_->replace_with(sif_maker_ ? scratch / "image.sif" : saved.path);
 }
 
 }  // namespace gfxstack::image

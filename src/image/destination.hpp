@@ -24,7 +24,9 @@ class Destination {
   bool wants_compressed_layers() const;
 
   // Nothing has the final name before it is whole. `scratch` is beside path(), if there is one.
-  void publish(const NewImage& image, const util::Path& scratch) const;
+  // `amend` is used only for a SIF.
+  void publish(const NewImage& image, const util::Path& scratch, const engine::SifMaker::Amend& amend) const;
+  bool is_sif() const { return sif_maker_.has_value(); }
 
  private:
   net::Settings network_;

@@ -91,20 +91,27 @@ Descriptor choose_from_index(const Value& index, const Choice& choice) {
   return descriptor_of(exact == images.end() ? *images[0] : **exact, true);
 }
 
-// As the recipe had it: engines record the shell that ran a step, and the build arguments that it saw.
+}  // namespace
+
 std::string step_text(std::string_view created_by) {
   constexpr std::string_view kShell = "/bin/sh -c ";
   constexpr std::string_view kNoCommand = "#(nop) ";
   if (created_by.ends_with(" # buildkit")) created_by.remove_suffix(std::string_view(" # buildkit").size());
+  const bool has_arguments = created_by.starts_with('|') || created_by.starts_with("RUN |");
   const std::size_t shell = created_by.find(kShell);
-  const bool ran = created_by.starts_with(kShell) || created_by.starts_with('|') || created_by.starts_with("RUN ");
+  if (has_arguments && shell == std::string_view::npos) {
+    // With another shell, the command starts at the first word after the arguments that is no assignment.
+    const std::vector<std::string_view> words = util::split(created_by.substr(created_by.find('|')), " ");
+    const auto is_assignment = [](std::string_view word) { return util::contains(word, "="); };
+    const auto program = std::find_if_not(words.begin() + 1, words.end(), is_assignment);
+    return "RUN " + util::join(std::span(program, words.end()), " ");
+  }
+  const bool ran = has_arguments || created_by.starts_with(kShell) || created_by.starts_with("RUN /bin/sh");
   if (!ran || shell == std::string_view::npos) return std::string(util::trim(created_by));
   const std::string_view command = created_by.substr(shell + kShell.size());
   if (command.starts_with(kNoCommand)) return std::string(util::trim(command.substr(kNoCommand.size())));
   return "RUN " + std::string(util::trim(command));
 }
-
-}  // namespace
 
 Value parse_verified(const std::string& document, const std::string& digest) try {
   require_digest(codec::digest_of(document, digest), digest);
@@ -123,20 +130,30 @@ bool names_image(std::string_view name, std::string_view wanted) {
   return path.ends_with(suffix) || path.ends_with(suffix + ":latest");
 }
 
+Config config_of(const Value& settings) {
+  // Docker also takes one string in place of a list.
+  const auto words_of = [](const Value& value) {
+    return value.is_string() ? std::vector{value.string()} : value.strings();
+  };
+  Config config{.user = settings["User"].string(),
+                .entrypoint = words_of(settings["Entrypoint"]),
+                .command = words_of(settings["Cmd"]),
+                .workdir = settings["WorkingDir"].string(),
+                .has_health_check = !settings["Healthcheck"]["Test"].array().empty()};
+  for (const auto& [name, value] : settings["Labels"].object()) config.labels[name] = value.string();
+  for (const std::string& variable : settings["Env"].strings())
+    if (const std::size_t equals = variable.find('='); equals != std::string::npos)
+      config.environment[variable.substr(0, equals)] = variable.substr(equals + 1);
+  return config;
+}
+
 void apply_config(const Value& config, const Choice& choice, Artifact& artifact) {
   if (const std::string platform = platform_of(config);
       !choice.platform.empty() && !is_platform(platform, choice.platform) && !choice.platform.starts_with(platform))
     throw Error(fmt::format("it is an image for {}, not {}", platform, choice.platform));
   artifact.is_image = true;
+  artifact.config = config_of(config["config"]);
   artifact.config.document = util::to_json(config, false);
-  const Value& settings = config["config"];
-  artifact.config.user = settings["User"].string();
-  for (const auto& [name, value] : settings["Labels"].object()) artifact.config.labels[name] = value.string();
-  for (const std::string& variable : settings["Env"].strings()) {
-    const std::size_t equals = variable.find('=');
-    if (equals != std::string::npos)
-      artifact.config.environment[variable.substr(0, equals)] = variable.substr(equals + 1);
-  }
 
   std::vector<std::string> steps;
   std::size_t base_layers = 0;

@@ -45,4 +45,10 @@ void require_few_layers(std::size_t count);
 // Whether `wanted` names the image that is stored as `name`, which may be longer: docker.io/library/x:latest for x.
 bool names_image(std::string_view name, std::string_view wanted);
 
+// Returns a step of the history as the recipe had it, without the shell and the build arguments that engines record.
+std::string step_text(std::string_view created_by);
+
+// Reads the "config" object of an image's configuration.
+Config config_of(const util::Value& settings);
+
 }  // namespace gfxstack::image

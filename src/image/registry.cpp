@@ -14,6 +14,13 @@ constexpr std::string_view kAcceptManifests =
     "Accept: application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json, "
     "application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json";
 
+void require_json(std::string_view text, const net::Download& download) {
+  if (!util::trim(text).starts_with('<') && !util::contains(download.header("content-type"), "html")) return;
+  if (util::trim(text).starts_with('{')) return;
+  throw util::Error("the server sent a web page, not a manifest",
+                    "it may not be a registry, or a proxy or a login page may stand in front of it");
+}
+
 class Registry final : public BlobStore, public std::enable_shared_from_this<Registry> {
  public:
   Registry(Reference reference, const OpenOptions& options)
@@ -25,6 +32,7 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
       return {document({.digest = reference_.digest, .is_manifest = true}), reference_.digest};
     net::Download download(registry_.http(), request_for("manifests/" + reference_.tag));
     std::string text = download.read_all(kLargestDocument);
+    require_json(text, download);
     // Schema 1 has a digest of only a part of itself; it is refused later, with a better message.
     std::string digest = download.header("docker-content-digest");
     if (!codec::is_digest(digest) || util::contains(download.header("content-type"), "prettyjws"))
@@ -39,7 +47,9 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
         fmt::format("document {}/{}@{}", reference_.registry, reference_.repository, descriptor.digest);
     if (std::optional<std::string> known = cache_.load(key)) return std::move(*known);
     const std::string path = (descriptor.is_manifest ? "manifests/" : "blobs/") + descriptor.digest;
-    std::string text = net::Download(registry_.http(), request_for(path)).read_all(kLargestDocument);
+    net::Download download(registry_.http(), request_for(path));
+    std::string text = download.read_all(kLargestDocument);
+    require_json(text, download);
     if (codec::digest_of(text, descriptor.digest) == descriptor.digest) cache_.store(key, text);
     return text;
   } catch (const net::StatusError& error) {

@@ -25,7 +25,8 @@ struct SifContents {
 SifContents read_sif(const util::Source& sif);
 
 // Applies the plain assignments in one of the scripts that Apptainer sources at start. Nothing is run: a variable
-// whose value needs a command is left as it was.
-void apply_environment_script(std::string_view script, std::map<std::string, std::string>& environment);
+// whose value needs a command is left as it was. Returns whether those assignments are all that the script does, and
+// their values the same on every host.
+bool apply_environment_script(std::string_view script, std::map<std::string, std::string>& environment);
 
 }  // namespace gfxstack::image

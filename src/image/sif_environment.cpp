@@ -24,18 +24,22 @@ class Assignments {
  public:
   Assignments(std::string_view line, Environment& environment) : rest_(line), environment_(environment) {}
 
-  void apply() {
-    accept("export ");
+  // Returns whether the line does nothing else, and its values do not depend on the host.
+  bool apply() {
+    const bool exports = accept("export ");
     Environment assigned;
-    while (!(rest_ = util::trim(rest_)).empty() && !accept("#") && !accept(";")) {
-      const std::string name = take_name();
+    while (!(rest_ = util::trim(rest_)).empty() && !rest_.starts_with('#') && !accept(";")) {
+      assigning_ = take_name();
+      if (exports && environment_.contains(assigning_) && !rest_.starts_with('=')) continue;
       // Assignments before a command hold for that command only.
-      if (name.empty() || !accept("=") || assigned.size() == kMostVariables) return;
-      assigned[name] = take_word(" \t;", 0);
-      if (!understood_) return;
+      if (assigning_.empty() || !accept("=") || assigned.size() == kMostVariables) return false;
+      assigned[assigning_] = take_word(" \t;", 0);
+      if (!understood_) return false;
     }
     for (auto& [name, value] : assigned)
       if (environment_.size() < kMostVariables) environment_[name] = std::move(value);
+    const std::string_view rest = util::trim(rest_);
+    return !depends_on_host_ && environment_.size() < kMostVariables && (rest.empty() || rest.starts_with('#'));
   }
 
  private:
@@ -84,6 +88,8 @@ class Assignments {
     const std::string name = take_name();
     if (name.empty() || depth == kDeepestDefault) understood_ = false;
     std::string value = environment_.contains(name) ? environment_.at(name) : "";
+    // A variable that only extends or defaults its own value has that value in a container that inherits nothing.
+    depends_on_host_ = depends_on_host_ || (!environment_.contains(name) && name != assigning_);
     if (!braced || !understood_) return value;
     if (const bool is_default = accept(":-"); is_default || accept(":+")) {
       std::string other = take_word("}", depth + 1);
@@ -95,23 +101,27 @@ class Assignments {
 
   std::string_view rest_;
   Environment& environment_;
+  std::string assigning_;
   bool understood_ = true;
+  bool depends_on_host_ = false;
 };
 
 }  // namespace
 
-void apply_environment_script(std::string_view script, Environment& environment) {
+bool apply_environment_script(std::string_view script, Environment& environment) {
   // Whether a branch, loop or function runs cannot be known here, so what they assign is left out.
   int depth = 0;
+  bool is_exact = true;
   for (const std::string_view line : util::split(script, "\n")) {
     const std::vector<std::string_view> words = util::split(line, " \t;");
     if (words.empty() || words[0].starts_with('#')) continue;
     const std::string_view first = words.front();
     const std::string_view last = words.back();
     if (first == "if" || first == "case" || first == "for" || first == "while" || last == "{") ++depth;
-    if (depth == 0) Assignments(util::trim(line), environment).apply();
+    is_exact = depth == 0 && Assignments(util::trim(line), environment).apply() && is_exact;
     if (last == "fi" || last == "esac" || last == "done" || first == "}") depth = std::max(depth - 1, 0);
   }
+  return is_exact;
 }
 
 }  // namespace gfxstack::image

@@ -1,7 +1,10 @@
 #include "image/squashed_image.hpp"
 
+#include <algorithm>
+
 #include "image/sif.hpp"
 #include "image/squashfs.hpp"
+#include "util/text.hpp"
 #include "util/value.hpp"
 
 namespace gfxstack::image {
@@ -27,9 +30,19 @@ void read_apptainer_settings(const SquashFs& root, Config& config) {
     for (const auto& [name, value] : labels.object())
       if (value.is_string()) config.labels[name] = value.string();
   }
+  // Apptainer sets PATH before it sources the scripts, which often extend it.
+  config.environment["PATH"] = kDefaultPath;
   for (const std::string& name : root.list(folder + "/env"))
-    if (is_image_script(name))
-      apply_environment_script(squashed_text_of(root, folder + "/env/" + name), config.environment);
+    if (is_image_script(name) &&
+        !apply_environment_script(squashed_text_of(root, folder + "/env/" + name), config.environment))
+      config.beyond_oci.push_back("the environment script " + name);
+  const std::string start_script = squashed_text_of(root, folder + "/startscript");
+  const auto is_command = [](std::string_view line) {
+    return !util::trim(line).empty() && !util::trim(line).starts_with('#');
+  };
+  if (std::ranges::any_of(util::split(start_script, "\n"), is_command))
+    config.beyond_oci.emplace_back("the start script");
+  if (!root.list("scif/apps").empty()) config.beyond_oci.emplace_back("the apps");
 }
 
 }  // namespace
@@ -42,7 +55,7 @@ Artifact open_squashed_image(util::File file) {
 
   Artifact artifact{.source = is_sif ? "sif" : "squashfs"};
   artifact.is_image = is_sif || !root.list(std::string(kApptainerFolder)).empty();
-  read_apptainer_settings(root, artifact.config);
+  if (artifact.is_image) read_apptainer_settings(root, artifact.config);
   Layer& layer = artifact.layers.emplace_back();
   layer.read = [root](const Visitor& visit, Meter& meter) { root.visit_all(visit, meter); };
   layer.reopen = [root](const std::string& path) {

@@ -3,21 +3,20 @@
 #include <array>
 
 #include "binary/excerpt.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::inventory {
 
 extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record, rpm_database;
 extern const Extractor amdsmi_wrapper, aotriton_images, editable_finder, loader_cache, os_release, password_file,
-    path_file, python_version, tensile_master, venv_config;
+    path_file, python_version, tensile_master, venv_config, docker_manifest, shell_script;
 
 namespace {
 
-constexpr std::array kExtractors{&conda_record,    &dpkg_list,      &dpkg_status,    &python_metadata,
-                                 &python_record,   &rpm_database,   &amdsmi_wrapper, &aotriton_images,
-                                 &editable_finder, &loader_cache,   &os_release,     &password_file,
-                                 &path_file,       &python_version, &tensile_master, &venv_config};
-
-constexpr std::uint64_t kLargestText = 64 * util::kMiB;
+constexpr std::array kExtractors{&conda_record, &dpkg_list,       &dpkg_status,     &python_metadata, &python_record,
+                                 &rpm_database, &amdsmi_wrapper,  &aotriton_images, &editable_finder, &loader_cache,
+                                 &os_release,   &password_file,   &path_file,       &python_version,  &tensile_master,
+                                 &venv_config,  &docker_manifest, &shell_script};
 
 std::unique_ptr<Facts> binary_facts(const util::Content& content, const binary::ReadOptions& options) {
   auto facts = std::make_unique<Facts>();
@@ -42,6 +41,8 @@ std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content&
       auto facts = std::make_unique<Facts>();
       extractor->extract(name, content, *facts);
       return facts;
+    } catch (const TooLarge& error) {
+      return std::make_unique<Facts>(Facts{.damage = error.what()});
     } catch (const util::FormatError&) {
       return nullptr;
     }
@@ -50,7 +51,8 @@ std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content&
 }
 
 std::string read_text(const util::Content& content) {
-  if (content.size > kLargestText) throw util::FormatError("it is larger than the limit for metadata");
+  if (content.size > kLargestText)
+    throw TooLarge("it is larger than the limit of " + util::human_bytes(kLargestText) + " for metadata");
   return content.input.read(content.size);
 }
 

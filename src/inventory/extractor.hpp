@@ -19,7 +19,15 @@ struct Extractor {
 std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content& content,
                                      const binary::ReadOptions& options);
 
-// All of a metadata file. One beyond the limit is a FormatError.
+inline constexpr std::uint64_t kLargestText = 64 * util::kMiB;
+
+// A metadata file is beyond a limit. Unlike a file that only looked like metadata, it is reported as unreadable.
+class TooLarge : public util::Error {
+ public:
+  using Error::Error;
+};
+
+// Returns all of a metadata file. Throws TooLarge if it is larger than kLargestText.
 std::string read_text(const util::Content& content);
 
 }  // namespace gfxstack::inventory

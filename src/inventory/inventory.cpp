@@ -2,8 +2,25 @@
 
 #include <unordered_set>
 
+#include "util/names.hpp"
+#include "util/text.hpp"
+
 namespace gfxstack::inventory {
 namespace {
+
+// An archive is known as an image by its first members. One that was packed by hand may have them in any order and
+// under any names, and is then read as a tarball first. Returns the prefix with which to open it again, or nothing.
+std::string image_prefix_for(const LayerFacts& files) {
+  std::string prefix;
+  for (const FileRecord& file : files) {
+    const std::string_view base_name = util::base_name(file.entry.path);
+    if (base_name != "manifest.json" && base_name != "oci-layout") continue;
+    if (util::names_in_path(file.entry.path).size() != 1) continue;
+    if (file.facts && !file.facts->setting("image").empty()) return "docker-archive:";
+    if (base_name == "oci-layout") prefix = "oci-archive:";
+  }
+  return prefix;
+}
 
 void append(image::Artifact part, image::Artifact& whole) {
   if (whole.name.empty()) {
@@ -57,7 +74,15 @@ std::unique_ptr<Inventory> take_inventory(const std::vector<std::string>& names,
   std::vector<std::shared_ptr<const LayerFacts>> layers;
   for (const std::string& name : names) {
     image::Artifact part = image::open_artifact(name, open, scanner);
-    std::ranges::move(scanner.scan(part), std::back_inserter(layers));
+    std::vector<std::shared_ptr<const LayerFacts>> scanned = scanner.scan(part);
+    if (const std::string prefix = part.source == "tarball" ? image_prefix_for(*scanned[0]) : ""; !prefix.empty()) {
+      if (!part.layers[0].repeatable)
+        throw util::Error(part.name + " is an image, but that shows only at its end", "name it as " + prefix + name);
+      part = image::open_artifact(prefix + name, open, scanner);
+      part.name = name;
+      scanned = scanner.scan(part);
+    }
+    std::ranges::move(scanned, std::back_inserter(layers));
     // A lone file is the whole artifact, so its damage leaves nothing to judge.
     if (!part.named_files.empty())
       for (const FileRecord& file : *layers.back())

@@ -30,12 +30,18 @@ Scanner::Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Pro
                  FirstReader first_reader)
     : context_{.options = options, .meter = progress.done, .first_reader = std::move(first_reader)},
       cache_(std::move(cache)),
-      key_prefix_(
-          fmt::format("layer {} {} {} ", kScannerHash, codec::content_hash(options.table.source_text()), options.deep)),
+      key_prefix_(fmt::format("layer {} {} ", kScannerHash, codec::content_hash(options.table.source_text()))),
       progress_(progress) {}
 
+std::string Scanner::cache_key(const std::string& key, binary::Reading reading) const {
+  return fmt::format("{}{} {}", key_prefix_, static_cast<int>(reading), key);
+}
+
 std::shared_ptr<LayerScan> Scanner::load(const std::string& key) {
-  const std::optional<std::string> bytes = key.empty() ? std::nullopt : cache_.load(key_prefix_ + key);
+  // The facts of a more thorough reading serve too.
+  std::optional<std::string> bytes;
+  for (const binary::Reading reading : {binary::Reading::deep, binary::Reading::whole, binary::Reading::quick})
+    if (!bytes && !key.empty() && reading >= context_.options.reading) bytes = cache_.load(cache_key(key, reading));
   if (!bytes) return nullptr;
   auto scan = std::make_shared<LayerScan>();
   util::Unpacker(*bytes).get(scan->files);
@@ -48,7 +54,7 @@ void Scanner::store(const image::Layer& layer, const LayerScan& scan) const {
   if (key_of(layer).empty() || !scan.incomplete.empty()) return;
   util::Packer packer;
   packer.put(scan.files);
-  cache_.store(key_prefix_ + key_of(layer), packer.take());
+  cache_.store(cache_key(key_of(layer), context_.options.reading), packer.take());
   if (!layer.digest.empty() && !layer.identity.empty()) cache_.store(verified_key(layer), "");
 }
 

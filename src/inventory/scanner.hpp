@@ -36,6 +36,7 @@ class Scanner final : public image::LayerSink {
   ScanCounts counts() const { return {layers_read_, layers_cached_, context_.files_read_twice}; }
 
  private:
+  std::string cache_key(const std::string& key, binary::Reading reading) const;
   std::shared_ptr<LayerScan> load(const std::string& key);
   void store(const image::Layer& layer, const LayerScan& scan) const;
   void obtain(const image::Layer& layer, std::shared_ptr<LayerScan>& scan);

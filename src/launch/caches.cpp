@@ -22,21 +22,37 @@ bool add_bind(const util::Path& source, const std::string& destination, Order& o
   return true;
 }
 
-void add_models(const Situation& situation, const std::string& user, Order& order) {
-  const bool can_write =
-      is_root(user) || (!situation.runner->is_rootless && user.substr(0, user.find(':')) == std::to_string(geteuid()));
-  const std::optional<std::string> home = util::environment_variable("HF_HOME");
-  const util::Path folder = home ? util::Path(*home) : util::cache_folder("huggingface");
-  if (std::error_code ignored; !can_write || order.variables.contains("HF_HOME") || !fs::is_directory(folder, ignored))
-    return;
-  const bool is_set = situation.image && situation.image->variables.contains("HF_HOME");
-  const std::string inside = is_set ? situation.image->variables.at("HF_HOME") : "/var/cache/huggingface";
-  if (add_bind(fs::absolute(folder), inside, order) && !is_set) order.variables["HF_HOME"] = inside;
+std::string user_of(const Situation& situation, const Order& order) {
+  return order.user.empty() && situation.image ? situation.image->user : order.user;
 }
 
-void add_kernels(const Situation& situation, const std::string& user, Order& order) {
+}  // namespace
+
+void add_model_cache(const Situation& situation, Order& order, const Notify& notify) {
+  const std::string user = user_of(situation, order);
+  const bool can_write =
+      situation.runner->is_apptainer() || is_root(user) ||
+      (!situation.runner->is_rootless && user.substr(0, user.find(':')) == std::to_string(geteuid()));
+  const std::optional<std::string> home = util::environment_variable("HF_HOME");
+  const util::Path folder = home ? util::Path(*home) : util::cache_folder("huggingface");
+  if (std::error_code ignored; !fs::is_directory(folder, ignored))
+    return notify("there is no Hugging Face cache at " + folder.string() + " to share");
+  if (!can_write)
+    return notify("the Hugging Face cache is not shared, because the user " + user + " could not write there");
+  const bool is_set = situation.image && situation.image->variables.contains("HF_HOME");
+  const std::string inside = order.variables.contains("HF_HOME") ? order.variables.at("HF_HOME")
+                             : is_set                            ? situation.image->variables.at("HF_HOME")
+                                                                 : "/var/cache/huggingface";
+  if (!add_bind(fs::absolute(folder), inside, order))
+    return notify("the Hugging Face cache is not shared, because it cannot be mounted at " + inside);
+  if (!is_set) order.variables["HF_HOME"] = inside;
+}
+
+void add_kernel_cache(const Situation& situation, Order& order) try {
+  if (order.image_id.empty()) return;
   const util::Path parent = fs::absolute(util::cache_folder("gfxstack") / "kernels");
-  const util::Path folder = parent / codec::digest_hex(codec::digest_of(order.image + " " + user)).substr(0, 16);
+  const std::string key = codec::digest_of(order.image_id + " " + user_of(situation, order));
+  const util::Path folder = parent / codec::digest_hex(key).substr(0, 32);
   util::make_folders(folder);
   // The container's user may be anyone, and the parent keeps the host's other users out.
   std::error_code error;
@@ -46,14 +62,6 @@ void add_kernels(const Situation& situation, const std::string& user, Order& ord
   for (const std::string& name : situation.settings.kernel_caches)
     if (!situation.image || !situation.image->variables.contains(name))
       order.variables.emplace(name, std::string(kKernels) + "/" + util::lower(name.substr(0, name.find('_'))));
-}
-
-}  // namespace
-
-void add_caches(const Situation& situation, Order& order) try {
-  const std::string user = order.user.empty() && situation.image ? situation.image->user : order.user;
-  add_models(situation, user, order);
-  add_kernels(situation, user, order);
 } catch (const util::Error&) {
   return;  // compute nodes often have no home, or one that they cannot write
 }

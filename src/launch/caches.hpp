@@ -4,8 +4,11 @@
 
 namespace gfxstack::launch {
 
-// Gives a container of Docker or Podman the user's Hugging Face cache, and a folder of the image's own for compiled
-// kernels. What the order or the image has settled otherwise stays.
-void add_caches(const Situation& situation, Order& order);
+// Mounts the user's Hugging Face cache, or says why it cannot.
+void add_model_cache(const Situation& situation, Order& order, const Notify& notify);
+
+// Gives a container of Docker or Podman a lasting folder for compiled kernels. Each image has its own, by its id,
+// because the code in such a cache is run. An image whose id is not known gets none.
+void add_kernel_cache(const Situation& situation, Order& order);
 
 }  // namespace gfxstack::launch

@@ -59,6 +59,7 @@ CommandLine for_docker(const Plan& plan, const engine::Runner& runner) {
     add(argv, "-e", is_secret ? name : name + "=" + value);
   }
   for (const std::string& name : order.forwarded) add(argv, "-e", name);
+  if (plan.withholds_proxy) argv.emplace_back("--http-proxy=false");
   if (!order.user.empty()) add(argv, "--user", order.user);
   if (!order.workdir.empty()) add(argv, "--workdir", order.workdir);
   return line;
@@ -66,6 +67,7 @@ CommandLine for_docker(const Plan& plan, const engine::Runner& runner) {
 
 // --contain, the only way to a /dev of its own, also takes away the folders that users count on.
 Words binds_of_contained(const Plan& plan) {
+  if (!plan.hides_gpus) return {"/dev"};
   Words binds = plan.devices;
   binds.emplace_back("/dev/shm");
   if (plan.order.is_private) return binds;
@@ -87,13 +89,15 @@ CommandLine for_apptainer(const Plan& plan, const engine::Runner& runner) {
   CommandLine line{.argv = {runner.name, is_exec ? "exec" : "run"}};
   Words& argv = line.argv;
   bool must_not_expand = !is_exec && !order.command.empty();
-  Words binds = plan.hides_gpus ? binds_of_contained(plan) : Words();
+  // --no-home alone would still mount the current folder, which is often the home, and /tmp.
+  const bool is_contained = plan.hides_gpus || order.is_private;
+  Words binds = is_contained ? binds_of_contained(plan) : Words();
   std::error_code ignored;
   const std::string here = std::filesystem::current_path(ignored);
   if (!order.workdir.empty() || util::has(binds, here))
     add(argv, "--pwd", order.workdir.empty() ? here : order.workdir);
-  if (plan.hides_gpus) argv.emplace_back("--contain");
-  if (order.is_private) argv.emplace_back("--no-home");
+  if (is_contained) argv.emplace_back("--contain");
+  if (order.is_private) util::append(argv, {"--cleanenv", "--no-home", "--no-mount", "cwd,hostfs"});
   for (const catalogue::Bind& bind : order.binds) util::add_once(binds, bind.text);
   for (const std::string& bind : binds) add(argv, "--bind", bind);
 

@@ -1,9 +1,13 @@
 #include "launch/image_facts.hpp"
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "check/check.hpp"
+#include "check/review.hpp"
 #include "check/rule.hpp"
+#include "check/verdict.hpp"
 #include "gpu/target_text.hpp"
 #include "host/overrides.hpp"
 #include "util/lists.hpp"
@@ -24,16 +28,17 @@ bool is_about(const report::Finding& finding, std::string_view rule, const std::
 
 Coverage coverage_in(const report::CheckReport& report, std::size_t index, bool has_hip) {
   const report::GpuVerdict& gpu = report.gpus[index];
-  Coverage coverage{
-      .verdict = gpu.verdict, .cannot_run = gpu.verdict == Support::missing, .safe_override = gpu.safe_override};
+  Coverage coverage{.verdict = gpu.verdict(),
+                    .cannot_run = gpu.code == Support::missing || gpu.is_stopped,
+                    .safe_override = gpu.safe_override};
   std::vector<std::string> lacking;
-  const Support mildest = gpu.verdict == Support::missing ? Support::no_kernel_data : Support::partial;
+  const Support mildest = gpu.code == Support::missing ? Support::no_kernel_data : Support::partial;
   for (const report::MatrixRow& row : report.matrix)
     if (row.counts && row.by_gpu[index] <= mildest) lacking.push_back(row.name);
-  if (gpu.verdict != Support::covered && !lacking.empty()) {
-    coverage.reason = (gpu.verdict == Support::missing   ? "nothing for it in "
-                       : gpu.verdict == Support::partial ? "only part of what it needs in "
-                                                         : "files that cannot be read in ") +
+  if (gpu.code != Support::covered && !lacking.empty()) {
+    coverage.reason = (gpu.code == Support::missing   ? "nothing for it in "
+                       : gpu.code == Support::partial ? "only part of what it needs in "
+                                                      : "files that cannot be read in ") +
                       util::some_of(lacking, kNamesShown);
   }
   for (const report::Finding& finding : report.findings) {
@@ -41,11 +46,20 @@ Coverage coverage_in(const report::CheckReport& report, std::size_t index, bool 
       coverage.wheels.push_back("pip " + finding.help);
     if (is_about(finding, "no-gpu-code", gpu.gpu.target.id())) {
       // With a run time, programs can still be mounted or compiled.
-      coverage.cannot_run = !has_hip;
+      coverage.cannot_run = coverage.cannot_run || !has_hip;
       coverage.reason = has_hip ? "HIP, but no GPU code for it" : "neither HIP nor code for AMD GPUs";
     }
   }
+  const auto stops_it = [&](const report::Finding& finding) { return check::stops_gpu(finding, gpu.gpu.target.id()); };
+  if (coverage.verdict == Support::broken)
+    coverage.reason = "an error that stops its GPU stack: " + std::ranges::find_if(report.findings, stops_it)->message;
   return coverage;
+}
+
+bool breaks_a_gpu(const report::Finding& finding, const report::CheckReport& report) {
+  return std::ranges::any_of(report.gpus, [&](const report::GpuVerdict& gpu) {
+    return gpu.code != Support::missing && check::stops_gpu(finding, gpu.gpu.target.id());
+  });
 }
 
 void note_libraries(const check::Subject& subject, ImageFacts& facts) {
@@ -89,9 +103,10 @@ bool ImageFacts::reads_numbered_overrides() const {
   return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
 }
 
-ScannedImage::ScannedImage(const check::Request& request) : request_(request) {
+ScannedImage::ScannedImage(const check::Request& request, std::vector<report::Ignore> ignores)
+    : request_(request), ignores_(std::move(ignores)) {
   inventory::Progress unwatched;
-  inventory_ = inventory::take_inventory(request.artifacts, request.open, {gpu::Table(request.data), request.deep},
+  inventory_ = inventory::take_inventory(request.artifacts, request.open, {gpu::Table(request.data), request.reading},
                                          request.progress != nullptr ? *request.progress : unwatched);
 }
 
@@ -112,23 +127,42 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
   // The targets are already what the GPUs will report.
   request.environment[host::kOverride] = "";
   const check::Subject subject(*inventory_, knowledge, request);
-  const report::CheckReport report = check::judge(subject);
+  report::CheckReport report = check::judge(subject);
+  std::erase_if(report.findings, [](const report::Finding& finding) { return finding.rule == "baked-gpu-setting"; });
+  check::review({.ignores = ignores_}, report);
 
-  const image::Config& config = inventory_->artifact().config;
-  ImageFacts facts{
-      .name = report.name, .variables = config.environment, .user = config.user, .rocm = subject.rocm_in_use()};
+  const image::Artifact& artifact = inventory_->artifact();
+  const image::Config& config = artifact.config;
+  ImageFacts facts{.name = report.name,
+                   .variables = config.environment,
+                   .user = config.user,
+                   .id = artifact.id.empty() ? artifact.digest : artifact.id,
+                   .rocm = subject.rocm_in_use()};
   if (const auto site = config.labels.find(std::string(check::kSiteLabel)); site != config.labels.end())
     facts.site = site->second;
   note_libraries(subject, facts);
   for (std::size_t i = 0; i < request.gpus.size(); ++i)
     facts.coverage[request.gpus[i].target.id()] = coverage_in(report, i, !subject.code.runtimes().empty());
   constexpr auto kSummedUp = std::to_array<std::string_view>(
-      {"missing-gpu-code", "missing-kernel-data", "missing-device-wheel", "no-gpu-code", "baked-gpu-setting"});
+      {"missing-gpu-code", "missing-kernel-data", "missing-device-wheel", "no-gpu-code"});
   for (const report::Finding& finding : report.findings) {
     const bool matters = finding.severity == report::Severity::error || finding.rule == "known-bad-combination";
-    if (matters && !util::has(kSummedUp, finding.rule)) facts.findings.push_back(finding);
+    if (matters && (!util::has(kSummedUp, finding.rule) || breaks_a_gpu(finding, report)))
+      facts.findings.push_back(finding);
   }
   return facts;
+}
+
+std::vector<report::Finding> ScannedImage::errors_that_break(const std::vector<gpu::Gpu>& gpus) const {
+  const check::Knowledge knowledge(request_.data);
+  check::Request request = request_;
+  request.gpus = gpus;
+  report::CheckReport report = check::judge(check::Subject(*inventory_, knowledge, request));
+  check::review({.ignores = ignores_}, report);
+  std::vector<report::Finding> errors;
+  std::ranges::copy_if(report.findings, std::back_inserter(errors),
+                       [&](const report::Finding& finding) { return breaks_a_gpu(finding, report); });
+  return errors;
 }
 
 }  // namespace gfxstack::launch

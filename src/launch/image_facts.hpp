@@ -8,6 +8,7 @@
 
 #include "gpu/target.hpp"
 #include "report/check_report.hpp"
+#include "report/ignore.hpp"
 
 namespace gfxstack::check {
 struct Request;
@@ -34,7 +35,8 @@ struct ImageFacts {
   std::string name;
   Variables variables;
   std::string user;
-  std::string site;
+  std::string id;                                // the digest of its configuration; empty if it has none
+  std::string site;                              // that its label suggests
   std::string rocm;                              // its version, if that is known
   std::set<std::string> libraries;               // by stem
   std::map<std::string, std::string> providers;  // of RDMA, by name: the package that brought each
@@ -53,18 +55,22 @@ struct ImageFacts {
 // An image whose files have been read. Its variables bear on the host's GPUs, and those on the verdicts.
 class ScannedImage {
  public:
-  // The request must outlive it.
-  explicit ScannedImage(const check::Request& request);
+  // The request must outlive it. An error that one of `ignores` covers makes no verdict `broken`.
+  ScannedImage(const check::Request& request, std::vector<report::Ignore> ignores);
   ~ScannedImage();
   ScannedImage(const ScannedImage&) = delete;
   ScannedImage& operator=(const ScannedImage&) = delete;
 
   const Variables& variables() const;
   const std::string& user() const;
+  // Judges it for targets as the GPUs will report them. Masks and overrides are left to the rules about the host.
   ImageFacts judge(const std::vector<gpu::Target>& targets) const;
+  // Returns the errors that make `check` call one of the GPUs `broken`, with the image's masks and overrides in force.
+  std::vector<report::Finding> errors_that_break(const std::vector<gpu::Gpu>& gpus) const;
 
  private:
   const check::Request& request_;
+  std::vector<report::Ignore> ignores_;
   std::unique_ptr<inventory::Inventory> inventory_;
 };
 

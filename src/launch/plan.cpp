@@ -43,7 +43,15 @@ class Planner {
     add_site_binds();
     add_cpus();
     plan_.secrets = add_portable_variables(plan_.order, situation_.settings, situation_.caller);
-    if (!plan_.order.is_private && !runner_.is_apptainer()) add_caches(situation_, plan_.order);
+    // Apptainer shares the home folder, with the caches in it, unless the run is private.
+    const bool shares_home = runner_.is_apptainer() && !plan_.order.is_private;
+    if (plan_.order.shares_huggingface && !shares_home) add_model_cache(situation_, plan_.order, notify_);
+    if (!plan_.order.is_private && !runner_.is_apptainer()) add_kernel_cache(situation_, plan_.order);
+    if (plan_.order.is_private && runner_.is_apptainer()) add_variables_of_job();
+    plan_.withholds_proxy =
+        runner_.name == "podman" && std::ranges::any_of(situation_.caller.variables, [](const auto& variable) {
+          return util::lower(variable.first).ends_with("_proxy") && util::contains(variable.second, "@");
+        });
     return std::move(plan_);
   }
 
@@ -140,6 +148,19 @@ class Planner {
       if (situation_.root.exists(bind.source)) plan_.order.binds.push_back(bind);
   }
 
+  // With a clean environment, Apptainer passes on only what it is given by value.
+  void add_variables_of_job() {
+    Order& order = plan_.order;
+    const catalogue::LaunchSettings& settings = situation_.settings;
+    for (const auto& [name, value] : host::Caller::this_process().variables) {
+      const bool is_asked_for = util::has(order.forwarded, name);
+      const bool is_needed =
+          util::matches_any(settings.job_variables, name) && !settings.secrets.is_secret(name, value);
+      if ((is_asked_for || is_needed) && order.variables.emplace(name, value).second && is_asked_for)
+        plan_.secrets.push_back(name);
+    }
+  }
+
   void add_site_binds() {
     if (plan_.order.site) add_binds(plan_.order.site->binds);
   }
@@ -185,14 +206,12 @@ Words add_portable_variables(Order& order, const catalogue::LaunchSettings& sett
       order.variables.emplace(
           name, caller.variable(name).value_or(util::replace_all(value, catalogue::kUserPlaceholder, user)));
   }
-  for (const std::string& name : settings.forwarded)
-    if (!order.is_private && caller.variables.contains(name)) util::add_once(order.forwarded, name);
+  for (const std::string& name : settings.huggingface_variables)
+    if (order.shares_huggingface && caller.variables.contains(name)) util::add_once(order.forwarded, name);
   std::erase_if(order.forwarded, [&](const std::string& name) { return order.variables.contains(name); });
-  Words patterns;
-  for (const std::string& pattern : settings.secrets) util::add_once(patterns, util::lower(pattern));
   Words secrets;
   for (const auto& [name, value] : order.variables)
-    if (util::matches_any(patterns, util::lower(name)) || util::glob_match("*://*:*@*", value)) secrets.push_back(name);
+    if (settings.secrets.is_secret(name, value)) secrets.push_back(name);
   return secrets;
 }
 

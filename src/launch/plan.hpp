@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 // What the user asked for besides the GPUs.
 struct Order {
   std::string image;
+  std::string image_id;  // empty if it is not known
   Words command;
   Variables variables;
   Words forwarded;  // by name
@@ -23,7 +24,8 @@ struct Order {
   std::string user;
   std::string workdir;
   std::optional<catalogue::Site> site;
-  bool is_private = false;  // it gets none of the user's caches and tokens
+  bool shares_huggingface = false;  // it gets the user's Hugging Face cache and token
+  bool is_private = false;  // it gets no kernel cache, and under Apptainer neither the user's home nor variables
   bool binds_cpus = false;
   bool has_terminal = false;
   Words engine_arguments;
@@ -41,6 +43,7 @@ struct Plan {
   bool is_slurm_task = false;
   std::optional<std::uint64_t> shared_memory_bytes;
   std::optional<std::uint64_t> locked_bytes;
+  bool withholds_proxy = false;  // Podman would pass on a proxy's address, with the login in it
   bool disables_labels = false;  // of SELinux
   std::string cpus;
 };
@@ -51,7 +54,8 @@ bool is_root(const std::string& user);
 // For the visible GPUs and the runner of the situation. It makes the folder for kernel caches.
 Plan make_plan(Order order, const Situation& situation, const Notify& notify);
 
-// Adds what does not depend on the host: the site's variables and the names of tokens. Returns the secrets' names.
+// Adds what does not depend on the host: the site's variables, and the names of the tokens that are shared.
+// Returns the secrets' names.
 Words add_portable_variables(Order& order, const catalogue::LaunchSettings& settings, const host::Caller& caller);
 
 }  // namespace gfxstack::launch

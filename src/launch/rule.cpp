@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "check/verdict.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -33,18 +34,11 @@ std::vector<Finding> image_findings(const Situation& situation) {
   return findings;
 }
 
-// Only a CUDA torch surely stops a job. Other errors may be in a part of the image that the command does not use, and
-// would be shown at every start, so the first stands for all.
-std::vector<Finding> briefly(std::vector<Finding> findings, const ImageFacts& image) {
-  bool has_one = false;
-  std::erase_if(findings, [&](const Finding& finding) {
-    return finding.severity == Severity::error && finding.rule != "cuda-torch" && std::exchange(has_one, true);
-  });
-  for (Finding& finding : findings) {
-    if (finding.severity != Severity::error || finding.rule == "cuda-torch") continue;
-    finding.severity = Severity::warning;
-    finding.help = "for this and any others: gfxstack doctor " + util::shell_quote(image.name);
-  }
+// An error that stops no GPU for certain, such as a file that cannot be read, does not keep a job from starting.
+std::vector<Finding> for_starting(std::vector<Finding> findings) {
+  for (Finding& finding : findings)
+    if (finding.severity == Severity::error && !check::stops_gpu(finding, finding.gpus.empty() ? "" : finding.gpus[0]))
+      finding.severity = Severity::warning;
   return findings;
 }
 
@@ -64,7 +58,7 @@ std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
   }
   if (situation.image) {
     std::vector<Finding> of_image = image_findings(situation);
-    util::append(all, for_run ? briefly(std::move(of_image), *situation.image) : of_image);
+    util::append(all, for_run ? for_starting(std::move(of_image)) : of_image);
   }
   report::sort_worst_first(all);
   return all;

@@ -26,7 +26,8 @@ report::Manual manual();
 // The findings of every rule, or of those for `run`, the worst first.
 std::vector<Finding> diagnose(const Situation& situation, bool for_run = false);
 
-// The rule unserved-gpu, for GPUs that are only named. `given` is laid over the image's variables.
+// Returns why the image cannot serve GPUs that are only named: the rule unserved-gpu, or else the errors that break it.
+// `given` is laid over the image's variables.
 std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const ScannedImage& image,
                                     const Variables& given);
 

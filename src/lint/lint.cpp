@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "lint/comments.hpp"
 #include "lint/place.hpp"
@@ -24,6 +25,11 @@ std::vector<report::Finding> Linter::judge(const recipe::Recipe& recipe, const R
   const recipe::Build build{request.arguments, request.target,
                             [&](const std::string& image) { return base_of(knowledge_->facts.base(image)); }};
   const recipe::Lines lines(recipe.source);
+  // Findings quote this copy, in which a star stands for each byte of a secret, so that the columns stay the same.
+  std::string shown = recipe.source;
+  for (const util::TextRange& secret : knowledge_->secrets.find_in(recipe.source))
+    std::ranges::replace_if(std::span(shown).subspan(secret.start, secret.size), [](char c) { return c != '\n'; }, '*');
+  const recipe::Lines shown_lines(shown);
   std::vector<report::Finding> findings;
   // Stages share their first steps, and loops repeat theirs.
   std::set<std::tuple<const Rule*, std::uint32_t, std::string>> seen;
@@ -38,7 +44,7 @@ std::vector<report::Finding> Linter::judge(const recipe::Recipe& recipe, const R
                             .severity = fault.severity,
                             .message = std::move(fault.message),
                             .help = fault.help.empty() ? std::string(rule->entry.remedy) : std::move(fault.help),
-                            .place = place_of(fault.span, lines)});
+                            .place = place_of(fault.span, shown_lines)});
       }
     }
   }
@@ -55,7 +61,13 @@ std::vector<report::Finding> Linter::lint(std::string_view bytes, const std::str
     throw error.within(name);
   }
   apply_comments(recipe, findings);
-  for (report::Finding& finding : findings) finding.paths = {name};
+  catalogue::ArgumentMask mask(knowledge_->secrets);
+  for (const auto& [argument, value] : request.arguments) mask.add(argument, value);
+  for (report::Finding& finding : findings) {
+    finding.paths = {name};
+    finding.message = mask.apply(finding.message);
+    finding.help = mask.apply(finding.help);
+  }
   std::ranges::stable_sort(findings, {}, [](const report::Finding& finding) {
     return std::pair(finding.place->line, finding.place->column);
   });

@@ -32,7 +32,8 @@ Knowledge::Knowledge(const gpu::DataFiles& data)
       facts(data),
       stacks(data),
       build_variables(catalogue::build_variables(data)),
-      torch_indexes(catalogue::torch_indexes(data)) {}
+      torch_indexes(catalogue::torch_indexes(data)),
+      secrets(data) {}
 
 Story::Story(const recipe::Recipe& whole, const recipe::Lines& lines, const recipe::Trace& followed,
              const Knowledge& known)

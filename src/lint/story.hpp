@@ -2,6 +2,7 @@
 
 #include "catalogue/build_variables.hpp"
 #include "catalogue/python_stacks.hpp"
+#include "catalogue/secrets.hpp"
 #include "catalogue/torch_indexes.hpp"
 #include "gpu/table.hpp"
 #include "lint/builds.hpp"
@@ -17,6 +18,7 @@ struct Knowledge {
   catalogue::PythonStacks stacks;
   std::vector<catalogue::BuildVariable> build_variables;
   std::vector<catalogue::TorchIndex> torch_indexes;
+  catalogue::Secrets secrets;
 };
 
 // All that a rule may look at: one stage, from its first base image on.

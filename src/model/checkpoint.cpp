@@ -21,6 +21,20 @@ constexpr std::uint64_t kLongestDocument = 100'000'000;
 constexpr std::size_t kMostParts = 2000;
 constexpr std::size_t kMostPartsAtOnce = 16;
 
+// Python's json module, and so transformers, writes Infinity and NaN. No size can be either, so they become zeros of
+// the same length, which keeps the positions in error messages right.
+std::string without_pythons_constants(std::string text) {
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') is_in_string = !is_in_string;
+    if (is_in_string && text[at] == '\\') ++at;
+    for (const std::string_view constant : {"Infinity", "NaN"})
+      if (!is_in_string && text.compare(at, constant.size(), constant) == 0)
+        text.replace(at, constant.size(), "0." + std::string(constant.size() - 2, '0'));
+  }
+  return text;
+}
+
 // All of NAME-00002-of-00003.ENDING; any other name stands alone.
 Names parts_like(const std::string& name) {
   const std::size_t of = name.rfind("-of-");
@@ -74,7 +88,8 @@ void add_tensors(std::vector<Tensor>& all, const std::vector<Tensor>& more) {
 
 util::Value read_document(const util::Source& file) {
   if (file.size() > kLongestDocument) throw FormatError("it is beyond the limit of 100 MB");
-  return util::parse_json(util::with_plain_encoding(file.head(file.size()), "the JSON file"));
+  return util::parse_json(
+      without_pythons_constants(util::with_plain_encoding(file.head(file.size()), "the JSON file")));
 }
 
 Checkpoint read_safetensors_parts(const Files& files, const std::string& chosen) {

@@ -133,7 +133,7 @@ std::optional<double> quantised_bytes(const std::string& method, const Value& ta
   return std::nullopt;
 }
 
-Storage storage_from(const Settings& settings) {
+Storage storage_from(const Settings& settings, const Shape& shape) {
   const std::string& type = settings[{"dtype", "torch_dtype"}].string();
   Storage storage{.name = type.empty() ? "bfloat16" : type, .bytes_each = type == "float32" ? 4.0 : 2.0};
   const Value& table = settings[{"quantization_config"}];
@@ -142,6 +142,7 @@ Storage storage_from(const Settings& settings) {
   storage.is_quantised = true;
   storage.matrix_bytes_each = quantised_bytes(storage.name, table);
   storage.experts_only = storage.name == "mxfp4";
+  storage.skipped = SkippedModules(table, shape);
   return storage;
 }
 
@@ -158,7 +159,8 @@ Config read_config(const Value& config, const Value& architectures) {
   std::vector<const Value*> tables{&text, &family["defaults"]};
   if (is_nested) tables.push_back(&family["nested"]);
 
-  Config result{shape_from(Settings(tables), family, type), storage_from(Settings({&config, &text}))};
+  Config result{shape_from(Settings(tables), family, type)};
+  result.storage = storage_from(Settings({&config, &text}), result.shape);
   if (is_nested && !config["tie_word_embeddings"].is_null())
     result.shape.tied = Settings({&config}).flag("tie_word_embeddings");
   result.other_parameters =

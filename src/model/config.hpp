@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/shape.hpp"
+#include "model/skipped_modules.hpp"
 #include "util/value.hpp"
 
 namespace gfxstack::model {
@@ -17,6 +18,7 @@ struct Storage {
   bool is_quantised = false;
   std::optional<double> matrix_bytes_each;  // of a quantised one, if its method is known
   bool experts_only = false;
+  SkippedModules skipped;
 };
 
 struct Config {

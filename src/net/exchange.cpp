@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "net/certificates.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 

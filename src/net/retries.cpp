@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "util/interrupt.hpp"
+
 namespace gfxstack::net {
 namespace {
 

@@ -44,7 +44,9 @@ Word dockerfile_word(const Text& text, char escape) try {
 }
 
 Nesting::Nesting(std::size_t& depth) : depth_(depth) {
-  if (depth_ >= kDeepestNesting)
+  // One level, such as $(...), is counted as a word, a list and a command, and so is the outermost command.
+  constexpr std::size_t kCountsOfOneLevel = 4;
+  if (depth_ >= kCountsOfOneLevel * (kDeepestNesting + 1))
     throw util::Error("it nests deeper than the limit of " + std::to_string(kDeepestNesting));
   ++depth_;
 }

@@ -43,6 +43,7 @@ std::string matrix_section(const CheckReport& report) {
   std::string html = "<h2>GPUs</h2>\n";
   if (report.gpus.empty() && report.matrix.empty()) return html + "<p>It has no code for any AMD GPU.</p>\n";
   if (!report.gpus_were_asked) html += "<p class=\"faint\">No GPU was asked about; this is what it has code for.</p>\n";
+  if (report.is_quick) html += fmt::format("<p class=\"faint\">{}.</p>\n", kQuickScanNotice);
   html += "<div class=\"scroll\" tabindex=\"0\"><table id=\"matrix\">\n";
   if (!report.gpus.empty()) {
     html += "<tr><td></td>";
@@ -50,7 +51,7 @@ std::string matrix_section(const CheckReport& report) {
       html += fmt::format("<th scope=\"col\">{}<br><small>{}</small></th>", escaped(gpu.gpu.target.id()),
                           escaped(gpu.gpu.product));
     html += "</tr>\n<tr class=\"verdict\"><th scope=\"row\">verdict</th>";
-    for (const GpuVerdict& gpu : report.gpus) html += cell(gpu.verdict, name_of(gpu.verdict));
+    for (const GpuVerdict& gpu : report.gpus) html += cell(gpu.verdict(), name_of(gpu.verdict()));
     html += "</tr>\n";
   }
   for (const bool counts : {true, false})

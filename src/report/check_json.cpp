@@ -17,10 +17,10 @@ Value list_of(const std::vector<Item>& items, Convert convert) {
 
 Value gpu_value(const GpuVerdict& gpu) {
   Value modes = Value::Object();
-  for (const auto& [mode, verdict] : gpu.by_mode) modes.add(mode, name_of(verdict));
+  for (const auto& [mode, code] : gpu.code_by_mode) modes.add(mode, name_of(gpu.verdict_with(code)));
   return Value::Object{{"target", gpu.gpu.target.id()},
                        {"product", or_null(gpu.gpu.product)},
-                       {"verdict", name_of(gpu.verdict)},
+                       {"verdict", name_of(gpu.verdict())},
                        {"by_mode", modes},
                        {"safe_override", or_null(gpu.safe_override)}};
 }
@@ -72,7 +72,7 @@ Value size_value(const Size& size) {
 }  // namespace
 
 std::string_view name_of(Support support) {
-  constexpr std::array<std::string_view, 8> kNames{"missing",      "no-kernel-data", "unknown", "partial",
+  constexpr std::array<std::string_view, 9> kNames{"missing",      "no-kernel-data", "unknown", "broken", "partial",
                                                    "not-made-for", "run-time",       "untuned", "covered"};
   return kNames.at(static_cast<std::size_t>(support));
 }
@@ -91,7 +91,8 @@ Value to_value(const CheckReport& report) {
   document.add("size", size_value(report.size));
   document.add("scan", Value::Object{{"layers_read", report.layers_read},
                                      {"layers_cached", report.layers_cached},
-                                     {"files_read_twice", report.files_read_twice}});
+                                     {"files_read_twice", report.files_read_twice},
+                                     {"quick", report.is_quick}});
   return document;
 }
 

@@ -2,6 +2,7 @@
 
 // The result of `check`, as plain values. docs/checking.md describes it as JSON.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,18 +14,26 @@
 
 namespace gfxstack::report {
 
-// From worst to best. A GPU's verdict is missing, unknown, partial or covered.
-enum class Support { missing, no_kernel_data, unknown, partial, not_made_for, run_time, untuned, covered };
+// From worst to best. A GPU's verdict is missing, unknown, broken, partial or covered.
+enum class Support { missing, no_kernel_data, unknown, broken, partial, not_made_for, run_time, untuned, covered };
 
 std::string_view name_of(Support support);
 // As a table's cell says it.
 std::string_view cell_text(Support support);
 
+// What every format says about a report that was made with --quick.
+inline constexpr std::string_view kQuickScanNotice =
+    "--quick read only the start of each compressed bundle, so damage further in was not looked for";
+
 struct GpuVerdict {
   gpu::Gpu gpu;
-  Support verdict = Support::unknown;
-  std::map<std::string, Support> by_mode;  // "xnack-" and "xnack+", where the GPU has both
-  std::string safe_override;               // a value of HSA_OVERRIDE_GFX_VERSION under which it would be served
+  Support code = Support::unknown;              // what the GPU code and the kernel data alone allow
+  std::map<std::string, Support> code_by_mode;  // the same for "xnack-" and "xnack+", where the GPU has both
+  bool is_stopped = false;                      // an error stops the GPU stack from loading or using that code
+  std::string safe_override;                    // a value of HSA_OVERRIDE_GFX_VERSION under which it would be served
+
+  Support verdict() const { return verdict_with(code); }
+  Support verdict_with(Support support) const { return is_stopped ? std::min(support, Support::broken) : support; }
 };
 
 struct MatrixRow {
@@ -96,6 +105,7 @@ struct CheckReport {
   std::uint64_t layers_cached = 0;
   std::uint64_t files_read_twice = 0;
   std::vector<PackageRow> packages;
+  bool is_quick = false;  // only the start of each compressed bundle was inflated
 };
 
 std::string to_text(const CheckReport& report, const TextStyle& style);

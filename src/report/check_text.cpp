@@ -16,7 +16,7 @@ constexpr std::size_t kRowsShown = 20;
 constexpr std::size_t kMostColumnsWithProducts = 4;
 
 std::string_view colour_of(Support support) {
-  constexpr std::array<std::string_view, 8> kColours{"31", "31", "31", "33", "", "32", "32", "32"};
+  constexpr std::array<std::string_view, 9> kColours{"31", "31", "31", "31", "33", "", "32", "32", "32"};
   return kColours.at(static_cast<std::size_t>(support));
 }
 
@@ -43,7 +43,7 @@ Rows coverage_table(const CheckReport& report, const std::vector<const MatrixRow
   std::vector<Cell> verdicts{{"verdict", kBold}};
   for (const GpuVerdict& gpu : report.gpus) {
     rows[0].push_back({report.gpus.size() > kMostColumnsWithProducts ? gpu.gpu.target.id() : gpu.gpu.label(), kBold});
-    verdicts.push_back({std::string(name_of(gpu.verdict)), colour_of(gpu.verdict)});
+    verdicts.push_back({std::string(name_of(gpu.verdict())), colour_of(gpu.verdict())});
   }
   for (const MatrixRow* row : shown) {
     rows.push_back({{title_of(*row)}});
@@ -64,15 +64,18 @@ Rows served_table(const CheckReport& report, const std::vector<const MatrixRow*>
                      : row->targets.empty() ? "unknown"
                                             : util::join(row->targets, " ")}});
   }
-  for (const auto& [title, verdict] : {std::pair("serves", Support::covered), {"in part", Support::partial}}) {
+  for (const auto& [title, verdict] :
+       {std::pair("serves", Support::covered), {"in part", Support::partial}, {"broken", Support::broken}}) {
     std::vector<std::string> targets;
     for (const GpuVerdict& gpu : report.gpus)
-      if (gpu.verdict == verdict) targets.push_back(gpu.gpu.target.id());
+      if (gpu.verdict() == verdict) targets.push_back(gpu.gpu.target.id());
     if (!targets.empty()) rows.push_back({{title, kBold}, {util::join(targets, " "), colour_of(verdict)}});
     if (targets.empty() && verdict == Support::covered)
       rows.push_back(
           {{title, kBold},
-           {report.matrix.empty() ? "no AMD GPU: it has no code for any" : "no GPU in full by its compiled code"}});
+           {report.matrix.empty()                                       ? "no AMD GPU: it has no code for any"
+            : std::ranges::any_of(report.gpus, &GpuVerdict::is_stopped) ? "no GPU, until its errors are fixed"
+                                                                        : "no GPU in full by its compiled code"}});
   }
   return rows;
 }
@@ -93,8 +96,8 @@ std::string size_text(const Size& size, const TextStyle& style) {
 }  // namespace
 
 std::string_view cell_text(Support support) {
-  constexpr std::array<std::string_view, 8> kWords{
-      "no", "no kernel data", "unknown", "partly", "not made for it", "at run time", "yes, untuned", "yes"};
+  constexpr std::array<std::string_view, 9> kWords{
+      "no", "no kernel data", "unknown", "broken", "partly", "not made for it", "at run time", "yes, untuned", "yes"};
   return kWords.at(static_cast<std::size_t>(support));
 }
 
@@ -106,6 +109,7 @@ std::string to_text(const CheckReport& report, const TextStyle& style) {
   text += table_text(report.gpus_were_asked ? coverage_table(report, shown) : served_table(report, shown), style);
   if (left_out > 0) text += fmt::format("and {} (see --verbose)\n", util::count_of(left_out, "more row"));
   if (!report.gpus_were_asked) text += "no GPU was named, so gaps fail nothing; add --gpu\n";
+  if (report.is_quick) text += fmt::format("{}\n", kQuickScanNotice);
   return text + "\n" + size_text(report.size, style) + "\n" + to_text(report.findings, style);
 }
 

@@ -64,6 +64,7 @@ util::Value to_value(const Finding& finding) {
   value.add("paths", finding.paths);
   value.add("gpus", finding.gpus);
   value.add("package", util::or_null(finding.package));
+  value.add("subjects", finding.subjects);
   value.add("layer", finding.layer);
   value.add("step", util::or_null(finding.step));
   value.add("ignored", finding.ignored_because.has_value());

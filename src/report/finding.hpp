@@ -37,12 +37,17 @@ struct Finding {
   std::vector<std::string> paths;
   std::vector<std::string> gpus;
   std::string package;
+  // What is missing or wrong, in words that outlive a version change: a library, a symbol, a variable. A baseline and
+  // `diff` tell two findings of one rule in one package apart by these.
+  std::vector<std::string> subjects;
   std::optional<std::size_t> layer;  // from 1
   std::string step;                  // that made the layer
   std::optional<std::string> ignored_because;
   bool in_baseline = false;
   bool inherited = false;      // an error in the base image's layers, which `build` made a warning
   std::optional<Place> place;  // in the first of `paths`
+
+  bool lacks_subjects = false;  // it was read from a saved report that does not have that key
 
   // Whether it can fail a run.
   bool counts() const { return !ignored_because && !in_baseline; }

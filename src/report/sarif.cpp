@@ -58,8 +58,9 @@ Value rule_value(const ManualEntry& entry) {
 std::string fingerprint_of(const Finding& finding) {
   constexpr std::size_t kDigits = 16;
   const std::string place = !finding.package.empty() ? finding.package : finding.paths.empty() ? "" : finding.paths[0];
-  const std::string digest = codec::digest_of(finding.rule + '\0' + place + '\0' + util::join(finding.gpus, ",") +
-                                              (finding.place ? finding.place->marked : ""));
+  const std::string digest =
+      codec::digest_of(finding.rule + '\0' + place + '\0' + util::join(finding.gpus, ",") +
+                       (finding.place ? finding.place->marked : "") + util::join(finding.subjects, ","));
   return digest.substr(digest.size() - kDigits);
 }
 
@@ -106,6 +107,8 @@ Value to_sarif(const std::vector<Finding>& findings, const Manual& manual, const
     result.add("partialFingerprints", Value::Object{{"primaryLocationLineHash", numbered}});
   }
 
+  Value properties = Value::Object{{"subject", run.subject}};
+  if (!run.notice.empty()) properties.add("notice", run.notice);
   Value log = Value::Object{
       {"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
       {"version", "2.1.0"}};
@@ -113,7 +116,7 @@ Value to_sarif(const std::vector<Finding>& findings, const Manual& manual, const
       .push(Value::Object{{"tool", Value::Object{{"driver", driver}}},
                           {"results", results},
                           {"columnKind", "unicodeCodePoints"},
-                          {"properties", Value::Object{{"subject", run.subject}}}});
+                          {"properties", properties}});
   return log;
 }
 

@@ -30,7 +30,7 @@ GpuVerdict read_gpu(const Value& value) {
   const std::optional<gpu::Target> target = gpu::Target::parse(value["target"].string());
   if (!target) throw FormatError("'" + value["target"].string() + "' is not a target");
   return {.gpu = gpu::Gpu{*target, value["product"].string()},
-          .verdict = named(value["verdict"], Support::covered, "verdict")};
+          .code = named(value["verdict"], Support::covered, "verdict")};
 }
 
 Finding read_finding(const Value& value) {
@@ -41,8 +41,10 @@ Finding read_finding(const Value& value) {
                   .paths = value["paths"].strings(),
                   .gpus = value["gpus"].strings(),
                   .package = value["package"].string(),
+                  .subjects = value["subjects"].strings(),
                   .step = value["step"].string(),
                   .inherited = value["inherited"].flag()};
+  if (value["subjects"].is_null()) finding.lacks_subjects = true;
   if (finding.rule.empty()) throw FormatError("a finding has no rule");
   if (!value["layer"].is_null()) finding.layer = amount(value["layer"]);
   if (value["ignored"].flag()) finding.ignored_because = value["ignore_reason"].string();
@@ -78,7 +80,7 @@ bool is_saved_report(const std::string& name) {
   return head.find('\0') == std::string::npos && util::trim(util::with_plain_encoding(head, name)).starts_with('{');
 }
 
-CheckReport load_report(const std::string& file) {
+CheckReport read_report_file(const std::string& file) {
   const std::string text = util::with_plain_encoding(util::read_file(file, kLargestReport), file);
   try {
     return read_report(util::parse_json(text));

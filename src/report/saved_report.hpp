@@ -11,7 +11,7 @@ namespace gfxstack::report {
 bool is_saved_report(const std::string& name);
 
 // Reads back what comparisons need of `check --format json`: the artifact, GPUs, findings, packages and total sizes.
-CheckReport load_report(const std::string& file);
+CheckReport read_report_file(const std::string& file);
 
 // Leaves out what it says of other GPUs. It is an Error if the report was not made for all of these.
 void narrow_to(const std::vector<gpu::Gpu>& gpus, CheckReport& report);

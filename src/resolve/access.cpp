@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "codec/base64.hpp"
 #include "codec/digest.hpp"
@@ -17,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kIndexVariables{"UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"};
+constexpr std::array kExtraIndexVariables{"UV_INDEX", "UV_EXTRA_INDEX_URL", "PIP_EXTRA_INDEX_URL"};
+constexpr std::array kFindLinksVariables{"UV_FIND_LINKS", "PIP_FIND_LINKS"};
 constexpr std::array kSteeringVariables{
     "UV_DEFAULT_INDEX",  "UV_INDEX_URL",  "UV_INDEX",     "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS",
     "UV_INDEX_STRATEGY", "UV_CONSTRAINT", "UV_OVERRIDE",  "UV_EXCLUDE",         "UV_EXCLUDE_NEWER",
@@ -38,6 +41,33 @@ std::string expanded(std::string_view text, const std::string& origin) {
     text.remove_prefix(start + name.size() + 3);
   }
   return result + net::percent_decode(text);
+}
+
+// Returns the addresses in one of pip's or uv's variables, and moves their logins to `logins`. uv also takes
+// NAME=ADDRESS, with the login in UV_INDEX_NAME_USERNAME and UV_INDEX_NAME_PASSWORD.
+std::vector<std::string> addresses_in(const char* variable, spec::Logins& logins) try {
+  const std::string value = util::environment_variable(variable).value_or("");
+  const bool lists_files = std::string_view(variable).ends_with("_FIND_LINKS");
+  std::vector<std::string> addresses;
+  for (std::string_view word : util::split(value, lists_files ? " \t\n," : " \t\n")) {
+    // A folder of this machine is a cache for its own installs, and no build could reach it.
+    if (lists_files && spec::origin_of(word).empty()) continue;
+    std::string name;
+    if (const std::size_t equals = word.find('='); equals < word.find(':')) {
+      for (const char c : word.substr(0, equals))
+        name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? static_cast<char>(std::toupper(c)) : '_';
+      word.remove_prefix(equals + 1);
+    }
+    addresses.push_back(spec::without_login(word, logins));
+    const std::string prefix = "UV_INDEX_" + name;
+    if (name.empty() || !util::environment_variable((prefix + "_PASSWORD").c_str())) continue;
+    const bool has_user = util::environment_variable((prefix + "_USERNAME").c_str()).has_value();
+    logins.push_back({spec::origin_of(addresses.back()),
+                      (has_user ? "${" + prefix + "_USERNAME}" : "__token__") + ":${" + prefix + "_PASSWORD}"});
+  }
+  return addresses;
+} catch (const util::Error& error) {
+  throw error.within(variable);
 }
 
 std::vector<Credential> users_own_logins() {
@@ -68,15 +98,15 @@ net::Settings with_plain_http(net::Settings settings) {
 
 Access::Access(const spec::Spec& spec, net::Settings settings) : client_(with_plain_http(std::move(settings))) {
   spec::Logins logins = spec.logins;
-  for (const char* name : kIndexVariables) {
-    const std::optional<std::string> address = util::environment_variable(name);
-    try {
-      if (spec.python && address && index_mirror_.empty()) index_mirror_ = spec::without_login(*address, logins);
-    } catch (const util::Error& error) {
-      throw error.within(name);
-    }
+  if (spec.python) {
+    for (const char* name : kIndexVariables)
+      if (index_mirror_.empty()) index_mirror_ = util::join(addresses_in(name, logins), "");
+    for (const char* name : kExtraIndexVariables)
+      for (const std::string& address : addresses_in(name, logins)) util::add_once(extra_indexes_, address);
+    for (const char* name : kFindLinksVariables)
+      for (const std::string& address : addresses_in(name, logins)) util::add_once(find_links_, address);
   }
-  for (const auto& [origin, user_info] : logins) {
+  for (const auto& [origin, user_info, file] : logins) {
     const std::size_t colon = user_info.find(':');
     // A token alone is a user whose password does not matter.
     credentials_.push_back(
@@ -87,6 +117,13 @@ Access::Access(const spec::Spec& spec, net::Settings settings) : client_(with_pl
     util::add_once(origins_, origin);
   }
   util::append(credentials_, users_own_logins());
+}
+
+std::vector<std::string> Access::mirrors() const {
+  std::vector<std::string> all{index_mirror_, util::environment_variable("CONDA_CHANNEL_ALIAS").value_or("")};
+  util::append(all, extra_indexes_);
+  util::append(all, find_links_);
+  return all;
 }
 
 std::string Access::authorization_for(const std::string& host) const {
@@ -158,11 +195,16 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe,
   if (const std::optional<util::Path> bundle = certificate_bundle()) secrets["certificates"] = *bundle;
 
   std::string mirrors;
-  if (!index_mirror_.empty()) mirrors += fmt::format("export PIP_INDEX_URL={}\n", util::shell_quote(index_mirror_));
-  if (index_mirror_.starts_with("http://"))
-    mirrors += fmt::format("export PIP_TRUSTED_HOST={}\n", util::shell_quote(spec::origin_of(index_mirror_).substr(7)));
-  if (const auto alias = util::environment_variable("CONDA_CHANNEL_ALIAS"))
-    mirrors += fmt::format("export CONDA_CHANNEL_ALIAS={}\n", util::shell_quote(*alias));
+  std::vector<std::string> plain_hosts;
+  for (const std::string& address : this->mirrors())
+    if (address.starts_with("http://")) util::add_once(plain_hosts, spec::origin_of(address).substr(7));
+  for (const auto& [name, value] :
+       {std::pair("PIP_INDEX_URL", index_mirror_),
+        {"PIP_EXTRA_INDEX_URL", util::join(extra_indexes_, " ")},
+        {"PIP_FIND_LINKS", util::join(find_links_, " ")},
+        {"PIP_TRUSTED_HOST", util::join(plain_hosts, " ")},
+        {"CONDA_CHANNEL_ALIAS", util::environment_variable("CONDA_CHANNEL_ALIAS").value_or("")}})
+    if (!value.empty()) mirrors += fmt::format("export {}={}\n", name, util::shell_quote(value));
   if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
 
   std::vector<Credential> needed = credentials_;

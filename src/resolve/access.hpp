@@ -11,6 +11,7 @@
 #include "net/download.hpp"
 #include "resolve/netrc.hpp"
 #include "spec/spec.hpp"
+#include "util/output_file.hpp"
 #include "util/process.hpp"
 
 namespace gfxstack::resolve {
@@ -22,6 +23,12 @@ class Access {
 
   // The general index that the environment names for pip or uv, or nothing.
   const std::string& index_mirror() const { return index_mirror_; }
+
+  // The private indexes, and the lists of files on a server, that the environment names for pip or uv.
+  const std::vector<std::string>& extra_indexes() const { return extra_indexes_; }
+  const std::vector<std::string>& find_links() const { return find_links_; }
+  // Returns all of these, and conda's mirror.
+  std::vector<std::string> mirrors() const;
 
   net::Download download(const std::string& address, std::vector<std::string> headers = {});
   // Of the whole resource, in hexadecimal. It is also written to `copy`, if that is not empty.
@@ -41,6 +48,8 @@ class Access {
   util::Path write_netrc(const std::string& name, const std::vector<Credential>& credentials) const;
 
   std::string index_mirror_;
+  std::vector<std::string> extra_indexes_;
+  std::vector<std::string> find_links_;
   std::vector<std::string> origins_;  // of the spec's logins
   std::vector<Credential> credentials_;
   util::ScratchFolder scratch_;

@@ -1,6 +1,8 @@
 #include "resolve/base_image.hpp"
 
+#include "image/manifest.hpp"
 #include "image/registry.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::resolve {
 std::string pinned_name(const std::string& name, const std::string& digest) {
@@ -33,6 +35,18 @@ BasePin BaseImages::pin(const std::string& name) const {
   return {.id = id};
 }
 
+std::optional<image::Config> BaseImages::config_of(const std::string& name, const std::string& digest) const {
+  const std::string exact = digest.empty() ? name : pinned_name(name, digest);
+  for (const engine::ImageStore& store : stores_)
+    if (const std::optional<util::Value> settings = store.settings_of(exact)) return image::config_of(*settings);
+  if (digest.empty() && !util::contains(name, "@")) return std::nullopt;
+  try {
+    return image::open_registry_image(image::Reference::parse(exact), options_).config;
+  } catch (const util::Error&) {
+    return std::nullopt;
+  }
+}
+
 BaseFacts BaseImages::read(const std::string& name, const BasePin& pin, const std::string& prefix,
                            const gpu::DataFiles& data) const {
   std::string location;
@@ -43,7 +57,8 @@ BaseFacts BaseImages::read(const std::string& name, const BasePin& pin, const st
   const gpu::Table table(data);
   inventory::Progress unwatched;
   try {
-    return facts_of(*inventory::take_inventory({location}, options_, {table}, unwatched), prefix);
+    return facts_of(*inventory::take_inventory({location}, options_, {table, binary::Reading::quick}, unwatched),
+                    prefix);
   } catch (const util::Error& error) {
     throw BaseUnavailable(std::string("cannot read the base ") + error.what(), error.help());
   }

@@ -32,6 +32,9 @@ class BaseImages {
   std::string local_id(const std::string& name) const;
   // The registry's digest, unless an engine has another image under that name, which a build would use.
   BasePin pin(const std::string& name) const;
+  // Returns the base's settings from an engine that has it, or else, if it is pinned, from its registry. No layer is
+  // read. `digest` is empty if no lock pins the base.
+  std::optional<image::Config> config_of(const std::string& name, const std::string& digest) const;
   // Reads every layer, unless they are in the cache.
   BaseFacts read(const std::string& name, const BasePin& pin, const std::string& prefix,
                  const gpu::DataFiles& data) const;

@@ -56,6 +56,7 @@ class Chooser {
     if (choice_.rocm_from == RocmSource::amd_packages) require_amd_packages();
     if (choice_.rocm_from == RocmSource::distribution && !spec_.components.empty()) require_capable_suite();
     if (spec_.python) choose_python();
+    refuse_idle_keys(spec_, choice_, data_);
     return chosen_;
   }
 
@@ -295,6 +296,30 @@ std::optional<Distribution> plain_distribution(const spec::Base& base, const gpu
       return each;
   }
   return std::nullopt;
+}
+
+void refuse_idle_keys(const spec::Spec& spec, const spec::Choice& choice, const gpu::DataFiles& data) {
+  const bool has_own_torch = choice.python && choice.python->torch_from != spec::TorchSource::index;
+  const bool is_from_amd = choice.rocm_from == RocmSource::amd_packages || choice.rocm_from == RocmSource::amd_wheels;
+  if (!spec.rocm_mirror.empty() && !is_from_amd && !choice.python)
+    throw util::Error("rocm.mirror has no effect, since nothing comes from AMD's servers",
+                      "leave it out, or set rocm.from = \"amd-packages\"");
+  if (has_own_torch && spec.python->torch_range && !spec.python->torch_range->empty())
+    throw util::Error("python.torch_range has no effect, since torch does not come from an index",
+                      "leave it out, or set python.torch_from = \"index\"");
+
+  // Where only wheels bring ROCm, the version chooses among them.
+  const bool has_only_wheels = spec.python && spec.components.empty() && !spec.rocm_from && !spec.rocm_packages;
+  const bool is_distributions = choice.rocm_from == RocmSource::distribution || !choice.base.debian_suite.empty();
+  if (spec.rocm_version.empty() || is_from_amd || !is_distributions || has_only_wheels) return;
+  const std::string series = plain_distribution(choice.base, data).value_or(Distribution()).rocm;
+  if (series == util::Version(spec.rocm_version).major_minor()) return;
+  const std::string base = choice.base.image.empty() ? "Debian " + choice.base.debian_suite : choice.base.image;
+  throw util::Error(
+      fmt::format("rocm.version is {}, but {} {}", spec.rocm_version, base,
+                  series.empty() ? "installs whichever ROCm its repositories have" : "has ROCm " + series),
+      "set rocm.from = \"amd-packages\" for that release\nor leave out rocm.version; NAME=VERSION in rocm.packages "
+      "pins a package");
 }
 
 }  // namespace gfxstack::resolve

@@ -26,4 +26,7 @@ Chosen choose(const spec::Spec& spec, const gpu::DataFiles& data, const std::opt
 // The distribution of which this base is a plain image, with no Python packages to be found in it.
 std::optional<catalogue::Distribution> plain_distribution(const spec::Base& base, const gpu::DataFiles& data);
 
+// Throws if the spec sets a key that would have no effect on what was chosen for it.
+void refuse_idle_keys(const spec::Spec& spec, const spec::Choice& choice, const gpu::DataFiles& data);
+
 }  // namespace gfxstack::resolve

@@ -7,6 +7,7 @@
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {

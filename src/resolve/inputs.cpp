@@ -45,6 +45,9 @@ void add_python(const spec::Python& python, const util::Path& folder, Inputs& in
   inputs.add_unordered("constraint", python.constraints);
   inputs.add_unordered("override", python.overrides);
   inputs.add_unordered("exclude", python.exclude);
+  for (const auto& [name, hashes] : python.hashes.sha256_by_name)
+    inputs.add("hashes of " + name, util::join(hashes, " "));
+  if (python.hashes.are_required) inputs.add("hashes", "required");
   inputs.add("index", python.index);
   inputs.add_ordered("extra index", python.extra_indexes);
   inputs.add_ordered("links", python.find_links);

@@ -49,6 +49,7 @@ bool Upgrade::covers(const std::string& name) const {
 std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
   if (pins.inputs != digest_of_inputs(spec) || pins.choice.python.has_value() != spec.python.has_value())
     return "the spec has changed";
+  refuse_idle_keys(spec, pins.choice, data);
   if (spec.image.selftest && pins.choice.rocm_from == spec::RocmSource::amd_wheels && pins.build_packages.empty())
     return "it lacks the compiler that image.selftest needs";
   if (pins.gpus != sorted_targets(spec) && !serves_other_gpus(pins, spec, data))

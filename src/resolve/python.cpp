@@ -23,6 +23,23 @@ std::string name_of_wheel(const util::Path& wheel) {
   return util::normal_name(file.substr(0, file.find('-')));
 }
 
+// Leaves the package only those files whose hashes the requirements allow.
+void hold_to_hashes(const spec::Hashes& hashes, LockedPackage& package) {
+  const auto allowed = hashes.sha256_by_name.find(package.name);
+  if (allowed == hashes.sha256_by_name.end()) {
+    if (!hashes.are_required) return;
+    throw util::Error(
+        fmt::format("the requirements have --require-hashes, but no hash for {} {}", package.name, package.version),
+        "pin it with a --hash, or take the option out");
+  }
+  std::erase_if(package.sha256, [&](const std::string& hash) { return !allowed->second.contains(hash); });
+  if (package.sha256.empty())
+    throw util::Error(
+        fmt::format("no file of {} {} that the image can install has a hash that the requirements allow", package.name,
+                    package.version),
+        "the file may have been replaced, or the hashes may be those of another version, index or platform");
+}
+
 std::string address_of(const util::Path& file) {
   return "file://" + util::replace_all(net::percent_encode(std::filesystem::absolute(file).lexically_normal().string()),
                                        "%2F", "/");
@@ -58,6 +75,8 @@ UvRequest PythonResolver::first_request() const {
                     .dropped = choice_.left_out,
                     .provided = provided_,
                     .preferred = first_of_each(earlier_)};
+  for (const std::string& index : access_.extra_indexes()) util::add_once(request.extra_indexes, index);
+  for (const std::string& page : access_.find_links()) util::add_once(request.find_links, page);
   for (const util::Path& wheel : asked_.wheels) {
     if (!std::filesystem::is_regular_file(spec_.folder / wheel))
       throw util::Error("there is no wheel at " + (spec_.folder / wheel).string());
@@ -140,6 +159,7 @@ std::vector<LockedPackage> PythonResolver::resolve_image() {
   while (settle_family(packages)) packages = resolve_with_companions();
   verify(packages);
   image_ = finish(std::move(packages), provided_);
+  for (LockedPackage& package : image_) hold_to_hashes(asked_.hashes, package);
   earlier_.insert(earlier_.begin(), image_.begin(), image_.end());
   return image_;
 }

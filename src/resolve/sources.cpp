@@ -5,6 +5,7 @@
 #include "image/pipeline.hpp"
 #include "spec/names.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {

@@ -7,6 +7,7 @@
 
 #include "resolve/access.hpp"
 #include "spec/lock.hpp"
+#include "util/output_file.hpp"
 
 namespace gfxstack::resolve {
 

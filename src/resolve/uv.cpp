@@ -7,6 +7,7 @@
 #include "spec/toml_text.hpp"
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::resolve {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "util/encoding.hpp"
 #include "util/error.hpp"
 
 namespace gfxstack::selftest {
@@ -84,7 +85,7 @@ std::string to_file_text(const Baseline& baseline) {
 }
 
 Baseline load_baseline(const util::Path& file) {
-  const std::string text = util::read_file(file);
+  const std::string text = util::with_plain_encoding(util::read_file(file), file.string());
   try {
     return baseline_in(util::parse_json(text));
   } catch (const util::FormatError& error) {

@@ -10,7 +10,8 @@
 
 namespace gfxstack::selftest {
 
-// Picks the payload's lines out of a job's output, and joins those that `srun --label` broke into pieces.
+// Picks the payload's lines out of a job's output, and joins those that `srun --label` broke into pieces. It also takes
+// results that a JSON tool has written again, with other spacing, in another order or over several lines.
 class Collector {
  public:
   Collector() = default;
@@ -25,8 +26,13 @@ class Collector {
   // The node of each line that is cut or altered; empty where even that is lost.
   const std::vector<std::string>& damaged() const { return damaged_; }
 
+  // Each file that held no result, not even a damaged one, with the cause where its start shows one.
+  const std::vector<std::string>& empty_files() const { return empty_files_; }
+
  private:
   void add_line(std::string_view line);
+  void add_rewritten_line(const std::string& label, std::string_view line);
+  void add_objects(std::string_view text);
   void add_piece(const std::string& label, std::string_view piece);
   bool accept(std::string_view text);
   void give_up_on(const std::string& label);
@@ -35,6 +41,8 @@ class Collector {
   CopyNames names_;
   std::vector<Result> results_;
   std::vector<std::string> damaged_;
+  std::vector<std::string> empty_files_;
+  std::map<std::string, std::string> indented_;    // the lines so far of an object that spans several, by task label
   std::map<std::string, std::string> unfinished_;  // by task label
 };
 

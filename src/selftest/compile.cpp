@@ -8,6 +8,7 @@
 #include "selftest/payload.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/process.hpp"
 #include "util/text.hpp"
 

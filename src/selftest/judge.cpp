@@ -160,6 +160,8 @@ class Judge {
       add(node, Status::silent, kDamagedLine, Severity::error,
           node.empty() ? "a line is cut before its node's name" : "the line is cut or altered");
     }
+    for (const std::string& file : collected_.empty_files())
+      add("", Status::silent, kEmptyLog, Severity::error, "there is no result in " + file);
     for (const std::string& node : listed_)
       if (!report_.nodes.contains(node)) add(node, Status::silent, kSilentNode, Severity::error, "no result");
   }

@@ -78,9 +78,16 @@ const report::ManualEntry kDamagedLine{
     .remedy = "give srun --label, or a file for each node with --output=selftest-%N.jsonl",
 };
 
+const report::ManualEntry kEmptyLog{
+    .id = "selftest-empty-log",
+    .summary = "a file that was given holds no result",
+    .why = "Its node may have failed before it could print, or the file may be in a form that cannot be read.",
+    .remedy = "give the output as plain text in UTF-8, and leave out files that are not meant to hold results",
+};
+
 report::Manual manual() {
-  return {kNoGpu,         kFailedLaunch, kWrongData,  kUnfinished, kFewerGpus,
-          kBelowBaseline, kBelowPeers,   kNoBaseline, kSilentNode, kDamagedLine};
+  return {kNoGpu,      kFailedLaunch, kWrongData,  kUnfinished,  kFewerGpus, kBelowBaseline,
+          kBelowPeers, kNoBaseline,   kSilentNode, kDamagedLine, kEmptyLog};
 }
 
 }  // namespace gfxstack::selftest

@@ -14,6 +14,7 @@ extern const report::ManualEntry kBelowPeers;
 extern const report::ManualEntry kNoBaseline;
 extern const report::ManualEntry kSilentNode;
 extern const report::ManualEntry kDamagedLine;
+extern const report::ManualEntry kEmptyLog;
 
 // All of them.
 report::Manual manual();

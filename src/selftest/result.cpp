@@ -54,9 +54,11 @@ std::string Setup::text() const {
 }
 
 std::optional<Result> parse_result(std::string_view text, CopyNames& names) try {
-  const std::optional<std::string_view> whole = line_in(text);
+  // The checksum is of the payload's own spelling, so it says nothing about a line that a JSON tool has written again.
+  const std::optional<std::string_view> whole = text.starts_with(kLineStart) ? line_in(text) : text;
   if (!whole) return std::nullopt;
   const Value line = util::parse_json(*whole);
+  if (line["schema"].integer() != 1) return std::nullopt;
   Result result{.node = line["node"].string(), .setup = setup_of(line)};
   for (const Value& each : line["failures"].array())
     result.failures.push_back({each["kind"].string(), each["test"].string(), each["message"].string()});
@@ -74,13 +76,21 @@ std::optional<Result> parse_result(std::string_view text, CopyNames& names) try 
   return std::nullopt;
 }
 
-std::string node_named_in(std::string_view text) {
-  constexpr std::string_view kKey = R"("node":")";
-  text.remove_prefix(kLineStart.size());
-  if (!text.starts_with(kKey)) return "";
-  text.remove_prefix(kKey.size());
+std::optional<std::string_view> string_member_at(std::string_view text, std::string_view key) {
+  const auto takes = [&](std::string_view word) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with(word)) return false;
+    text.remove_prefix(word.size());
+    return true;
+  };
+  if (!takes("\"") || !takes(key) || !takes("\"") || !takes(":") || !takes("\"")) return std::nullopt;
   const std::size_t end = text.find('"');
-  return end == std::string_view::npos ? "" : std::string(text.substr(0, end));
+  return end == std::string_view::npos ? std::nullopt : std::optional(text.substr(0, end));
+}
+
+std::string node_named_in(std::string_view text) {
+  const std::size_t key = text.find(R"("node")");
+  return key == std::string_view::npos ? "" : std::string(string_member_at(text.substr(key), "node").value_or(""));
 }
 
 std::string line_of_crash(const std::string& node, const std::string& message) {

@@ -53,8 +53,12 @@ struct Result {
 // Thousands of nodes repeat the same hundreds of names.
 using CopyNames = std::unordered_set<std::string>;
 
-// `text` begins with kLineStart, and may go on after the line. Nothing if it is cut, altered or not of this shape.
+// `text` is one JSON object, or begins with kLineStart and may go on after the line. Returns nothing if it is cut,
+// altered or not of this shape.
 std::optional<Result> parse_result(std::string_view text, CopyNames& names);
+
+// If the text starts with a member of that name whose value is a string, returns the string as it is spelt.
+std::optional<std::string_view> string_member_at(std::string_view text, std::string_view key);
 
 // The node that such text names, however damaged the rest is; or empty.
 std::string node_named_in(std::string_view text);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "util/text.hpp"
 
@@ -71,29 +73,41 @@ void compare_verdicts(const report::GpuVerdict& before, const report::GpuVerdict
   const auto compare = [&](const std::string& gpu, report::Support old, report::Support now) {
     if (now < old) harm.push_back(fmt::format("{} would go from {} to {}", gpu, name_of(old), name_of(now)));
   };
-  compare(before.gpu.label(), before.verdict, after.verdict);
-  for (const auto& [mode, verdict] : before.by_mode)
-    compare(before.gpu.label() + " with " + mode, verdict, after.by_mode.at(mode));
-  if (after.verdict == report::Support::missing && after.safe_override != before.safe_override)
+  compare(before.gpu.label(), before.code, after.code);
+  for (const auto& [mode, verdict] : before.code_by_mode)
+    compare(before.gpu.label() + " with " + mode, verdict, after.code_by_mode.at(mode));
+  if (after.code == report::Support::missing && after.safe_override != before.safe_override)
     harm.push_back(before.gpu.label() + " would lose the code that an override lets it use");
 }
 
 // An error's words change when a file has fewer targets, so only its rule, package and GPUs tell whether it is new.
 void compare_errors(const report::CheckReport& before, const report::CheckReport& after, Harm& harm) {
-  const auto key = [](const report::Finding& each) {
-    return std::tie(each.severity, each.rule, each.package, each.gpus);
-  };
+  using Key = std::tuple<report::Severity, std::string, std::string, std::vector<std::string>>;
+  const auto key = [](const report::Finding& each) { return Key(each.severity, each.rule, each.package, each.gpus); };
+  std::set<Key> known;
+  for (const report::Finding& finding : before.findings) known.insert(key(finding));
   for (const report::Finding& finding : after.findings)
-    if (finding.severity == report::Severity::error && std::ranges::count(before.findings, key(finding), key) == 0)
+    if (finding.severity == report::Severity::error && !known.contains(key(finding)))
       harm.push_back(fmt::format("there would be a new error[{}]: {}", finding.rule, finding.message));
 }
 
 }  // namespace
 
+std::vector<std::string> find_damage(const check::Subject& subject) {
+  Harm damage;
+  for (const check::Row& row : subject.code.rows())
+    for (const check::CodeFile* file : row.files())
+      if (row.counts() && !file->damage().empty() && damage.size() < kMostTold)
+        damage.push_back(file->path + " cannot be read: " + file->damage());
+  return damage;
+}
+
 std::vector<std::string> find_harm(const check::Subject& before, const report::CheckReport& its_report,
                                    const inventory::Inventory& after, const Plan& plan, const Rewriter& rewriter) {
   Harm harm;
-  const report::CheckReport report = check::judge(check::Subject(after, before.knowledge, before.request));
+  const check::Subject result(after, before.knowledge, before.request);
+  if (std::vector<std::string> damage = find_damage(result); !damage.empty()) return damage;
+  const report::CheckReport report = check::judge(result);
   for (std::size_t i = 0; i < report.gpus.size(); ++i) compare_verdicts(its_report.gpus.at(i), report.gpus[i], harm);
   compare_errors(its_report, report, harm);
   TreeComparison(plan, rewriter, harm).compare(before.inventory.tree().root(), &after.tree().root());

@@ -9,4 +9,7 @@ namespace gfxstack::slim {
 std::vector<std::string> find_harm(const check::Subject& before, const report::CheckReport& its_report,
                                    const inventory::Inventory& after, const Plan& plan, const Rewriter& rewriter);
 
+// Returns a line for each damaged file that counts for the verdict.
+std::vector<std::string> find_damage(const check::Subject& subject);
+
 }  // namespace gfxstack::slim

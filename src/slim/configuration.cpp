@@ -14,17 +14,6 @@ using util::Value;
 // The time of day would change the digest.
 constexpr std::string_view kEpoch = "1970-01-01T00:00:00Z";
 
-Value with(const Value& object, const std::string& key, Value value) {
-  Value::Object members = object.object();
-  const auto found = std::ranges::find(members, key, &Value::Member::first);
-  if (found == members.end()) {
-    members.emplace_back(key, std::move(value));
-  } else {
-    found->second = std::move(value);
-  }
-  return members;
-}
-
 Value made_up_configuration(const image::Config& config, const std::string& entrypoint) {
   std::vector<std::string> variables;
   variables.reserve(config.environment.size());
@@ -45,7 +34,7 @@ Value new_history(const Value& history, const NewLayers& layers) {
     steps.push(step);
     const std::size_t count = made_layer(step) ? (parts++)->size() : 1;
     for (std::size_t part = 2; part <= count; ++part)
-      steps.push(with(step, "comment", fmt::format("part {} of {}", part, count)));
+      steps.push(step.with("comment", fmt::format("part {} of {}", part, count)));
   }
   return steps;
 }
@@ -63,14 +52,14 @@ std::string new_configuration(const image::Artifact& artifact, const NewLayers& 
   const std::string& document = artifact.config.document;
   Value config = document.empty() ? made_up_configuration(artifact.config, entrypoint) : util::parse_json(document);
   Value all_labels = config["config"]["Labels"];
-  for (const auto& [name, value] : labels) all_labels = with(all_labels, name, value);
-  config = with(config, "config", with(config["config"], "Labels", all_labels));
+  for (const auto& [name, value] : labels) all_labels = all_labels.with(name, value);
+  config = config.with("config", config["config"].with("Labels", all_labels));
 
   std::vector<std::string> digests;
   for (const std::vector<image::Blob>& parts : layers)
     for (const image::Blob& part : parts) digests.push_back(part.inflated_digest);
-  config = with(config, "rootfs", Value::Object{{"type", "layers"}, {"diff_ids", digests}});
-  if (!config["history"].is_null()) config = with(config, "history", new_history(config["history"], layers));
+  config = config.with("rootfs", Value::Object{{"type", "layers"}, {"diff_ids", digests}});
+  if (!config["history"].is_null()) config = config.with("history", new_history(config["history"], layers));
   return util::to_json(config, false);
 }
 

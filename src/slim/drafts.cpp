@@ -6,7 +6,7 @@ namespace gfxstack::slim {
 
 Drafts::Drafts(const Request& request, util::Path folder)
     : table_(request.what.data),
-      guess_(table_, request.what.gpus, request.depth),
+      guess_(table_, droppable_files(request.what.data), request.what.gpus, request.depth),
       compression_(request.compression),
       folder_(std::move(folder)) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The lists in which package managers keep their files' names and sums: RECORD, and dpkg's .list and .md5sums.
+// The files that describe others, and so must change with them: RECORD, dpkg's .list and .md5sums, conda's records, and
+// the guard's list of GPUs.
 
 #include <string>
 #include <unordered_map>
@@ -23,6 +24,8 @@ class FileLists {
  private:
   const inventory::Node* named_by(const inventory::Node& list, const std::string& path) const;
   std::string corrected_line(const inventory::Node& list, std::string_view line) const;
+
+  std::string corrected_conda_record(const inventory::Node& list, std::string_view text) const;
 
   const inventory::Inventory& inventory_;
   const Plan& plan_;

@@ -1,8 +1,10 @@
 #include "binary/reader.hpp"
+#include "engine/image_file.hpp"
 #include "image/archive_writer.hpp"
 #include "image/folder.hpp"
 #include "image/package.hpp"
 #include "slim/output.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::slim {
@@ -86,6 +88,9 @@ std::unique_ptr<Output> file_output(const Request& request) {
   if (!path.has_filename() || fs::is_directory(path)) path /= util::Path(input).filename();
   if (!is_lone && path.extension() != ".whl")
     throw util::Error(request.output + " is neither a folder nor the name of a wheel", "end it in /, or in .whl");
+  if (is_lone && engine::names_archive(path) && path.extension() != util::Path(input).extension())
+    throw util::Error(input + " stays a binary, which the name " + path.filename().string() + " does not say",
+                      "give it a name like the input's, or end it in .tar for an image");
   if (fs::exists(path) && !fs::is_regular_file(path)) throw util::Error(path.string() + " exists, and is not a file");
   require_apart(input, path);
   if (request.output.ends_with('/')) util::make_folders(request.output);

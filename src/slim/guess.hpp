@@ -2,6 +2,7 @@
 
 // What the plan will probably say of a file, before the image is known. A wrong guess costs time, and changes nothing.
 
+#include "slim/droppable.hpp"
 #include "slim/result.hpp"
 #include "slim/wanted.hpp"
 
@@ -9,7 +10,7 @@ namespace gfxstack::slim {
 
 class Guess {
  public:
-  Guess(const gpu::Table& table, const std::vector<gpu::Gpu>& gpus, Depth depth);
+  Guess(const gpu::Table& table, std::vector<Droppable> droppables, const std::vector<gpu::Gpu>& gpus, Depth depth);
 
   bool drops(std::string_view path) const;
   bool thins() const { return depth_ == Depth::all; }
@@ -24,6 +25,7 @@ class Guess {
  private:
   Wanted own_;
   Wanted related_;
+  std::vector<Droppable> droppables_;
   Depth depth_;
 };
 

@@ -3,10 +3,12 @@
 #include "image/destination.hpp"
 #include "image/manifest.hpp"
 #include "image/pipeline.hpp"
+#include "slim/apptainer_files.hpp"
 #include "slim/configuration.hpp"
 #include "slim/layer_parts.hpp"
 #include "slim/output.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::slim {
@@ -41,6 +43,13 @@ std::map<std::string, std::string> labels_for(const check::Subject& subject, Dep
           {"gfxstack.slimmed-mode", std::string(name_of(depth))}};
 }
 
+bool has_compressed_bundles(const inventory::LayerFacts& files) {
+  return std::ranges::any_of(files, [](const inventory::FileRecord& file) {
+    return file.facts && std::ranges::count(file.facts->binary.gpu_code.bundles, binary::Container::compressed,
+                                            &binary::Bundle::container) > 0;
+  });
+}
+
 class ImageOutput final : public Output {
  public:
   explicit ImageOutput(const Request& request)
@@ -56,6 +65,9 @@ class ImageOutput final : public Output {
 
   void write(const check::Subject& subject, Rewriter& rewriter, inventory::Progress& progress) override {
     const Artifact& artifact = subject.inventory.artifact();
+    if (!artifact.config.beyond_oci.empty() && !destination_.is_sif())
+      throw util::Error("only a SIF can hold " + util::join_words(artifact.config.beyond_oci, "and"),
+                        "end the output's name in .sif");
     const std::vector<std::string> digests = inflated_digests(artifact);
     const auto could_stay = [&](std::size_t layer) {
       return !digests.empty() && artifact.layers[layer].stored &&
@@ -89,9 +101,13 @@ class ImageOutput final : public Output {
     Artifact artifact = subject.inventory.artifact();
     const std::vector<image::Layer> old = std::exchange(artifact.layers, {});
     Artifact written{.name = "the result"};
-    for (std::size_t layer = 0; layer < old.size(); ++layer)
+    // A layer that stays is read again only if a quick scan may have passed over damage in it.
+    std::vector<bool> is_scanned;
+    for (std::size_t layer = 0; layer < old.size(); ++layer) {
+      is_scanned.push_back(!stays_[layer] || has_compressed_bundles(*subject.inventory.layers()[layer]));
       for (Blob& part : layers_[layer])
-        if (!stays_[layer]) written.layers.push_back(image::layer_of(part));
+        if (is_scanned[layer]) written.layers.push_back(stays_[layer] ? old[layer] : image::layer_of(part));
+    }
     const auto scanned = scanner.scan(written);
 
     std::vector<std::shared_ptr<const inventory::LayerFacts>> facts;
@@ -100,7 +116,7 @@ class ImageOutput final : public Output {
       for (std::size_t part = 0; part < layers_[layer].size(); ++part) {
         artifact.layers.push_back(old[layer]);
         artifact.layers.back().has_whiteouts = true;
-        facts.push_back(stays_[layer] ? subject.inventory.layers()[layer] : *next++);
+        facts.push_back(is_scanned[layer] ? *next++ : subject.inventory.layers()[layer]);
       }
     }
     return std::make_unique<inventory::Inventory>(std::move(artifact), std::move(facts));
@@ -108,7 +124,7 @@ class ImageOutput final : public Output {
 
   void publish(const check::Subject& subject, Result& result) override {
     const Artifact& artifact = subject.inventory.artifact();
-    const std::string entrypoint = add_run_script(artifact);
+    const std::string entrypoint = destination_.is_sif() ? "" : add_run_script(artifact);
     std::vector<Blob> all;
     for (std::vector<Blob>& parts : layers_) {
       std::ranges::for_each(parts, image::learn_inflated_digest);
@@ -122,9 +138,8 @@ class ImageOutput final : public Output {
         result.warnings.push_back(
             fmt::format("a layer is {}, above the limit, because of a single file", util::human_bytes(layer.size)));
     }
-    destination_.publish(image, scratch_.path());
-    if (const std::optional<util::Path> path = destination_.path(); path && path->extension() == ".sif")
-      result.after.stored = std::filesystem::file_size(*path);
+    destination_.publish(image, scratch_.path(), restorer_of_apptainer_files(subject.inventory));
+    if (destination_.is_sif()) result.after.stored = std::filesystem::file_size(*destination_.path());
     result.layers_kept = static_cast<std::size_t>(std::ranges::count(stays_, true));
     result.layers_written = all.size() - result.layers_kept;
     result.output = request_.output;

@@ -56,7 +56,7 @@ bool is_in_tree(const Node& node) {
   return node.parent == nullptr || (node.parent->child(node.name) == &node && is_in_tree(*node.parent));
 }
 
-Plan::Plan(const check::Subject& subject, Depth depth) : wanted(subject) {
+Plan::Plan(const check::Subject& input, Depth depth) : subject(input), wanted(input) {
   const Inventory& inventory = subject.inventory;
   const std::unordered_set<const Stored*> pinned = linked_from_other_layers(inventory);
   for (const auto& [node, kind] : find_useless_files(subject, wanted)) {
@@ -97,6 +97,19 @@ std::vector<Saving> Plan::savings() const {
   for (const auto& [key, total] : totals) sorted.push_back(total);
   std::ranges::stable_sort(sorted, std::greater(), &Saving::bytes);
   return sorted;
+}
+
+std::vector<Dropped> Plan::dropped() const {
+  std::vector<Dropped> all;
+  for (std::size_t layer = 0; layer < subject.inventory.layers().size(); ++layer) {
+    for (const inventory::Placing& placing : subject.inventory.tree().placings(layer)) {
+      if (placing.node == nullptr || !drops(*placing.node)) continue;
+      const Change* change = change_of(*placing.node);
+      all.push_back({placing.node->path(), change != nullptr ? change->kind : Kind::kernel_data, placing.node->size()});
+    }
+  }
+  std::ranges::stable_sort(all, {}, &Dropped::path);
+  return all;
 }
 
 }  // namespace gfxstack::slim

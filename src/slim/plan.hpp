@@ -19,12 +19,15 @@ struct Change {
 };
 
 struct Plan {
-  Plan(const check::Subject& subject, Depth depth);
+  Plan(const check::Subject& input, Depth depth);
 
   // Whether that name is gone from the result, although it was to be seen in the input.
   bool drops(const inventory::Node& node) const;
   const Change* change_of(const inventory::Node& node) const;
   std::vector<Saving> savings() const;
+  std::vector<Dropped> dropped() const;
+
+  const check::Subject& subject;
 
   Wanted wanted;
   std::unordered_map<const inventory::Stored*, Change> changes;

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
 #include "report/table.hpp"
+#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::slim {
@@ -52,6 +54,13 @@ std::string savings_text(const std::vector<Saving>& savings, const report::TextS
   return report::table_text(rows, style);
 }
 
+std::string dropped_text(const std::vector<Dropped>& dropped) {
+  std::string text = dropped.empty() ? "" : "\ndropped:\n";
+  for (const Dropped& file : dropped)
+    text += fmt::format("  {} ({})\n", util::printable(file.path), names_of(file.kind).words);
+  return text;
+}
+
 std::string unchanged_text(const std::vector<Unchanged>& unchanged, const report::TextStyle& style) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Unchanged& file : unchanged) by_reason[file.reason].push_back(file.path);
@@ -89,13 +98,20 @@ Value value_of(const Sizes& sizes) {
 
 }  // namespace
 
+Kind kind_named(std::string_view key) {
+  const auto* found = std::ranges::find(kKinds, key, &KindNames::key);
+  if (found == kKinds.end()) throw util::Error("'" + std::string(key) + "' is not a kind of file that can be dropped");
+  return static_cast<Kind>(found - kKinds.begin());
+}
+
 std::string to_text(const Result& result, const report::TextStyle& style) {
   std::vector<std::string> gpus;
   gpus.reserve(result.gpus.size());
   for (const report::GpuVerdict& gpu : result.gpus) gpus.push_back(gpu.gpu.label());
   std::string text =
       style.paint(util::printable(result.name) + " for " + util::join_words(gpus, "and"), report::kBold) + "\n\n" +
-      savings_text(result.savings, style) + unchanged_text(result.unchanged, style) + "\n";
+      (result.savings.empty() && !result.refusals.empty() ? "" : savings_text(result.savings, style)) +
+      (style.verbose ? dropped_text(result.dropped) : "") + unchanged_text(result.unchanged, style) + "\n";
   for (const std::string& warning : result.warnings) text += "warning: " + util::printable(warning) + "\n";
   return text + change_text("unpacked", result.before.unpacked, result.after.unpacked, result.is_dry_run) +
          change_text("as stored", result.before.stored, result.after.stored, false) + outcome_text(result);
@@ -106,12 +122,15 @@ Value to_value(const Result& result) {
   Value savings = Value::Array();
   Value unchanged = Value::Array();
   for (const report::GpuVerdict& gpu : result.gpus)
-    gpus.push(Value::Object{{"target", gpu.gpu.target.id()}, {"verdict", name_of(gpu.verdict)}});
+    gpus.push(Value::Object{{"target", gpu.gpu.target.id()}, {"verdict", name_of(gpu.verdict())}});
   for (const Saving& saving : result.savings)
     savings.push(Value::Object{{"package", util::or_null(saving.package)},
                                {"kind", names_of(saving.kind).key},
                                {"files", saving.files},
                                {"bytes", saving.bytes}});
+  Value dropped = Value::Array();
+  for (const Dropped& file : result.dropped)
+    dropped.push(Value::Object{{"path", file.path}, {"kind", names_of(file.kind).key}, {"bytes", file.bytes}});
   for (const Unchanged& file : result.unchanged)
     unchanged.push(Value::Object{{"path", file.path}, {"reason", file.reason}});
   const Value output = Value::Object{{"name", result.output},
@@ -129,6 +148,7 @@ Value to_value(const Result& result) {
       {"before", value_of(result.before)},
       {"after", value_of(result.after)},
       {"savings", savings},
+      {"dropped", dropped},
       {"unchanged", unchanged},
       {"warnings", result.warnings},
       {"refusals", result.refusals},

@@ -15,6 +15,16 @@ inline std::string_view name_of(Depth depth) { return depth == Depth::data ? "da
 
 enum class Kind { dead, kernel_data, kpack, bitsandbytes, bundles };
 
+// Returns the kind that the JSON spells so. Throws if there is none.
+Kind kind_named(std::string_view key);
+
+// A file or link that the result does not have.
+struct Dropped {
+  std::string path;
+  Kind kind = Kind::dead;
+  std::uint64_t bytes = 0;
+};
+
 struct Saving {
   std::string package;  // empty for none
   Kind kind = Kind::dead;
@@ -42,7 +52,8 @@ struct Result {
   bool is_dry_run = false;
   Sizes before;
   Sizes after;
-  std::vector<Saving> savings;  // the largest first
+  std::vector<Saving> savings;   // the largest first
+  std::vector<Dropped> dropped;  // sorted by path
   std::vector<Unchanged> unchanged;
   std::size_t layers_kept = 0;
   std::size_t layers_written = 0;

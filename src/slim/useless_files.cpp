@@ -5,6 +5,8 @@
 
 #include "check/bitsandbytes.hpp"
 #include "check/path_names.hpp"
+#include "slim/droppable.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::slim {
@@ -15,51 +17,43 @@ using inventory::Node;
 using inventory::Stored;
 using inventory::Tree;
 using Nodes = std::vector<const Node*>;
+using NodeSet = std::unordered_set<const Node*>;
 
 const binary::GpuCode& code_of(const Node& file) { return file.facts().binary.gpu_code; }
 
-bool names_a_gpu(const Node& node) { return !check::target_in_path(node.name).empty(); }
+// A folder of a known library, in which some kinds of file may be dropped.
+struct LibraryFolder {
+  const Node* folder;
+  const Droppable* droppable;
+};
 
-// Only here is a GPU's name in a path sure to mean that no other GPU reads the file.
-std::unordered_set<const Node*> kernel_data_folders(const check::Subject& subject, const Nodes& all) {
-  std::unordered_set<const Node*> folders;
+std::vector<LibraryFolder> library_folders(const check::Subject& subject, const Nodes& all,
+                                           const std::vector<Droppable>& droppables) {
+  std::vector<LibraryFolder> folders;
   for (const check::Row& row : subject.code.rows())
     for (const check::DataPlace& place : row.data)
-      if (place.folder != nullptr) folders.insert(place.folder);
-  // And those of copies that the loader would not pick, or whose library is in another package.
+      if (const Droppable* droppable = util::find_named(droppables, row.library->name);
+          droppable != nullptr && place.folder != nullptr)
+        folders.push_back({place.folder, droppable});
+  // A library may be in another package than its data, or be a copy that the loader would not pick.
   for (const Node* node : all) {
-    if (node->parent == nullptr) continue;
-    const Node* folder = node->parent;
-    if (node->is_file() && node->name.starts_with("TensileLibrary"))
-      folders.insert(folder->name.starts_with("gfx") && folder->parent != nullptr ? folder->parent : folder);
-    if (node->name == "aotriton.images" || (node->name == "db" && folder->name == "miopen") ||
-        (node->name == "hsa" && folder->name.starts_with("aiter")))
-      folders.insert(node);
+    if (node->children.empty()) continue;
+    const std::string path = node->path();
+    for (const Droppable& droppable : droppables)
+      if (droppable.has_folder(path)) folders.push_back({node, &droppable});
   }
   return folders;
 }
 
-void add_kernel_data(const Node& folder, const Wanted& wanted, UselessFiles& useless) {
-  const std::size_t above = folder.path().size() - (folder.parent == nullptr ? 1 : 0);
-  for (const Node* file : Tree::below(folder))
-    if (file->is_file() && !file->facts().binary.linking && !wanted.wants_some_of(code_of(*file)) &&
-        wanted.names_only_others(file->path().substr(above)))
-      useless.emplace(file, Kind::kernel_data);
-}
-
-// One thing made once for each GPU, anywhere: the others go if one for a chosen GPU is there.
-void add_loose_siblings(const Nodes& all, const Wanted& wanted, UselessFiles& useless) {
-  std::map<std::string, Nodes> families;
-  for (const Node* file : all)
-    if (file->is_file() && code_of(*file).kind == FileKind::loose && !code_of(*file).bundles.empty())
-      families[check::sibling_key(file->path(), true)].push_back(file);
-  families.erase("");
-  const auto serves = [&](const Node* file) { return wanted.wants_some_of(code_of(*file)); };
-  for (const auto& [key, files] : families) {
-    if (std::ranges::none_of(files, serves)) continue;
-    for (const Node* file : files)
-      if (!serves(file) && wanted.names_only_others(check::target_in_path(file->path())))
-        useless.emplace(file, Kind::kernel_data);
+// A link that is named after another GPU goes too, if what it leads to does.
+void add_kernel_data(const LibraryFolder& library, const Wanted& wanted, UselessFiles& useless, NodeSet& others_links) {
+  const std::size_t above = library.folder->path().size() - (library.folder->parent == nullptr ? 1 : 0);
+  for (const Node* node : Tree::below(*library.folder)) {
+    if (node->is_folder() || !wanted.names_only_others(node->path().substr(above))) continue;
+    if (node->is_symlink()) others_links.insert(node);
+    if (node->is_file() && library.droppable->has_file(node->name) && !node->facts().binary.linking &&
+        !wanted.wants_some_of(code_of(*node)))
+      useless.emplace(node, Kind::kernel_data);
   }
 }
 
@@ -71,7 +65,9 @@ bool is_others_kpack(const binary::GpuCode& code, const Wanted& wanted) {
   return code.kind == FileKind::kpack_archive && !code.bundles.empty() && std::ranges::all_of(code.bundles, is_others);
 }
 
-void add_bitsandbytes(const Node& folder, const check::Subject& subject, const Wanted& wanted, UselessFiles& useless) {
+void add_bitsandbytes(const LibraryFolder& library, const check::Subject& subject, const Wanted& wanted,
+                      UselessFiles& useless) {
+  const Node& folder = *library.folder;
   std::unordered_set<const Node*> needed;
   for (const system::Environment& environment : subject.system.environments) {
     const auto choice = check::choose_bitsandbytes(environment, subject.system.variables);
@@ -83,8 +79,7 @@ void add_bitsandbytes(const Node& folder, const check::Subject& subject, const W
   const bool is_decided = !needed.empty();
   Nodes builds;
   for (const auto& [name, file] : folder.children) {
-    if (!file->is_file() || !util::matches_any({"libbitsandbytes_rocm*.so", "libbitsandbytes_cuda*.so"}, name))
-      continue;
+    if (!file->is_file() || !library.droppable->has_file(name)) continue;
     builds.push_back(file);
     if (!is_decided && (wanted.wants_some_of(code_of(*file)) || !file->facts().damage.empty())) needed.insert(file);
   }
@@ -92,23 +87,24 @@ void add_bitsandbytes(const Node& folder, const check::Subject& subject, const W
     if (!needed.empty() && !needed.contains(build)) useless.emplace(build, Kind::bitsandbytes);
 }
 
-void spare_what_is_shared(const Nodes& all, const Tree& tree, const Wanted& wanted, UselessFiles& useless) {
-  std::unordered_map<const Node*, const Node*> others_links;
+// A file stays if any name of it stays, be that a hard link or a symbolic link.
+void spare_what_is_shared(const Nodes& all, const Tree& tree, const NodeSet& others_links, UselessFiles& useless) {
+  NodeSet spared;
   for (const Node* link : all) {
-    const Node* target = link->is_symlink() ? tree.find(link->name, link->parent) : nullptr;
-    if (target == nullptr) continue;
-    if (wanted.names_only_others(names_a_gpu(*link) ? link->name : link->parent->name)) {
-      others_links[link] = target;
-    } else if (target->is_file() || names_a_gpu(*target)) {
-      for (const Node* reached : Tree::below(*target)) useless.erase(reached);
-    }
+    const Node* target =
+        link->is_symlink() && !others_links.contains(link) ? tree.find(link->name, link->parent) : nullptr;
+    // A link to a whole tree, such as /opt/rocm, says nothing about the GPUs whose files are in it.
+    if (target == nullptr || (!target->is_file() && check::target_in_path(target->name).empty()) ||
+        !spared.insert(target).second)
+      continue;
+    for (const Node* reached : Tree::below(*target)) useless.erase(reached);
   }
   std::unordered_map<const Stored*, std::uint32_t> useless_names;
   for (const auto& [file, kind] : useless) ++useless_names[file->stored];
   std::erase_if(useless,
                 [&](const auto& each) { return useless_names[each.first->stored] < each.first->stored->names; });
-  for (const auto& [link, target] : others_links)
-    if (useless.contains(target)) useless.emplace(link, Kind::kernel_data);
+  for (const Node* link : others_links)
+    if (useless.contains(tree.find(link->name, link->parent))) useless.emplace(link, Kind::kernel_data);
 }
 
 }  // namespace
@@ -118,13 +114,18 @@ UselessFiles find_useless_files(const check::Subject& subject, const Wanted& wan
   const Tree& tree = subject.inventory.tree();
   const Nodes all = Tree::below(tree.root());
   UselessFiles useless;
-  for (const Node* node : all) {
-    if (node->is_file() && is_others_kpack(code_of(*node), wanted)) useless.emplace(node, Kind::kpack);
-    if (node->name == "bitsandbytes") add_bitsandbytes(*node, subject, wanted, useless);
+  NodeSet others_links;
+  const std::vector<Droppable> droppables = droppable_files(subject.request.data);
+  for (const LibraryFolder& library : library_folders(subject, all, droppables)) {
+    const Kind kind = library.droppable->kind;
+    if (kind == Kind::kernel_data) add_kernel_data(library, wanted, useless, others_links);
+    if (kind == Kind::bitsandbytes) add_bitsandbytes(library, subject, wanted, useless);
+    if (kind != Kind::kpack) continue;
+    for (const Node* file : Tree::below(*library.folder))
+      if (library.droppable->has_file(file->name) && is_others_kpack(code_of(*file), wanted))
+        useless.emplace(file, kind);
   }
-  for (const Node* folder : kernel_data_folders(subject, all)) add_kernel_data(*folder, wanted, useless);
-  add_loose_siblings(all, wanted, useless);
-  spare_what_is_shared(all, tree, wanted, useless);
+  spare_what_is_shared(all, tree, others_links, useless);
   return useless;
 }
 

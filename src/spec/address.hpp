@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "spec/field.hpp"
+#include "util/file.hpp"
 
 namespace gfxstack::spec {
 
 struct Login {
   std::string origin;     // https://host[:port]
   std::string user_info;  // USER[:PASSWORD] as in an address; ${NAME} is not expanded yet
+  util::Path file;        // the requirements file that holds it, if one does
 };
 
 using Logins = std::vector<Login>;

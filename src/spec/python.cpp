@@ -21,7 +21,7 @@ std::vector<std::string> read_addresses(const Field& list, Logins& logins) {
 
 // Files may name indexes, which join those of the table.
 Requirements read_files(const Field& list, const util::Path& folder, Logins& logins, Python& python) {
-  Requirements read;
+  Requirements read{.index = python.index, .hashes = python.hashes, .files = python.files};
   for (const Field& item : list.items()) {
     try {
       read_requirements_file(folder, read_local_path(item), logins, read);
@@ -29,7 +29,9 @@ Requirements read_files(const Field& list, const util::Path& folder, Logins& log
       item.refuse(error.what(), error.help());
     }
   }
-  if (python.index.empty()) python.index = read.index;
+  python.index = read.index;
+  python.hashes = read.hashes;
+  python.files = read.files;
   for (const std::string& index : read.extra_indexes) util::add_once(python.extra_indexes, index);
   for (const std::string& page : read.find_links) util::add_once(python.find_links, page);
   util::append(python.constraints, read.constraints);
@@ -73,9 +75,15 @@ std::optional<Python> read_python(const Field& root, const util::Path& folder, L
   read_requirement_list(table["packages"], logins, asked);
   python.packages = asked.lines;
   python.wheels = asked.wheels;
-  const std::vector<std::string> constraints = read_files(table["constraints"], folder, logins, python).lines;
+  const auto lines_of = [&](const Field& list) {
+    const Requirements read = read_files(list, folder, logins, python);
+    if (!read.wheels.empty())
+      list.refuse_value("cannot name the wheel " + read.wheels[0].string(), "list it in python.packages");
+    return read.lines;
+  };
+  const std::vector<std::string> constraints = lines_of(table["constraints"]);
   util::append(python.constraints, constraints);
-  python.overrides = read_files(table["overrides"], folder, logins, python).lines;
+  python.overrides = lines_of(table["overrides"]);
   return python;
 }
 

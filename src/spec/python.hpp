@@ -8,6 +8,7 @@
 
 #include "spec/address.hpp"
 #include "spec/field.hpp"
+#include "spec/requirements.hpp"
 #include "util/file.hpp"
 
 namespace gfxstack::spec {
@@ -26,6 +27,8 @@ struct Python {
   std::string index;
   std::vector<std::string> extra_indexes;
   std::vector<std::string> find_links;
+  Hashes hashes;
+  std::vector<util::Path> files;  // the requirements files that were read, by their real paths
   std::string torch_index;
   std::optional<std::string> torch_range;
   std::optional<TorchSource> torch_from;

@@ -2,10 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
+#include "codec/digest.hpp"
 #include "spec/names.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
+#include "util/names.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::spec {
@@ -37,6 +42,22 @@ void add_requirement(std::string_view text, const util::Path& from, Logins& logi
   util::add_once(into.lines, line);
 }
 
+// `options` is what follows the requirement on its line: --hash=sha256:DIGITS, any number of times.
+void add_hashes(std::string_view requirement, std::string_view options, Hashes& hashes) {
+  if (options.empty()) return;
+  const std::string_view name = requirement.ends_with(".whl") && !util::contains(requirement, "@")
+                                    ? util::split(util::base_name(requirement), "-").at(0)
+                                    : requirement.substr(0, requirement.find_first_of(" [<>=!~;@("));
+  if (!is_project_name(name)) throw util::Error("a requirement with a hash needs a name", "write NAME @ ADDRESS");
+  for (const std::string_view word : util::split(options, " =")) {
+    if (word == "--hash") continue;
+    const std::string digest = util::lower(word);
+    if (!digest.starts_with("sha256:") || !codec::is_digest(digest))
+      throw util::Error("'" + std::string(word) + "' is not a hash that can be checked", "write --hash=sha256:DIGITS");
+    hashes.sha256_by_name[util::normal_name(name)].emplace(codec::digest_hex(digest));
+  }
+}
+
 class FileReader {
  public:
   FileReader(util::Path folder, Logins& logins) : folder_(std::move(folder)), logins_(logins) {}
@@ -45,7 +66,11 @@ class FileReader {
     if (++files_ > kMostRequirementFiles)
       throw util::Error(
           fmt::format("more than {} files are included; does one include itself?", kMostRequirementFiles));
-    const std::string text = util::with_plain_encoding(util::read_file(folder_ / file), file.string()) + "\n";
+    // pip ends a line at a lone carriage return too.
+    const std::string text =
+        util::replace_all(util::with_plain_encoding(util::read_file(folder_ / file), file.string()), "\r", "\n") + "\n";
+    into.files.push_back(util::real_path(folder_ / file));
+    const std::size_t earlier_logins = logins_.size();
     std::string joined;
     unsigned number = 0;
     for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1)) {
@@ -64,12 +89,17 @@ class FileReader {
       }
       joined.clear();
     }
+    for (Login& login : std::span(logins_).subspan(earlier_logins))
+      if (login.file.empty()) login.file = folder_ / file;
   }
 
  private:
   void read_line(std::string_view line, const util::Path& from, Requirements& into) {
-    // The lock has hashes of its own.
-    if (!line.starts_with('-')) return add_requirement(line.substr(0, line.find(" --hash")), from, logins_, into);
+    if (!line.starts_with('-')) {
+      const std::string_view requirement = line.substr(0, line.find(" --hash"));
+      add_requirement(requirement, from, logins_, into);
+      return add_hashes(requirement, line.substr(requirement.size()), into.hashes);
+    }
     const std::string_view option = line.substr(0, line.starts_with("--") ? line.find_first_of(" =") : 2);
     std::string_view value = util::trim(line.substr(option.size()));
     if (value.starts_with('=')) value.remove_prefix(1);
@@ -87,14 +117,19 @@ class FileReader {
     } else if (is("-e", "--editable")) {
       add_requirement(value, from, logins_, into);
     } else if (is("-i", "--index-url")) {
-      into.index = address();
+      const std::string index = address();
+      if (!into.index.empty() && into.index != index)
+        throw util::Error("another index is named already: " + into.index, "make one of them an --extra-index-url");
+      into.index = index;
     } else if (option == "--extra-index-url") {
       into.extra_indexes.push_back(address());
     } else if (is("-f", "--find-links")) {
       into.find_links.push_back(address());
-    } else if (option != "--prefer-binary" && option != "--require-hashes") {
+    } else if (option == "--require-hashes") {
+      into.hashes.are_required = true;
+    } else if (option != "--prefer-binary") {
       throw util::Error(fmt::format("the option {} is not supported", option),
-                        "a file can have -r, -c, -e, -f, -i, --extra-index-url and --hash");
+                        "a file can have -r, -c, -e, -f, -i, --extra-index-url, --hash and --require-hashes");
     }
   }
 

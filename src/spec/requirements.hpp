@@ -2,6 +2,8 @@
 
 // Requirements as pip and uv read them, from a spec's list or from a file.
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,12 @@
 
 namespace gfxstack::spec {
 
+// What --hash and --require-hashes ask for.
+struct Hashes {
+  std::map<std::string, std::set<std::string>> sha256_by_name;  // a package's files must be among these
+  bool are_required = false;                                    // of every package
+};
+
 struct Requirements {
   std::vector<std::string> lines;  // PEP 508, or the bare address of an archive or a repository
   std::vector<util::Path> wheels;  // from the spec's folder
@@ -18,6 +26,8 @@ struct Requirements {
   std::string index;
   std::vector<std::string> extra_indexes;
   std::vector<std::string> find_links;
+  Hashes hashes;
+  std::vector<util::Path> files;  // all that were read
 };
 
 inline constexpr std::size_t kMostRequirementFiles = 100;

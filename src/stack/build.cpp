@@ -14,6 +14,8 @@
 #include "stack/slimming.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
+#include "util/mask.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -43,16 +45,18 @@ check::Request check_of(const std::string& location, const BuildRequest& request
                       .site = settings.site,
                       .provided = settings.provided,
                       .require = settings.require,
-                      .forbid = settings.forbid,
-                      .excuses_base = true};
+                      .forbid = settings.forbid};
   if (!request.use_cache) what.open.cache = {};
   return what;
 }
 
 // Its summary says what slimming would save, if that is worth saying.
-BuildOutcome checked(const std::string& location, const std::string& name, const BuildRequest& request) {
+BuildOutcome checked(const std::string& location, const std::string& name, const std::optional<image::Config>& base,
+                     const BuildRequest& request) {
   BuildOutcome outcome;
-  check::examine(check_of(location, request), [&](const check::Subject& subject) {
+  check::Request what = check_of(location, request);
+  what.base_config = base;
+  check::examine(what, [&](const check::Subject& subject) {
     outcome = {check::judge(subject), request.spec.image.slim.empty() ? slimming_hint(subject) : ""};
   });
   // That is the form in which an engine hands it over.
@@ -61,13 +65,40 @@ BuildOutcome checked(const std::string& location, const std::string& name, const
   return outcome;
 }
 
+// Returns nothing for a Debian base, and for one that cannot be had, of which the build itself will then complain.
+std::optional<image::Config> config_of_base(const spec::Pins& pins, const resolve::BaseImages& bases,
+                                            const engine::Engine& engine) {
+  const std::string& image = pins.choice.base.image;
+  if (image.empty()) return std::nullopt;
+  if (auto config = bases.config_of(image, pins.base_digest)) return config;
+  if (image.starts_with("localhost/")) return std::nullopt;
+  const std::string exact = pins.base_digest.empty() ? image : resolve::pinned_name(image, pins.base_digest);
+  return engine::ImageStore::of_engine(engine.name()).pull(exact) ? bases.config_of(image, pins.base_digest)
+                                                                  : std::nullopt;
+}
+
+// An earlier output may lie among the sources, but it has the name of an image.
+void require_no_source_is_replaced(const Plan& plan, const BuildRequest& request) {
+  std::error_code ignored;
+  if (!request.output || !std::filesystem::is_regular_file(request.output->path, ignored)) return;
+  const util::Path& output = request.output->path;
+  const bool is_named_like_image = output.extension() == ".tar" || output.extension() == ".sif";
+  const auto is_replaced = [&](const util::Path& input) {
+    return std::filesystem::equivalent(output, input, ignored) ||
+           (!is_named_like_image && util::lies_within(output, input));
+  };
+  if (std::ranges::any_of(plan.sources, is_replaced, &Source::on_disk) || is_replaced(request.spec.file) ||
+      (request.spec.python && util::has(request.spec.python->files, util::real_path(output))))
+    throw util::Error("writing " + output.string() + " would change an input of the build", "name another file");
+}
+
 report::Finding finding_for(const engine::Step& failed, const std::vector<std::string>& tests) {
   std::string test = failed.instruction;
   for (const std::string& each : tests)
     if (util::trim(run_bash(each)) == util::trim(failed.instruction)) test = each;
   return {.rule = std::string(check::kFailedTest.id),
-          .message = "this test failed in the finished image: " + util::one_line(test, 300),
-          .help = util::join(failed.last_lines, "\n")};
+          .message = "this test failed in the finished image: " + util::one_line(util::mask_addresses(test), 300),
+          .help = util::mask_addresses(util::join(failed.last_lines, "\n"))};
 }
 
 std::string refuse(const engine::Engine& engine, const std::string& id, const BuildRequest& request) {
@@ -156,12 +187,24 @@ BuildOutcome build(const BuildRequest& request) {
                                .network = request.open.network,
                                .notify = request.progress};
   const Pinned pinned = pins_for_build(request.spec, locker, request.lock_use);
+  const std::optional<image::Config> base_config = config_of_base(pinned.pins, locker.bases, engine);
   const Plan plan = make_plan(request.spec, pinned, request.data,
                               {.apt = AptSettings::of_this_machine(),
                                .checks_components = true,
                                .can_mount = engine.can_mount(),
-                               .guard_program = request.guard_program});
+                               .guard_program = request.guard_program,
+                               .base_config = base_config});
+  if (request.spec.image.guard && !request.spec.image.entrypoint && !plan.debian_base && !base_config)
+    throw util::Error(
+        "the guard goes in front of the base's entry point, but " + pinned.pins.choice.base.image + " cannot be read",
+        "make sure that the engine can pull it, or set image.entrypoint");
   require_sources(plan);
+  require_no_source_is_replaced(plan, request);
+  for (const std::string& warning : plan.warnings) request.progress("warning: " + warning);
+  const bool has_health_check = base_config && base_config->has_health_check;
+  if (has_health_check && request.output && request.output->format != engine::ImageFile::Format::docker_archive)
+    request.progress("warning: the image keeps its base's health check, but the format of " +
+                     request.output->location() + " has no place for one");
   const resolve::Access access(request.spec, request.open.network);
   const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, secrets_of(request.spec));
 
@@ -187,7 +230,8 @@ BuildOutcome build(const BuildRequest& request) {
                        .context = context,
                        .id_file = work.path() / "id",
                        .use_cache = request.use_cache,
-                       .has_mounts = util::contains(plan.containerfile(), "RUN --mount")};
+                       .has_mounts = util::contains(plan.containerfile(), "RUN --mount"),
+                       .keeps_health_check = has_health_check};
   if (job.has_mounts) job.secrets = secrets;
   const util::Path base = plan.debian_base ? context / plan.debian_base->file_name() : "";
   const LastBuild last(
@@ -199,7 +243,9 @@ BuildOutcome build(const BuildRequest& request) {
   CheckedComponents components;
   std::optional<engine::Step> failed_test;
   if (id.empty()) {
-    StageBuilder builder(plan, engine, std::move(job), log);
+    StageBuilder builder(
+        plan, engine, std::move(job),
+        isolation_for(request.spec, pinned.pins, plan, access.mirrors(), request.data, request.isolation), log);
     components = build_components(plan, pinned, builder, engine, work.path(), request);
     if (components.refusal) return *components.refusal;
     id = builder.build(kImageStage);
@@ -213,7 +259,7 @@ BuildOutcome build(const BuildRequest& request) {
   const auto reviewed = [&](const std::string& image) {
     const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, image);
     where = location ? *location : saved.save(image, name);
-    BuildOutcome result = checked(where, name, request);
+    BuildOutcome result = checked(where, name, base_config, request);
     if (failed_test) result.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
     check::review(request.accepted, result.report);
     return result;
@@ -234,6 +280,9 @@ BuildOutcome build(const BuildRequest& request) {
   saved.publish(name, log);
   log.discard();
   if (!outcome.summary.empty()) request.progress(outcome.summary);
+  if (std::ranges::any_of(outcome.report.gpus, &report::GpuVerdict::is_stopped))
+    request.progress(
+        "warning: an accepted error makes the image broken, and `gfxstack run` will refuse it unless that is ignored");
   outcome.summary = fmt::format("built {} in {}{}", name, engine.name(),
                                 request.output ? ", and saved it to " + request.output->location() : "");
   if (request.remotes.push_to) outcome.summary += ", and pushed it to " + request.remotes.push_to->text();

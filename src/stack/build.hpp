@@ -11,6 +11,7 @@
 #include "report/check_report.hpp"
 #include "spec/spec.hpp"
 #include "stack/build_log.hpp"
+#include "stack/isolation.hpp"
 #include "stack/lock_file.hpp"
 
 namespace gfxstack::stack {
@@ -24,6 +25,7 @@ struct BuildRequest {
   std::optional<std::string> tag;
   std::optional<engine::ImageFile> output;
   engine::Remotes remotes;
+  IsolationChoice isolation = IsolationChoice::as_needed;
   bool use_cache = true;
   std::string_view guard_program;
   check::Accepted accepted;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "util/error.hpp"
+#include "util/output_file.hpp"
 #include "util/process.hpp"
 #include "util/text.hpp"
 
@@ -78,14 +79,12 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
   if (cannot_link) std::filesystem::copy_file(archive, in_context);
 }
 
-StageBuilder::StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log)
-    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log) {
+StageBuilder::StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job,
+                           engine::Isolation isolation, const BuildLog& log)
+    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log), isolation_(std::move(isolation)) {
   if (engine.name() != "docker" && engine.remotes().has_insecure_cache())
     log.note("the cache needs no TLS, so " + engine.name() +
              " verifies no registry in this build, the base's included");
-  if (!util::matches_any({"*://127.*", "*://localhost[:/]*"}, plan.containerfile() + plan.repositories)) return;
-  log.note("the spec names a server on this machine; using the host's network");
-  sandbox_ = engine::Sandbox::host_network;
 }
 
 std::string StageBuilder::activity_of(std::string_view stage) const {
@@ -107,8 +106,7 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
   job_.target = stage;
   job_.exports_cache = stage == kImageStage;
   job_.keeps_image = stage != kTestStage;
-  engine::BuildResult result =
-      engine::build_with_fallback(engine_, job_, plan_.stages.front().text, observer, sandbox_);
+  engine::BuildResult result = engine::build_with_fallback(engine_, job_, observer, isolation_);
   // A later target goes on from what this one has just made.
   job_.use_cache = true;
   return result;

@@ -17,7 +17,8 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
 // Has the engine build stages of a complete context.
 class StageBuilder {
  public:
-  StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, const BuildLog& log);
+  StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job, engine::Isolation isolation,
+               const BuildLog& log);
 
   // The id of the stage's image, which has no name yet. A step that fails is an Error, which carries `advice` if
   // it is a step of the stage `advised`.
@@ -33,7 +34,7 @@ class StageBuilder {
   const engine::Engine& engine_;
   engine::BuildJob job_;
   const BuildLog& log_;
-  engine::Sandbox sandbox_ = engine::Sandbox::standard;
+  engine::Isolation isolation_;
   std::set<std::string> announced_;
 };
 

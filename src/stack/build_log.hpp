@@ -6,6 +6,7 @@
 
 #include "engine/build_output.hpp"
 #include "util/file.hpp"
+#include "util/mask.hpp"
 
 namespace gfxstack::stack {
 
@@ -18,7 +19,7 @@ class BuildLog {
   BuildLog(const util::Path& folder, std::string_view name, Progress progress);
 
   const util::Path& path() const { return path_; }
-  void write(std::string_view line) const { file_.write(std::string(line) + "\n"); }
+  void write(std::string_view line) const { file_.write(util::mask_addresses(line) + "\n"); }
   void announce(std::string_view activity) const;
   void note(std::string_view text) const;
 

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codec/content_hash.hpp"
 #include "util/error.hpp"
+#include "util/interrupt.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -23,12 +26,12 @@ void copy_with_time(const util::Path& from, const util::Path& to) {
   fs::last_write_time(to, fs::last_write_time(from));
 }
 
-void copy_tree(const util::Path& from, const util::Path& to, const std::vector<util::Path>& left_out) {
+void copy_tree(const util::Path& from, const util::Path& to, const std::set<util::Path>& left_out) {
   util::make_folders(to);
   for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
     util::throw_if_interrupted();
     const util::Path target = to / entry.path().filename();
-    if (entry.path().filename() == ".git" || std::ranges::count(left_out, entry.path()) > 0) continue;
+    if (entry.path().filename() == ".git" || left_out.contains(entry.path())) continue;
     if (entry.is_directory() && !entry.is_symlink()) {
       if (!fs::exists(entry.path() / kManifest)) copy_tree(entry.path(), target, left_out);
     } else if (fs::exists(fs::symlink_status(target))) {
@@ -110,7 +113,9 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
     const util::Path target = folder / source.in_context;
     try {
       if (fs::is_directory(source.on_disk)) {
-        copy_tree(fs::canonical(source.on_disk), target, resolved);
+        std::set<util::Path> skipped(resolved.begin(), resolved.end());
+        skipped.insert(source.left_out.begin(), source.left_out.end());
+        copy_tree(fs::canonical(source.on_disk), target, skipped);
       } else if (!fs::exists(fs::symlink_status(target))) {
         util::make_folders(target.parent_path());
         copy_with_time(source.on_disk, target);
@@ -122,11 +127,11 @@ void write_context(const Plan& plan, const util::Path& folder, const std::vector
   }
 }
 
-void export_context(const Plan& plan, const util::Path& folder) {
+void export_context(const Plan& plan, const util::Path& spec_file, const util::Path& folder) {
   require_sources(plan);
-  const util::Path destination = fs::weakly_canonical(fs::absolute(folder));
+  const util::Path destination = util::real_path(folder);
   if (!fs::exists(destination)) {
-    util::make_folders((destination.has_filename() ? destination : destination.parent_path()).parent_path());
+    util::make_folders(destination.parent_path());
     const util::PendingOutput pending(destination);
     write_context(plan, pending.path(), {pending.path().parent_path()});
     util::write_file(pending.path() / kManifest, util::join(names_in(pending.path()), "\n") + "\n");
@@ -142,6 +147,13 @@ void export_context(const Plan& plan, const util::Path& folder) {
   // The folder itself stays, with the base's archive and whatever else was added to it.
   const std::string earlier = is_context ? util::read_file(destination / kManifest) : "";
   const std::vector<std::string_view> replaceable = util::split(earlier, "\n");
+  for (const std::string_view name : replaceable) {
+    const auto is_replaced = [&](const util::Path& input) {
+      return !input.empty() && util::lies_within(input, destination / name);
+    };
+    if (is_replaced(spec_file) || std::ranges::any_of(plan.sources, is_replaced, &Source::on_disk))
+      throw util::Error("writing " + folder.string() + " would replace the spec or its sources", "name another folder");
+  }
   const util::ScratchFolder scratch(destination);
   const util::Path fresh = scratch.path() / "context";
   write_context(plan, fresh, {destination});

@@ -19,6 +19,6 @@ std::string fingerprint_of(const util::Path& path);
 void write_context(const Plan& plan, const util::Path& folder, const std::vector<util::Path>& left_out);
 
 // The same, all or nothing, into a folder that is new, empty, or was written by this function before.
-void export_context(const Plan& plan, const util::Path& folder);
+void export_context(const Plan& plan, const util::Path& spec_file, const util::Path& folder);
 
 }  // namespace gfxstack::stack

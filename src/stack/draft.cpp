@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "catalogue/distributions.hpp"
 #include "catalogue/torch_indexes.hpp"
 #include "spec/names.hpp"
+#include "stack/copied_folder.hpp"
 #include "stack/replacements.hpp"
 #include "util/lists.hpp"
+#include "util/some_of.hpp"
 
 namespace gfxstack::stack {
 
@@ -37,11 +41,26 @@ void Draft::add_stage(const std::string& name, const std::string& from, std::str
 // Where it can, the context mirrors the spec's folder, so that the Containerfile builds there too. The folder itself
 // cannot be copied whole, since the base's archive lies in it.
 std::string Draft::add_source(std::string user, const util::Path& path, const std::string& name, bool must_be_folder) {
+  Source source{.user = std::move(user), .on_disk = spec.folder / path, .must_be_folder = must_be_folder};
+  LeftBehind left;
+  if (std::error_code ignored; std::filesystem::is_directory(source.on_disk, ignored))
+    left = left_behind_in(source.on_disk, spec.folder, catalogue::Secrets(data));
+  std::vector<std::string> secrets;
+  for (const util::Path& secret : left.secrets)
+    secrets.push_back(secret.lexically_relative(std::filesystem::canonical(spec.folder)));
+  std::ranges::sort(secrets);
+  if (!secrets.empty())
+    plan.warnings.push_back(fmt::format("{} does not get {}; a secret is copied only if the spec names that very file",
+                                        source.user, util::some_of(secrets, 5)));
+  source.left_out = std::move(left.ignored);
+  util::append(source.left_out, left.secrets);
+
+  // In the spec's folder, an engine would copy what must stay behind.
   const bool can_stay = path.is_relative() && spec::is_plain_path(path.string()) && path != "." &&
-                        *path.begin() != ".." && *path.begin() != kMovedSources && path != "Containerfile";
-  const util::Path place = can_stay ? path : util::Path(kMovedSources) / name;
-  plan.sources.push_back({std::move(user), spec.folder / path, place, must_be_folder});
-  return place;
+                        *path.begin() != ".." && *path.begin() != kMovedSources && path != "Containerfile" &&
+                        secrets.empty() && !left.has_own_ignore_file;
+  source.in_context = can_stay ? path : util::Path(kMovedSources) / name;
+  return plan.sources.emplace_back(std::move(source)).in_context;
 }
 
 // A stage of its own, so that a new pattern rebuilds nothing.

@@ -17,10 +17,9 @@ host::GuardFacts facts_of(const Draft& draft) {
   for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(built, gpu.target.processor);
   const std::vector<catalogue::KnownBad> known_bad = catalogue::known_bad(draft.data);
   const gpu::Table table(draft.data);
+  facts.stand_ins = table.stand_ins_among(built);
   for (const gpu::Processor& processor : table.processors()) {
     if (util::has(built, processor.name)) continue;
-    for (const std::string& other : processor.runs_code_for)
-      if (util::has(built, other)) facts.stand_ins.emplace(processor.name, other);
     for (const catalogue::KnownBad& entry : known_bad)
       if (entry.stops_guard && facts.has_torch && util::matches_any(entry.gpus, processor.name))
         facts.refusals.emplace(processor.name, entry.effect);

@@ -52,6 +52,30 @@ std::string copy_lock(Draft& draft, const std::string& lock_text) {
   return fmt::format("COPY {} {}\n", name, kLockInImage);
 }
 
+std::string start_instructions(Draft& draft) {
+  const spec::ImageSettings& image = draft.spec.image;
+  std::optional<Words> entrypoint = image.entrypoint;
+  std::optional<Words> command = image.cmd;
+  // As in a Containerfile, a new entry point does not get the base's command as its arguments.
+  if (entrypoint && !command) command.emplace();
+  if (image.guard && !entrypoint) {
+    const std::optional<image::Config> base =
+        draft.plan.debian_base ? image::Config{.command = {"/bin/bash"}} : draft.builder.base_config;
+    if (base) {
+      entrypoint = base->entrypoint;
+      if (!command) command = base->command;
+    } else {
+      draft.plan.warnings.push_back("the guard is in the image but is not started, because the entry point of " +
+                                    draft.choice.base.image +
+                                    " is not known; pull or lock the base, or set image.entrypoint");
+    }
+  }
+  std::string text;
+  if (entrypoint) text += json_instruction("ENTRYPOINT", image.guard ? guarded(*entrypoint) : *entrypoint);
+  if (command) text += json_instruction("CMD", *command);
+  return text;
+}
+
 std::string labels(const spec::Spec& spec) {
   Words pairs;
   for (const auto& [name, value] : spec.image.labels) pairs.push_back(label_pair(name, value));
@@ -90,10 +114,7 @@ void add_image_stage(Draft& draft, const std::string& contents, const std::strin
   if (image.guard) text += copy_guard(draft);
   text += copy_lock(draft, lock_text) + labels(draft.spec);
   if (!image.user.empty()) text += "USER " + image.user + "\n";
-  const std::optional<Words> entrypoint = image.guard ? guarded(image.entrypoint.value_or(Words())) : image.entrypoint;
-  if (entrypoint) text += json_instruction("ENTRYPOINT", *entrypoint);
-  // The base's command would become the new entry point's arguments.
-  if (image.cmd || entrypoint) text += json_instruction("CMD", image.cmd.value_or(Words()));
+  text += start_instructions(draft);
   draft.add_stage(kImageStage, "runtime", "assembling the image", text);
   if (image.test.empty()) return;
 

@@ -8,6 +8,7 @@
 #include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -49,6 +50,17 @@ std::string complaint_about(const Lock& lock, const spec::Spec& spec, const reso
 Pinned as_read_back(const Lock& lock, const spec::Spec& spec) {
   std::string text = spec::to_text(lock);
   return {spec::parse_lock(text, "the new lock").at(spec.variant), std::move(text)};
+}
+
+// Resolving takes long, and another run may have locked another variant meanwhile. So the file is read again, and only
+// the variants in `changed` replace what it has. Those that the spec no longer has are removed.
+void save_variants(const Lock& changed, const spec::Spec& spec) {
+  const util::Path file = spec::lock_file_of(spec);
+  const util::FolderLock held(util::real_path(file).parent_path());
+  Lock lock = read_lock(file);
+  std::erase_if(lock, [&](const auto& each) { return !each.first.empty() && !util::has(spec.variants, each.first); });
+  for (const auto& [variant, pins] : changed) lock[variant] = pins;
+  util::write_file_atomically(file, spec::to_text(lock));
 }
 
 Pinned unpinned(const spec::Spec& spec, const resolve::Locker& locker) {
@@ -134,7 +146,7 @@ Pinned pins_for_build(const spec::Spec& spec, const resolve::Locker& locker, con
   Pinned pinned = as_read_back(lock, spec);
   if (use.has_other_gpus) return pinned;
   try {
-    util::write_file_atomically(file, pinned.lock_text);
+    save_variants({{spec.variant, pinned.pins}}, spec);
   } catch (const util::Error& error) {
     locker.notify(std::string(error.what()) + "; the lock will be only in the image");
   }
@@ -147,6 +159,7 @@ LockChanges update_lock(const std::vector<spec::Spec>& variants, const resolve::
   const Lock before = read_lock(changes.file);
   require_known(upgrade, before);
   Lock lock = before;
+  Lock changed;
   std::erase_if(lock,
                 [&](const auto& each) { return !each.first.empty() && !util::has(variants[0].variants, each.first); });
   for (const spec::Spec& spec : variants) {
@@ -159,7 +172,7 @@ LockChanges update_lock(const std::vector<spec::Spec>& variants, const resolve::
     resolve::Locker speaking = locker;
     speaking.notify = [&](std::string_view line) { locker.notify(start + std::string(line)); };
     try {
-      lock[spec.variant] = speaking.lock(spec, earlier, upgrade);
+      changed[spec.variant] = lock[spec.variant] = speaking.lock(spec, earlier, upgrade);
     } catch (const util::Error& error) {
       throw util::Error(start + error.what(), error.help());
     }
@@ -167,7 +180,7 @@ LockChanges update_lock(const std::vector<spec::Spec>& variants, const resolve::
   }
   const std::string text = as_read_back(lock, variants[0]).lock_text;
   changes.was_written = !only_check && text != spec::to_text(before);
-  if (changes.was_written) util::write_file_atomically(changes.file, text);
+  if (changes.was_written) save_variants(changed, variants[0]);
   return changes;
 }
 

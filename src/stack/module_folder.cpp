@@ -2,6 +2,7 @@
 
 #include "util/error.hpp"
 #include "util/lists.hpp"
+#include "util/output_file.hpp"
 #include "util/source.hpp"
 #include "util/text.hpp"
 

@@ -86,6 +86,8 @@ Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFile
   contents += copy_components(draft);
   add_image_stage(draft, contents, pinned.lock_text);
   if (!spec.logins.empty()) draft.plan.left_out.push_back(spec.file);
+  for (const spec::Login& login : spec.logins)
+    if (!login.file.empty() && !util::contains(login.user_info, "${")) draft.plan.left_out.push_back(login.file);
   draft.plan.header = header_of(draft);
   return std::move(draft.plan);
 }

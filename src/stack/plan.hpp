@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "gpu/data_files.hpp"
+#include "image/artifact.hpp"
 #include "spec/lock.hpp"
 #include "stack/debian_base.hpp"
 
@@ -33,7 +34,8 @@ struct Source {
   util::Path on_disk;  // empty for a program that is not installed
   util::Path in_context;
   bool must_be_folder = false;
-  bool is_private = false;  // it is only mounted, and is left out of any folder that is copied
+  bool is_private = false;           // it is only mounted, and is left out of any folder that is copied
+  std::vector<util::Path> left_out;  // the files of a folder that an ignore file excludes, and its secrets
 };
 
 struct ComponentStages {
@@ -54,6 +56,7 @@ struct Builder {
   bool checks_components = false;  // as `build` does, and so needs a stage with each one's files alone
   bool can_mount = true;
   std::string_view guard_program;
+  std::optional<image::Config> base_config;  // of base.image, if it could be read
 };
 
 struct Plan {
@@ -66,6 +69,7 @@ struct Plan {
   std::vector<util::Path> programs;                         // those of them that must be executable
   std::optional<DebianBase> debian_base;
   std::string repositories;  // the text of the spec's repository files
+  std::vector<std::string> warnings;
 
   bool has_stage(std::string_view name) const;
   std::string containerfile() const;
@@ -74,7 +78,8 @@ struct Plan {
 // The variables that its components get as secrets.
 std::vector<std::string> secrets_of(const spec::Spec& spec);
 
-// Reads nothing but `data`, the spec's repository files and, for a builder that checks components, their private files.
+// Reads nothing but `data`, the spec's repository files, the folders that it copies and, for a builder that checks
+// components, their private files.
 Plan make_plan(const spec::Spec& spec, const Pinned& pinned, const gpu::DataFiles& data, const Builder& builder);
 
 }  // namespace gfxstack::stack

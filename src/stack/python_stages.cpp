@@ -96,6 +96,9 @@ void add_tools_stage(Draft& draft) {
 void add_unpinned_stage(Draft& draft) {
   const spec::Python& asked = *draft.spec.python;
   const spec::PythonChoice& python = *draft.choice.python;
+  if (asked.hashes.are_required || !asked.hashes.sha256_by_name.empty())
+    throw util::Error("the requirements have hashes, which an unpinned Containerfile would not check",
+                      "run `gfxstack lock` first");
   const catalogue::PythonStacks stacks(draft.data);
   Words requirements = asked.packages;
   std::string text = draft.manager.install_missing({"git"}) + run_write_scripts(draft.data, {"install-unpinned"});

@@ -2,6 +2,7 @@
 
 #include "spec/names.hpp"
 #include "util/error.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {
@@ -58,7 +59,7 @@ void SavedImage::write_output(const std::string& name, const BuildLog& log) cons
     return sif.commit();
   }
   if (engine_.saves_only_given_names(copy_.format)) engine_.save(name, copy_);
-  output_->replace_with(copy_.path, scratch_.path());
+  output_->replace_with(copy_.path);
 }
 
 }  // namespace gfxstack::stack

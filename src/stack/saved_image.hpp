@@ -6,6 +6,7 @@
 #include "engine/engine.hpp"
 #include "engine/sif_maker.hpp"
 #include "stack/build_log.hpp"
+#include "util/output_file.hpp"
 
 namespace gfxstack::stack {
 

@@ -9,6 +9,7 @@
 #include "resolve/choice.hpp"
 #include "spec/names.hpp"
 #include "spec/spec.hpp"
+#include "util/output_file.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::stack {

@@ -20,12 +20,12 @@ std::vector<std::string> default_folders_of(const inventory::Tree& tree) {
 }
 
 std::size_t add(Object object, Process& process) {
-  const auto same =
-      std::ranges::find(process.objects, object.file->stored, [](const Object& each) { return each.file->stored; });
-  const auto index = static_cast<std::size_t>(same - process.objects.begin());
+  const auto [same, is_new] = process.by_file.try_emplace(object.file->stored, process.objects.size());
+  const std::size_t index = same->second;
   if (!object.name.empty()) process.by_name.emplace(object.name, index);
-  if (same != process.objects.end()) return index;
+  if (!is_new) return index;
   if (!object.linking().soname.empty()) process.by_name.emplace(object.linking().soname, index);
+  process.has_rpath = process.has_rpath || object.linking().rpath;
   process.objects.push_back(std::move(object));
   return index;
 }
@@ -41,8 +41,11 @@ const Object* Process::find(std::string_view name) const {
   return found == by_name.end() ? nullptr : &objects[found->second];
 }
 
-Loader::Loader(const inventory::Tree& tree, const Variables& variables)
-    : tree_(tree), variables_(variables), default_folders_(default_folders_of(tree)) {
+Loader::Loader(const inventory::Tree& tree, const Variables& variables, std::vector<const Node*> script_folders)
+    : tree_(tree),
+      variables_(variables),
+      script_folders_(std::move(script_folders)),
+      default_folders_(default_folders_of(tree)) {
   if (const Node* cache = tree.find("/etc/ld.so.cache"))
     for (const inventory::Setting& entry : cache->facts().settings) cache_.emplace(entry.key, entry.value);
   libc_ = find(kLibc);
@@ -87,7 +90,7 @@ std::vector<Loader::Place> Loader::places_for(const Process& process, std::optio
   };
   const Object* program = process.has_program ? process.objects.data() : nullptr;
   // An RPATH is handed down to all that its holder needs, but a RUNPATH turns that off, and is not handed down.
-  if (requester && !process.objects[*requester].linking().runpath) {
+  if (requester && process.has_rpath && !process.objects[*requester].linking().runpath) {
     for (auto each = requester; each; each = process.objects[*each].requester) append_rpath(process.objects[*each]);
     if (program != nullptr) append_rpath(*program);
   }
@@ -135,6 +138,8 @@ std::optional<Object> Loader::search(const std::string& name, const Process& pro
       return found;
   for (const Node* folder : process.fallback_folders)
     if (auto found = at_path(folder->path() + "/" + name, machine, Route::fallback)) return found;
+  for (const Node* folder : script_folders_)
+    if (auto found = at_path(folder->path() + "/" + name, machine, Route::fallback)) return found;
   return std::nullopt;
 }
 
@@ -150,8 +155,7 @@ void Loader::need(const std::string& name, std::size_t requester, Process& proce
   if (!found && libc_ != nullptr && name == util::base_name(linking_of(libc_)->interpreter))
     found = search(linking_of(libc_)->interpreter, process, requester);
   if (!found) {
-    if (std::ranges::count(process.unresolved, name, &Unresolved::name) == 0)
-      process.unresolved.push_back({name, requester});
+    if (process.unresolved_names.insert(name).second) process.unresolved.push_back({name, requester});
     return;
   }
   found->name = name;

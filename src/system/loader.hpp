@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,9 @@ struct Process {
   std::vector<Object> objects;  // in the order of loading
   std::vector<Unresolved> unresolved;
   std::map<std::string, std::size_t, std::less<>> by_name;
+  std::map<const inventory::Stored*, std::size_t> by_file;
+  std::set<std::string> unresolved_names;
+  bool has_rpath = false;    // in any of its objects
   bool has_program = false;  // then it is the first object
   // Folders whose libraries the process's own code loads by path before they are needed.
   std::vector<const Node*> fallback_folders;
@@ -50,7 +54,9 @@ struct Process {
 
 class Loader {
  public:
-  Loader(const inventory::Tree& tree, const Variables& variables);
+  // `script_folders` are those that a start-up script adds to the library path. Whether that line of the script runs is
+  // not known, so they are searched last.
+  Loader(const inventory::Tree& tree, const Variables& variables, std::vector<const Node*> script_folders = {});
 
   // Whether the tree has a C library, and so can be expected to have all else that its programs need.
   bool has_libc() const { return libc_ != nullptr; }
@@ -84,6 +90,7 @@ class Loader {
 
   const inventory::Tree& tree_;
   const Variables& variables_;
+  std::vector<const Node*> script_folders_;
   std::vector<std::string> default_folders_;
   std::multimap<std::string_view, std::string_view> cache_;
   const Node* libc_ = nullptr;

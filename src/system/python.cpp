@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
@@ -35,17 +36,19 @@ void add_once(std::vector<const Node*>& folders, const Node* folder) {
 
 class Finder {
  public:
-  Finder(const Inventory& inventory, const Variables& variables)
-      : inventory_(inventory), tree_(inventory.tree()), variables_(variables) {
-    for (const Package& package : inventory.packages())
-      if (package.is_python() && !is_private_copy(*package.site())) add_once(sites_, package.site());
+  Finder(const Inventory& inventory, const Variables& variables) : tree_(inventory.tree()), variables_(variables) {
+    for (const Package& package : inventory.packages()) {
+      if (!package.is_python()) continue;
+      by_site_[package.site()].push_back(&package);
+      if (!is_private_copy(*package.site())) note_site(package.site());
+    }
     for (const Node* file : inventory.notable()) {
       // torch may be there with no metadata, and an environment may hold only editable installs.
       if (file->name == "version.py" && file->parent->name == "torch" && !is_private_copy(*file->parent->parent) &&
           file->parent->parent->child("setup.py") == nullptr && file->parent->child("__init__.py") != nullptr)
-        add_once(sites_, file->parent->parent);
+        note_site(file->parent->parent);
       if (file->name.ends_with(".pth") && is_site_folder(*file->parent) && !is_private_copy(*file->parent))
-        add_once(sites_, file->parent);
+        note_site(file->parent);
     }
   }
 
@@ -60,15 +63,22 @@ class Finder {
       if (seen.emplace(prefix, version).second) add_prefix(*prefix, version);
     }
     // What is left stands alone: a wheel, or the target of `pip install --target`.
-    for (const Node* site : sites_) {
-      const auto has_it = [&](const Environment& each) { return std::ranges::count(each.path, site) > 0; };
-      if (std::ranges::none_of(environments_, has_it)) finish({.prefix = site}, {site});
-    }
+    for (const Node* site : sites_)
+      if (!used_sites_.contains(site)) finish({.prefix = site}, {site});
     std::ranges::stable_sort(environments_, std::greater(), &Environment::is_active);
     return std::move(environments_);
   }
 
  private:
+  void note_site(const Node* site) {
+    if (noted_sites_.insert(site).second) sites_.push_back(site);
+  }
+
+  static void add_to_path(const Node* folder, Environment& environment) {
+    if (folder != nullptr && folder->is_folder() && environment.import_folders.insert(folder).second)
+      environment.path.push_back(folder);
+  }
+
   const Node* interpreter_in(const Node& prefix, const std::string& version) const {
     for (const std::string& name : {"python" + version, std::string("python3"), std::string("python")})
       if (const Node* file = tree_.find("bin/" + name, &prefix); file != nullptr && file->is_file()) return file;
@@ -110,11 +120,12 @@ class Finder {
   }
 
   void add_site(const Node& site, Environment& environment) const {
-    add_once(environment.path, &site);
+    add_to_path(&site, environment);
     for (const auto& [name, file] : site.children) {
+      if (!name.ends_with(".pth") && !name.ends_with("_finder.py")) continue;
       for (const inventory::Setting& setting : file->facts().settings) {
         const Node* folder = tree_.find(setting.value, &site);
-        if (name.ends_with(".pth")) add_once(environment.path, folder);
+        if (name.ends_with(".pth")) add_to_path(folder, environment);
         if (name.ends_with("_finder.py") && folder != nullptr)
           environment.editable_modules.emplace(setting.key, folder);
       }
@@ -123,11 +134,15 @@ class Finder {
 
   void finish(Environment environment, const std::vector<const Node*>& sites) {
     for (const std::string_view folder : util::split(variables_["PYTHONPATH"], ":"))
-      add_once(environment.path, tree_.find(folder));
+      add_to_path(tree_.find(folder), environment);
     for (const Node* site : sites) add_site(*site, environment);
     for (const Node* folder : environment.path)
-      for (const Package& package : inventory_.packages())
-        if (package.is_python() && package.site() == folder) environment.distributions.push_back(&package);
+      if (const auto found = by_site_.find(folder); found != by_site_.end())
+        util::append(environment.distributions, found->second);
+    for (const Package* package : environment.distributions)
+      environment.distributions_by_name.emplace(util::normal_name(package->id.name), package);
+    for (const auto& [name, folder] : environment.editable_modules) environment.import_folders.insert(folder);
+    used_sites_.insert(environment.path.begin(), environment.path.end());
 
     const Node* torch = environment.find_module("torch");
     if (const Node* file = torch == nullptr ? nullptr : tree_.find("version.py", torch)) {
@@ -142,10 +157,12 @@ class Finder {
     environments_.push_back(std::move(environment));
   }
 
-  const Inventory& inventory_;
   const Tree& tree_;
   const Variables& variables_;
   std::vector<const Node*> sites_;
+  std::set<const Node*> noted_sites_;  // the same, for looking up
+  std::set<const Node*> used_sites_;   // those that an environment imports from
+  std::map<const Node*, std::vector<const Package*>> by_site_;
   std::vector<Environment> environments_;
 };
 
@@ -165,34 +182,35 @@ const Node* Environment::find_module(std::string_view name) const {
 }
 
 const Package* Environment::find_distribution(std::string_view name) const {
-  const auto found = std::ranges::find(distributions, name,
-                                       [](const Package* package) { return util::normal_name(package->id.name); });
-  return found == distributions.end() ? nullptr : *found;
+  const auto found = distributions_by_name.find(name);
+  return found == distributions_by_name.end() ? nullptr : found->second;
 }
 
-bool Environment::holds(const Node& file) const {
+const Node* Environment::import_folder_of(const Node& file) const {
   for (const Node* folder = file.parent; folder != nullptr; folder = folder->parent) {
-    if (std::ranges::count(path, folder) > 0 ||
-        std::ranges::any_of(editable_modules, [&](const auto& each) { return each.second == folder; }))
-      return true;
-    if (is_site_folder(*folder)) return false;
+    if (import_folders.contains(folder)) return folder;
+    if (is_site_folder(*folder)) break;
   }
-  return false;
+  return nullptr;
 }
 
 std::vector<Environment> find_environments(const Inventory& inventory, const Variables& variables) {
   return Finder(inventory, variables).run();
 }
 
+std::vector<const Node*> folders_on_path(const Tree& tree, const Variables& variables) {
+  std::vector<const Node*> folders;
+  for (const std::string_view element :
+       util::split(variables.has("PATH") ? variables["PATH"] : image::kDefaultPath, ":"))
+    if (const Node* folder = tree.find(element); folder != nullptr && folder->parent != nullptr)
+      folders.push_back(folder);
+  return folders;
+}
+
 Found find_on_path(const std::vector<std::string>& names, const Tree& tree, const Variables& variables) {
-  const std::string_view path =
-      variables.has("PATH") ? variables["PATH"] : "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-  for (const std::string_view element : util::split(path, ":")) {
-    const Node* folder = tree.find(element);
-    if (folder == nullptr || folder->parent == nullptr) continue;
+  for (const Node* folder : folders_on_path(tree, variables))
     for (const std::string& name : names)
       if (const Node* file = tree.find(name, folder); file != nullptr && file->is_file()) return {file, folder};
-  }
   return {};
 }
 

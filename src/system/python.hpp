@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,17 +38,23 @@ struct Environment {
   std::map<std::string, const Node*, std::less<>> editable_modules;
   std::vector<const Package*> distributions;  // in the order of `path`
   std::optional<Torch> torch;
+  std::map<std::string, const Package*, std::less<>> distributions_by_name;  // the first of each normalised name
+  std::set<const Node*> import_folders;  // those of `path` and of `editable_modules`
 
   // The folder of a top-level package, or null.
   const Node* find_module(std::string_view name) const;
   const Package* find_distribution(std::string_view name) const;
-  // Whether the file lies where this environment imports from.
-  bool holds(const Node& file) const;
+  // Returns the nearest folder above the file from which this environment imports, or null.
+  const Node* import_folder_of(const Node& file) const;
+  bool holds(const Node& file) const { return import_folder_of(file) != nullptr; }
   bool has_rocm_torch() const { return torch && torch->is_rocm(); }
 };
 
 // The active one first.
 std::vector<Environment> find_environments(const inventory::Inventory& inventory, const Variables& variables);
+
+// Returns the folders of PATH that exist, in order.
+std::vector<const Node*> folders_on_path(const inventory::Tree& tree, const Variables& variables);
 
 // The first program of that name on the PATH, and the folder in which it was found.
 struct Found {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "util/error.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::util {
@@ -33,8 +34,6 @@ std::size_t transfer(const File& file, std::string_view doing, Call call) {
     if (errno != EINTR) throw errno_error(std::string(doing) + " " + file.name());
   }
 }
-
-Path without_trailing_slash(const Path& path) { return path.has_filename() ? path : path.parent_path(); }
 
 }  // namespace
 
@@ -111,18 +110,6 @@ std::string read_file(const Path& path, std::uint64_t limit) {
 
 void write_file(const Path& path, std::string_view content) { File::create(path).write(content); }
 
-void write_file_atomically(const Path& path, std::string_view content) {
-  // Renaming over /dev/stdout or a pipe would replace it.
-  std::error_code ignored;
-  if (std::filesystem::is_other(path, ignored) || path.string().starts_with("/dev/std")) {
-    write_file(path, content);
-    return;
-  }
-  const PendingOutput output(path);
-  write_file(output.path(), content);
-  output.commit();
-}
-
 void make_folders(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
@@ -134,26 +121,6 @@ Path temporary_folder() {
   if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
     throw Error("there is no folder " + folder.string() + " for scratch files", "make it, or name another in TMPDIR");
   return folder;
-}
-
-ScratchFolder::ScratchFolder(const Path& parent) {
-  std::string name = (parent / ".partial-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw errno_error("cannot write in " + parent.string());
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-PendingOutput::PendingOutput(const Path& destination)
-    : destination_(without_trailing_slash(std::filesystem::absolute(destination))),
-      scratch_(destination_.parent_path()) {}
-
-void PendingOutput::commit() const {
-  throw_if_interrupted();
-  if (rename(path().c_str(), destination_.c_str()) != 0) throw errno_error("cannot write " + destination_.string());
 }
 
 std::optional<std::string> environment_variable(const char* name) {

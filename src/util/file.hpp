@@ -8,8 +8,6 @@
 #include <string_view>
 #include <utility>
 
-#include "util/interrupt.hpp"
-
 namespace gfxstack::util {
 
 using Path = std::filesystem::path;
@@ -52,39 +50,11 @@ class File {
 // The whole of a small file. One larger than `limit` is an Error.
 std::string read_file(const Path& path, std::uint64_t limit = std::uint64_t{16} << 20U);
 void write_file(const Path& path, std::string_view content);
-void write_file_atomically(const Path& path, std::string_view content);
+
 void make_folders(const Path& path);
 
 // TMPDIR, or else /tmp. Throws if it is no folder.
 Path temporary_folder();
-
-// A new private folder inside `parent`, removed with all that it holds.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const Path& parent = temporary_folder());
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  const Path& path() const { return path_; }
-
- private:
-  InterruptGuard guard_;
-  Path path_;
-};
-
-// A file or folder that gets its name only when it is whole: make it at path(), then commit().
-class PendingOutput {
- public:
-  explicit PendingOutput(const Path& destination);
-
-  Path path() const { return scratch_.path() / "output"; }
-  void commit() const;
-
- private:
-  Path destination_;
-  ScratchFolder scratch_;
-};
 
 // The variable's value, unless it is unset or empty.
 std::optional<std::string> environment_variable(const char* name);

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "util/error.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::util {

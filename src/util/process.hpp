@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "util/file.hpp"
+#include "util/interrupt.hpp"
 
 namespace gfxstack::util {
 

@@ -1,5 +1,6 @@
 #include "util/value.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "util/error.hpp"
@@ -63,6 +64,17 @@ Value& Value::add(std::string key, Value value) {
 Value& Value::push(Value value) {
   if (is_null()) data_ = Array();
   return std::get<Array>(data_).emplace_back(std::move(value));
+}
+
+Value Value::with(const std::string& key, Value value) const {
+  Object members = object();
+  const auto found = std::ranges::find(members, key, &Member::first);
+  if (found == members.end()) {
+    members.emplace_back(key, std::move(value));
+  } else {
+    found->second = std::move(value);
+  }
+  return members;
 }
 
 }  // namespace gfxstack::util

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,6 +61,8 @@ class Value {
   // Null if there is no such member.
   const Value& operator[](std::string_view key) const;
 
+  // Returns a copy of this object in which the member has that value. A new member comes last.
+  Value with(const std::string& key, Value value) const;
   // Both return the value added.
   Value& add(std::string key, Value value);
   Value& push(Value value);
@@ -84,6 +87,9 @@ inline constexpr std::size_t kMaxNesting = 100;
 
 Value parse_json(std::string_view text);
 Value parse_msgpack(std::string_view bytes);
+// Shows `visit` each object of a document, with only those members that are text. It keeps no more than the objects
+// that are still open, whereas parse_msgpack() takes up to fifty times the document's size.
+void for_each_msgpack_object(std::string_view bytes, const std::function<void(const Value&)>& visit);
 // Errors start with "name:line: ". Dates become text.
 Value parse_toml(std::string_view text, std::string_view name);
 

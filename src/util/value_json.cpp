@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <deque>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 #include "util/value.hpp"
@@ -13,6 +15,9 @@ using Json = nlohmann::json;
 
 class Builder final : public nlohmann::json_sax<Json> {
  public:
+  // With a visitor, it keeps only the text members of open objects, and shows it each object as that ends.
+  explicit Builder(const std::function<void(const Value&)>* visit = nullptr) : visit_(visit) {}
+
   Value take() { return std::move(root_); }
 
   bool null() override { return place({}) != nullptr; }
@@ -40,28 +45,34 @@ class Builder final : public nlohmann::json_sax<Json> {
   Value* place(Value value) {
     if (open_.empty()) return &(root_ = std::move(value));
     Value& parent = *open_.back();
+    if (visit_ != nullptr && (parent.is_array() || !value.is_string())) return &parent;
     return parent.is_array() ? &parent.push(std::move(value)) : &parent.add(std::exchange(key_, {}), std::move(value));
   }
 
   bool open(Value container) {
     if (open_.size() == kMaxNesting)
       throw FormatError("nested deeper than the limit of " + std::to_string(kMaxNesting) + " levels");
-    open_.push_back(place(std::move(container)));
+    open_.push_back(visit_ != nullptr ? &unplaced_.emplace_back(std::move(container)) : place(std::move(container)));
     return true;
   }
 
   bool close() {
+    if (visit_ != nullptr) {
+      if (unplaced_.back().is_object()) (*visit_)(unplaced_.back());
+      unplaced_.pop_back();
+    }
     open_.pop_back();
     return true;
   }
 
+  const std::function<void(const Value&)>* visit_;
+  std::deque<Value> unplaced_;  // the open containers, if there is a visitor
   Value root_;
   std::vector<Value*> open_;
   std::string key_;
 };
 
-Value parse(std::string_view input, Json::input_format_t format) {
-  Builder builder;
+Value parse(std::string_view input, Json::input_format_t format, Builder builder = Builder()) {
   // MessagePack knows its own end, and is often followed by padding.
   Json::sax_parse(input.begin(), input.end(), &builder, format, format == Json::input_format_t::json);
   return builder.take();
@@ -99,6 +110,10 @@ void write(const Value& value, const std::string& margin, std::string& out) {
 
 Value parse_json(std::string_view text) { return parse(text, Json::input_format_t::json); }
 Value parse_msgpack(std::string_view bytes) { return parse(bytes, Json::input_format_t::msgpack); }
+
+void for_each_msgpack_object(std::string_view bytes, const std::function<void(const Value&)>& visit) {
+  parse(bytes, Json::input_format_t::msgpack, Builder(&visit));
+}
 
 std::string to_json(const Value& value, bool indented) {
   std::string out;

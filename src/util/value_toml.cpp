@@ -1,4 +1,5 @@
 #define TOML_ENABLE_FORMATTERS 0
+#define TOML_MAX_NESTED_VALUES 101
 #include <toml++/impl/preprocessor.h>
 
 #include <cstdint>
@@ -22,6 +23,32 @@
 
 namespace gfxstack::util {
 namespace {
+
+// Returns the position of the last character of the string that starts at `start`.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const std::string closer(text.substr(start, 3) == std::string(3, quote) ? 3 : 1, quote);
+  std::size_t at = start + closer.size();
+  while (at < text.size() && !text.substr(at).starts_with(closer)) at += quote == '"' && text[at] == '\\' ? 2U : 1U;
+  at += closer.size() - 1;
+  // One or two quotes may stand just before the closing three.
+  while (closer.size() == 3 && at + 1 < text.size() && text[at + 1] == quote) ++at;
+  return at;
+}
+
+// toml++ makes a table of each part of a dotted key, and overflows the stack on many thousands of them.
+void refuse_long_keys(std::string_view text, std::string_view name) {
+  std::size_t dots = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' || c == '\'') at = end_of_string(text, at);
+    if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (c == '=' || c == ',' || c == '\n') dots = 0;
+    if (c == '.' && ++dots == kMaxNesting)
+      throw FormatError(std::string(name) + ":" + std::to_string(1 + std::ranges::count(text.substr(0, at), '\n')) +
+                        ": a key has more than the limit of " + std::to_string(kMaxNesting) + " parts");
+  }
+}
 
 Value convert(const toml::node& node, std::size_t depth);
 
@@ -60,6 +87,7 @@ Value convert(const toml::node& node, std::size_t depth) {
 
 Value parse_toml(std::string_view text, std::string_view name) {
   try {
+    refuse_long_keys(text, name);
     return convert(toml::parse(text), 0);
   } catch (const toml::parse_error& error) {
     throw FormatError(std::string(name) + ":" + std::to_string(error.source().begin.line) + ": " +

@@ -91,7 +91,9 @@ class Builder {
     if (first == "gpu") {
       request_.gpus = knowledge().gpus.resolve({rest});
     } else if (first == "deep") {
-      request_.deep = true;
+      request_.reading = binary::Reading::deep;
+    } else if (first == "command") {
+      for (const std::string_view word : util::split(rest, " ")) artifact_.config.command.emplace_back(word);
     } else if (first == "env") {
       artifact_.config.environment.insert(split_at(rest, '='));
     } else if (first == "given") {
@@ -217,7 +219,7 @@ std::vector<std::string> problems_in(std::string_view example) {
 }
 
 std::string verdict_of(std::string_view example) {
-  return std::string(name_of(judge_example(example).gpus.at(0).verdict));
+  return std::string(name_of(judge_example(example).gpus.at(0).verdict()));
 }
 
 }  // namespace gfxstack::check

@@ -1,4 +1,5 @@
 #include "stack/debian_base.hpp"
+#include "util/output_file.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "util/error.hpp"
+#include "util/output_file.hpp"
 
 namespace gfxstack::util {
 namespace {

@@ -14,7 +14,9 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
   const std::string setting = fmt::format("{}={}", name, variables[name]);
   const std::optional<std::string> processor = host::processor_of_override(std::string(variables[name]));
   const auto add = [&](Severity severity, const std::string& problem) -> Finding& {
-    return findings.add(severity, setting + " " + problem);
+    Finding& finding = findings.add(severity, setting + " " + problem);
+    finding.subjects = {name};
+    return finding;
   };
   if (!processor || subject.knowledge.gpus.find(*processor) == nullptr) {
     add(Severity::error, processor ? "names no known GPU, so HIP finds none"

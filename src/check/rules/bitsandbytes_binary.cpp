@@ -21,11 +21,13 @@ void check_bitsandbytes_binary(const Subject& subject, Findings& findings) {
     if (choice->chosen != nullptr) continue;
     std::vector<std::string> builds;
     for (const inventory::Node* build : choice->builds) builds.emplace_back(build->name);
-    findings.add(
-        Severity::error,
-        fmt::format("with torch's HIP {}, {} looks for {}, but has {}", environment.torch->hip, title, choice->wanted,
-                    builds.empty() ? "no build for ROCm" : "only " + util::join_words(builds, "and")),
-        {where});
+    findings
+        .add(Severity::error,
+             fmt::format("with torch's HIP {}, {} looks for {}, but has {}", environment.torch->hip, title,
+                         choice->wanted,
+                         builds.empty() ? "no build for ROCm" : "only " + util::join_words(builds, "and")),
+             {where})
+        .subjects = {choice->wanted};
   }
 }
 

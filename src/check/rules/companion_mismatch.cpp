@@ -30,11 +30,13 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
   for (const auto& [package, problem] : by_package) {
     std::vector<std::string> libraries = system::linking_of(problem.files[0])->needed;
     std::erase_if(libraries, [&](const std::string& name) { return !loading.cuda.has(name); });
-    findings.add(problem.severity,
-                 fmt::format("{} was built for CUDA, but torch is for ROCm: {} {}",
-                             package != nullptr ? package->title() : "an extension", problem.who(subject, "need"),
-                             util::some_of(libraries, 2)),
-                 problem.files);
+    findings
+        .add(problem.severity,
+             fmt::format("{} was built for CUDA, but torch is for ROCm: {} {}",
+                         package != nullptr ? package->title() : "an extension", problem.who(subject, "need"),
+                         util::some_of(libraries, 2)),
+             problem.files)
+        .subjects = {"CUDA"};
     reported.insert(package);
   }
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "check/rule.hpp"
 #include "util/names.hpp"
@@ -12,20 +13,21 @@ namespace {
 
 // Which of the installed packages pulled torch in is not recorded, but only these can have.
 std::vector<std::string> dependants(const system::Environment& environment) {
-  std::vector<std::string> names;
-  const auto requires_it = [&](const inventory::Package* package, const std::string& name) {
-    return std::ranges::any_of(package->requirements(), [&](const std::string& text) {
-      const auto requirement = system::Requirement::parse(text);
-      return requirement.name == name && requirement.surely_applies(environment.version);
-    });
-  };
+  std::vector<const inventory::Package*> requiring_torch;
+  std::set<std::string> required;
   for (const inventory::Package* package : environment.distributions) {
-    if (!requires_it(package, "torch")) continue;
-    const std::string name = util::normal_name(package->id.name);
-    if (std::ranges::none_of(environment.distributions,
-                             [&](const inventory::Package* other) { return requires_it(other, name); }))
-      names.push_back(package->id.name);
+    bool requires_torch = false;
+    for (const std::string& text : package->requirements()) {
+      const auto requirement = system::Requirement::parse(text);
+      if (!requirement.surely_applies(environment.version)) continue;
+      required.insert(requirement.name);
+      requires_torch = requires_torch || requirement.name == "torch";
+    }
+    if (requires_torch) requiring_torch.push_back(package);
   }
+  std::vector<std::string> names;
+  for (const inventory::Package* package : requiring_torch)
+    if (!required.contains(util::normal_name(package->id.name))) names.push_back(package->id.name);
   return names;
 }
 

@@ -36,7 +36,7 @@ void check_file(const CodeFile& file, const GpuCoverage& gpu, const Subject& sub
 }
 
 void check_empty_kernels(const Subject& subject, Findings& findings) {
-  if (!subject.request.deep) return;
+  if (subject.request.reading != binary::Reading::deep) return;
   for (const Row& row : subject.code.rows())
     for (const CodeFile* file : row.counts() ? row.files() : std::vector<const CodeFile*>())
       for (const GpuCoverage& gpu : subject.gpus) check_file(*file, gpu, subject, findings);

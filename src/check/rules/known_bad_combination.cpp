@@ -48,6 +48,7 @@ void check_entry(const KnownBad& entry, const Subject& subject, Findings& findin
   if (std::ranges::count(files, nullptr) > 0) return;
   Finding& finding = findings.add(report::severity_named(entry.severity), entry.effect, files);
   finding.gpus = gpus;
+  finding.subjects = {entry.name};
   finding.help = fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
 }
 

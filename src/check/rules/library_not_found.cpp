@@ -15,6 +15,8 @@ struct Whereabouts {
   std::vector<std::string> others;  // other major versions
 };
 
+std::string_view before_suffix(std::string_view name) { return name.substr(0, name.find(".so")); }
+
 class Judge {
  public:
   explicit Judge(const Subject& subject) : subject_(subject), loading_(subject.knowledge.loading) {}
@@ -22,11 +24,13 @@ class Judge {
   const Whereabouts& whereabouts(const std::string& needed) {
     const auto [entry, is_new] = known_.try_emplace(needed);
     if (!is_new) return entry->second;
-    if (nodes_.empty()) nodes_ = inventory::Tree::below(subject_.inventory.tree().root());
+    if (known_.size() == 1)
+      for (const Node* node : inventory::Tree::below(subject_.inventory.tree().root()))
+        if (util::contains(node->name, ".so")) by_stem_[before_suffix(node->name)].push_back(node);
     const std::string_view name = util::base_name(needed);
-    const std::string_view stem = name.substr(0, name.find(".so"));
-    for (const Node* node : nodes_) {
-      if (!node->name.starts_with(stem) || !node->name.substr(stem.size()).starts_with(".so")) continue;
+    const auto alike = by_stem_.find(before_suffix(name));
+    if (alike == by_stem_.end()) return entry->second;
+    for (const Node* node : alike->second) {
       const binary::Linking* linking = system::linking_of(subject_.inventory.tree().find(node->name, node->parent));
       if (linking == nullptr || is_in_build_tree(*node)) continue;
       if (node->name == name && entry->second.off_path == nullptr) entry->second.off_path = node;
@@ -62,8 +66,7 @@ class Judge {
     if (subject_.system.loader.has_libc())
       return subject_.inventory.artifact().is_image || subject_.inventory.artifact().source == "folder" ||
              subject_.inventory.artifact().source == "tarball";
-    return subject_.inventory.artifact().is_image &&
-           std::ranges::count(run.process.unresolved, "libc.so.6", &system::Unresolved::name) == 0;
+    return subject_.inventory.artifact().is_image && !run.process.unresolved_names.contains("libc.so.6");
   }
 
   bool is_provided(const Run& run, const system::Unresolved& missing) const {
@@ -77,7 +80,7 @@ class Judge {
 
   const Subject& subject_;
   const catalogue::Loading& loading_;
-  std::vector<const Node*> nodes_;
+  std::map<std::string_view, std::vector<const Node*>, std::less<>> by_stem_;
   std::map<std::string, Whereabouts> known_;
 };
 
@@ -96,9 +99,10 @@ void report(const std::string& name, const LoadProblem& problem, const Whereabou
   }
   if (subject.knowledge.loading.fabric.has(name) && found.off_path == nullptr)
     help = "if the host mounts it, say so with --site, `provided` under [check], or the label gfxstack.provided";
-  findings
-      .add(problem.severity, fmt::format("{} {}, which {}", problem.who(subject, "need"), name, state), problem.files)
-      .help = help;
+  Finding& finding = findings.add(
+      problem.severity, fmt::format("{} {}, which {}", problem.who(subject, "need"), name, state), problem.files);
+  finding.help = help;
+  finding.subjects = {name};
 }
 
 void check_library_not_found(const Subject& subject, Findings& findings) {

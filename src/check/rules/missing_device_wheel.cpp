@@ -35,6 +35,7 @@ void check_missing_device_wheel(const Subject& subject, Findings& findings) {
                                         {package->metadata});
         finding.gpus = {gpu.gpu.target.id()};
         finding.package = package->id.name;
+        finding.subjects = absent;
         finding.help = "install " + util::shell_quote(fmt::format("{}[device-{}]=={}", package->id.name, processor,
                                                                   package->id.version));
       }

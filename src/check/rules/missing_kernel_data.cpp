@@ -17,6 +17,8 @@ void report(const Row& row, const RowCoverage& first, const std::vector<std::str
                                               util::join_words(gpus, "or"), example, first.data.detail),
                                   {first.place->library});
   finding.gpus = gpus;
+  finding.subjects = first.data.absent;
+  finding.subjects.push_back(row.library->name);
   if (!first.place->variable.empty())
     finding.help = fmt::format("unset {}, or point it at data that has the GPU", first.place->variable);
   if (row.library->has_fallback) finding.help += "\nmost programs go on without it, more slowly";

@@ -47,6 +47,7 @@ extern const Rule no_gpu_code{
     .bad = "gpu gfx942\n/opt/app/libops.so cuda",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx942",
     .check = check_no_gpu_code,
+    .effect = Effect::leaves_unknown,
 };
 
 }  // namespace gfxstack::check

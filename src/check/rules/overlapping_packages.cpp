@@ -53,12 +53,14 @@ void check_site(const std::vector<const Package*>& packages, Findings& findings)
       return util::matches_any({"*rocm*", "*migraphx*", "*gpu*", "torch*", "cupy*"},
                                util::normal_name(package->id.name));
     });
-    findings.add(for_gpu                    ? Severity::error
-                 : overlap.beyond_namespace ? Severity::warning
-                                            : Severity::note,
-                 fmt::format("{} and {} overwrite each other in {}, such as {}", a.title(), b.title(),
-                             util::count_of(overlap.paths.size(), "file"), overlap.paths[0]),
-                 {a.metadata, b.metadata});
+    findings
+        .add(for_gpu                    ? Severity::error
+             : overlap.beyond_namespace ? Severity::warning
+                                        : Severity::note,
+             fmt::format("{} and {} overwrite each other in {}, such as {}", a.title(), b.title(),
+                         util::count_of(overlap.paths.size(), "file"), overlap.paths[0]),
+             {a.metadata, b.metadata})
+        .subjects = {b.id.name};
   }
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "check/rule.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
@@ -11,13 +13,13 @@ using inventory::Package;
 
 // NAME, with `*` allowed, and optionally a range such as ">=2.1". A Python package must be one that can be imported.
 std::vector<const Package*> installed(const system::Requirement& wanted, const Subject& subject) {
+  std::set<const Package*> importable;
+  for (const system::Environment& environment : subject.system.environments)
+    importable.insert(environment.distributions.begin(), environment.distributions.end());
   std::vector<const Package*> found;
   for (const Package& package : subject.inventory.packages()) {
-    const auto imports_it = [&](const system::Environment& each) {
-      return std::ranges::count(each.distributions, &package) > 0;
-    };
     if (util::glob_match(wanted.name, util::normal_name(package.id.name)) &&
-        (!package.is_python() || std::ranges::any_of(subject.system.environments, imports_it)))
+        (!package.is_python() || importable.contains(&package)))
       found.push_back(&package);
   }
   return found;
@@ -29,10 +31,11 @@ void check_package_policy(const Subject& subject, Findings& findings) {
     const std::vector<const Package*> found = installed(wanted, subject);
     if (std::ranges::any_of(found, [&](const Package* package) { return wanted.allows(package->upstream_version()); }))
       continue;
-    findings
-        .add(Severity::error, fmt::format("{} is required, but {} is installed", text,
-                                          found.empty() ? "nothing of that name" : found[0]->title()))
-        .package = wanted.name;
+    Finding& finding =
+        findings.add(Severity::error, fmt::format("{} is required, but {} is installed", text,
+                                                  found.empty() ? "nothing of that name" : found[0]->title()));
+    finding.package = wanted.name;
+    finding.subjects = {text};
   }
   for (const std::string& text : subject.request.forbid) {
     const auto unwanted = system::Requirement::parse(text);
@@ -56,6 +59,7 @@ extern const Rule package_policy{
     .bad = "require transformers>=5\npip /site transformers 4.57.1",
     .good = "require transformers>=5\nforbid nvidia-*\npip /site transformers 5.0.0",
     .check = check_package_policy,
+    .effect = Effect::breaks_policy,
 };
 
 }  // namespace gfxstack::check

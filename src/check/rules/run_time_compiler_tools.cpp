@@ -23,12 +23,12 @@ void check_miopen(const Row& row, const Subject& subject, Findings& findings) {
   if (!has_file(subject, "limits", "*/c++/*")) absent.emplace_back("the C++ standard headers");
   if (!has_file(subject, "rocrand_xorwow.h")) absent.emplace_back("rocRAND's headers");
   if (absent.empty()) return;
-  findings
-      .add(Severity::warning,
-           fmt::format("{} compiles kernels at run time, and some releases need {} for that", row.title(),
-                       util::join_words(absent, "and")),
-           {row.data[0].library})
-      .help = "install the packages that hold them, such as libstdc++-dev and rocrand-dev";
+  Finding& finding = findings.add(Severity::warning,
+                                  fmt::format("{} compiles kernels at run time, and some releases need {} for that",
+                                              row.title(), util::join_words(absent, "and")),
+                                  {row.data[0].library});
+  finding.subjects = absent;
+  finding.help = "install the packages that hold them, such as libstdc++-dev and rocrand-dev";
 }
 
 void check_triton(const system::Environment& environment, const Subject& subject, Findings& findings) {
@@ -51,9 +51,11 @@ void check_triton(const system::Environment& environment, const Subject& subject
   if (util::Version(tritons[0]->id.version) < util::Version("3.4") && std::ranges::none_of(linkers, exists))
     absent.emplace_back("ld.lld");
   if (absent.empty()) return;
-  findings.add(Severity::warning,
-               fmt::format("{} needs {} to compile a kernel", tritons[0]->title(), util::join_words(absent, "and")),
-               {tritons[0]->metadata});
+  findings
+      .add(Severity::warning,
+           fmt::format("{} needs {} to compile a kernel", tritons[0]->title(), util::join_words(absent, "and")),
+           {tritons[0]->metadata})
+      .subjects = absent;
 }
 
 void check_run_time_compiler_tools(const Subject& subject, Findings& findings) {

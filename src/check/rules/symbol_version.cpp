@@ -51,6 +51,7 @@ void check_symbol_version(const Subject& subject, Findings& findings) {
                      fmt::format("{} version {}, but the {} that would be loaded {}", lack.problem.who(subject, "need"),
                                  wanted, provider->path(), have.empty() ? "lacks it" : "ends at " + have),
                      lack.problem.files);
+    finding.subjects.assign(lack.versions.begin(), lack.versions.end());
     const Node* other = subject.system.loader.find(system::linking_of(provider)->soname);
     if (other != nullptr && std::ranges::count(system::linking_of(other)->defined_versions, wanted) > 0)
       finding.help = fmt::format("update or delete that copy; {} has the version", other->path());

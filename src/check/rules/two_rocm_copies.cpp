@@ -37,7 +37,8 @@ void check_two_rocm_copies(const Subject& subject, Findings& findings) {
   std::set<std::pair<const Node*, const Node*>> reported;
   const auto report = [&](const Run& run, const Node* a, const Node* b, const std::string& message) {
     if (run.optional || !reported.insert(std::minmax(a, b)).second) return;
-    findings.add(loading.single.has(a->name) ? Severity::error : Severity::warning, message, {b, a});
+    findings.add(loading.single.has(a->name) ? Severity::error : Severity::warning, message, {b, a}).subjects = {
+        std::string(catalogue::library_stem(a->name))};
   };
   for (const Run& run : subject.stack.runs()) {
     std::map<std::string_view, const Object*> by_stem;

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <memory>
 #include <set>
+#include <unordered_set>
 
 #include "check/load_problems.hpp"
 #include "util/some_of.hpp"
@@ -24,14 +25,14 @@ bool exports(const Node* file, const std::string& symbol) {
   return std::ranges::binary_search(system::linking_of(file)->exported_symbols, binary::symbol_hash(symbol));
 }
 
-// A package may have opened any of its own libraries globally, so those count as well as what the process has.
-std::vector<const Node*> providers(const Run& run, const Subject& subject) {
-  std::vector<const Node*> files;
-  for (const system::Object& object : run.process.objects)
-    if (!object.linking().exported_symbols.empty()) files.push_back(object.file);
-  for (const Run& other : subject.stack.runs())
-    if (run.root->owner() != nullptr && other.root->owner() == run.root->owner()) files.push_back(other.root);
-  return files;
+// A package may have opened any of its own libraries globally, so their symbols count as well as those of the process.
+std::map<const inventory::Package*, std::unordered_set<std::uint64_t>> symbols_by_package(const Subject& subject) {
+  std::map<const inventory::Package*, std::unordered_set<std::uint64_t>> symbols;
+  for (const Run& run : subject.stack.runs())
+    if (const binary::Linking* linking = system::linking_of(run.root);
+        linking != nullptr && run.root->owner() != nullptr)
+      symbols[run.root->owner()].insert(linking->exported_symbols.begin(), linking->exported_symbols.end());
+  return symbols;
 }
 
 void check_extensions(const Subject& subject, Findings& findings) {
@@ -40,6 +41,7 @@ void check_extensions(const Subject& subject, Findings& findings) {
     std::set<std::string> symbols;
   };
   std::map<const inventory::Package*, Lack> by_package;
+  auto own_symbols = symbols_by_package(subject);
   for (const Run& run : subject.stack.runs()) {
     // A library that was not found might have had them.
     const auto could_have_them = [&](const system::Unresolved& missing) {
@@ -53,11 +55,15 @@ void check_extensions(const Subject& subject, Findings& findings) {
                            subject.stack.run_of_torch(*run.environment) != nullptr;
     const bool has_smi = std::ranges::any_of(
         run.process.objects, [](const system::Object& object) { return object.file->name.starts_with("libamd_smi"); });
-    const std::vector<const Node*> files = providers(run, subject);
+    std::vector<const Node*> files;
+    for (const system::Object& object : run.process.objects)
+      if (!object.linking().exported_symbols.empty()) files.push_back(object.file);
     for (const system::Object& object : std::span(run.process.objects).subspan(run.first)) {
       for (const std::string& symbol : object.linking().wanted_symbols) {
         if (!(symbol.starts_with("amdsmi_") ? has_smi : has_torch)) continue;
-        if (std::ranges::any_of(files, [&](const Node* file) { return exports(file, symbol); })) continue;
+        if (own_symbols[run.root->owner()].contains(binary::symbol_hash(symbol)) ||
+            std::ranges::any_of(files, [&](const Node* file) { return exports(file, symbol); }))
+          continue;
         by_package[object.file->owner()].problem.add(run, *object.file);
         by_package[object.file->owner()].symbols.insert(symbol);
       }
@@ -66,12 +72,14 @@ void check_extensions(const Subject& subject, Findings& findings) {
   for (const auto& [package, lack] : by_package) {
     const std::string& symbol = *lack.symbols.begin();
     const system::Environment* environment = lack.problem.run->environment;
-    findings.add(lack.problem.severity,
-                 fmt::format("{} {} that {} does not have, such as {}", lack.problem.who(subject, "need"),
-                             util::count_of(lack.symbols.size(), "symbol"),
-                             symbol.starts_with("amdsmi_") ? "libamd_smi" : "torch " + environment->torch->version,
-                             readable(symbol)),
-                 lack.problem.files);
+    findings
+        .add(lack.problem.severity,
+             fmt::format("{} {} that {} does not have, such as {}", lack.problem.who(subject, "need"),
+                         util::count_of(lack.symbols.size(), "symbol"),
+                         symbol.starts_with("amdsmi_") ? "libamd_smi" : "torch " + environment->torch->version,
+                         readable(symbol)),
+             lack.problem.files)
+        .subjects.assign(lack.symbols.begin(), lack.symbols.end());
   }
 }
 
@@ -97,12 +105,12 @@ void check_smi_wrapper(const system::Environment& environment, const Subject& su
   for (const inventory::Setting& function : wrapper->facts().settings)
     if (!exports(library, function.value)) absent.push_back(function.value);
   if (absent.empty()) return;
-  findings
-      .add(
-          Severity::error,
-          fmt::format("the amdsmi package is newer than {}, which lacks {}", library->path(), util::some_of(absent, 2)),
-          {wrapper, library})
-      .help = "install the amdsmi that comes with this ROCm, from its share/amd_smi folder";
+  Finding& finding = findings.add(
+      Severity::error,
+      fmt::format("the amdsmi package is newer than {}, which lacks {}", library->path(), util::some_of(absent, 2)),
+      {wrapper, library});
+  finding.subjects = absent;
+  finding.help = "install the amdsmi that comes with this ROCm, from its share/amd_smi folder";
 }
 
 void check_undefined_symbol(const Subject& subject, Findings& findings) {

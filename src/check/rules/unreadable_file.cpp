@@ -13,10 +13,12 @@ void check_unreadable_file(const Subject& subject, Findings& findings) {
     if (damaged.empty() || !row.counts()) continue;
     const std::string others =
         damaged.size() == 1 ? "" : fmt::format(" (and {} more of {})", damaged.size() - 1, row.title());
-    findings.add(Severity::error,
-                 fmt::format("{}{} cannot be read: {}", subject.inventory.shown_path(*damaged[0]), others,
-                             damaged[0]->facts().damage),
-                 damaged);
+    findings
+        .add(Severity::error,
+             fmt::format("{}{} cannot be read: {}", subject.inventory.shown_path(*damaged[0]), others,
+                         damaged[0]->facts().damage),
+             damaged)
+        .subjects = stems_of(damaged);
   }
 }
 
@@ -30,6 +32,7 @@ extern const Rule unreadable_file{
     .bad = "/opt/app/libops.so damaged",
     .good = "/opt/app/libops.so code=gfx942",
     .check = check_unreadable_file,
+    .effect = Effect::leaves_unknown,
 };
 
 }  // namespace gfxstack::check

@@ -39,9 +39,11 @@ void check_wrong_triton(const Subject& subject, Findings& findings) {
     // Before 3.0 there were no back-end folders, and the ROCm builds had their parts elsewhere.
     if (module != nullptr && !has("backends/amd") && !has("third_party/rocm") && !has("third_party/hip") &&
         (has("backends") || util::normal_name(tritons[0]->id.name) == "triton")) {
-      findings.add(Severity::error,
-                   fmt::format("{} has no back end for AMD GPUs in {}", tritons[0]->title(), module->path()),
-                   {tritons[0]->metadata});
+      findings
+          .add(Severity::error,
+               fmt::format("{} has no back end for AMD GPUs in {}", tritons[0]->title(), module->path()),
+               {tritons[0]->metadata})
+          .subjects = {"back end"};
     } else if (environment.torch) {
       check_pin(*tritons[0], environment, findings);
     }

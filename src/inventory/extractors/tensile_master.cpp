@@ -1,34 +1,46 @@
-// TensileLibrary_lazy_GPU.dat, in MessagePack, perhaps under zlib: a "shard" for each file that it loads on demand,
-// or "damage".
+// TensileLibrary_lazy_GPU.dat, in MessagePack and perhaps under zlib, or the same in YAML. The facts have a "shard" for
+// each file that it loads on demand, or else "damage".
 
 #include <set>
 
 #include "codec/decompress.hpp"
 #include "inventory/extractor.hpp"
+#include "util/text.hpp"
 #include "util/value.hpp"
 
 namespace gfxstack::inventory {
 namespace {
 
-// Real ones are below 1 MB. Parsed, a document takes up to fifty times its size.
-constexpr std::uint64_t kLargestMaster = 4 * util::kMiB;
+// Such a file is named by an object of this form: {type: Placeholder, value: NAME}.
+constexpr std::string_view kPlaceholder = "Placeholder";
 
-void collect_shards(const util::Value& value, std::set<std::string>& shards) {
-  if (value.is_array())
-    for (const util::Value& item : value.array()) collect_shards(item, shards);
-  if (!value.is_object()) return;
-  if (value["type"].is_string() && value["type"].string() == "Placeholder") shards.insert(value["value"].string());
-  for (const auto& [key, member] : value.object()) collect_shards(member, shards);
+std::set<std::string> shards_in_msgpack(std::string_view bytes) {
+  std::set<std::string> shards;
+  util::for_each_msgpack_object(bytes, [&](const util::Value& object) {
+    if (object["type"].string() == kPlaceholder) shards.insert(object["value"].string());
+  });
+  return shards;
+}
+
+// No other value in the document starts with this prefix, so the YAML need not be parsed.
+std::set<std::string> shards_in_yaml(std::string_view text) {
+  constexpr std::string_view kStart = "value: TensileLibrary";
+  std::set<std::string> shards;
+  for (std::size_t at = text.find(kStart); at != std::string_view::npos; at = text.find(kStart, at + 1)) {
+    const std::string_view rest = text.substr(at + kStart.find('T'));
+    shards.emplace(rest.substr(0, rest.find_first_of(" ,}\r\n")));
+  }
+  return shards;
 }
 
 void extract_tensile_master(std::string_view name, const util::Content& content, Facts& facts) try {
   util::Input input(util::buffered(
       codec::decompress(content.input, name.ends_with(".zlib") ? codec::Compression::zlib : codec::Compression::none)));
-  const std::string bytes = input.read(kLargestMaster);
-  if (bytes.size() == kLargestMaster) return;
-  std::set<std::string> shards;
-  collect_shards(util::parse_msgpack(bytes), shards);
-  for (const std::string& shard : shards) facts.settings.push_back({"shard", shard});
+  const std::string bytes = input.read(kLargestText + 1);
+  if (bytes.size() > kLargestText)
+    throw TooLarge("it is larger than the limit of " + util::human_bytes(kLargestText) + " for a Tensile master");
+  for (const std::string& shard : name.ends_with(".yaml") ? shards_in_yaml(bytes) : shards_in_msgpack(bytes))
+    facts.settings.push_back({"shard", shard});
 } catch (const util::FormatError& error) {
   facts.settings.push_back({"damage", error.what()});
 }
@@ -38,7 +50,8 @@ void extract_tensile_master(std::string_view name, const util::Content& content,
 extern const Extractor tensile_master{
     .wants =
         [](std::string_view name, util::Bytes /*head*/) {
-          return name.starts_with("TensileLibrary_lazy_gfx") && (name.ends_with(".dat") || name.ends_with(".dat.zlib"));
+          return name.starts_with("TensileLibrary_lazy_gfx") &&
+                 (name.ends_with(".dat") || name.ends_with(".dat.zlib") || name.ends_with(".yaml"));
         },
     .extract = extract_tensile_master,
 };

@@ -59,8 +59,9 @@ void check_unserved_gpu(const Situation& situation, Findings& findings) {
     const host::Gpu& gpu = *gpus[0];
     const gpu::Target& judged = situation.image->judged_as(gpu.target, gpu.effective_target);
     const Coverage coverage = situation.image->coverage_of(judged);
-    // If only the override is in the way, bad-override says so.
-    if (coverage.verdict == report::Support::covered ||
+    // The errors that make an image broken are shown themselves. If only the override is in the way, bad-override says
+    // so.
+    if (coverage.verdict == report::Support::covered || coverage.verdict == report::Support::broken ||
         (coverage.cannot_run && situation.image->coverage_of(gpu.target).verdict == report::Support::covered))
       continue;
     const std::string name =
@@ -100,7 +101,7 @@ std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const Sca
   std::vector<Finding> findings;
   for (const gpu::Target& target : judged) {
     const Coverage coverage = facts.coverage_of(target);
-    if (!coverage.cannot_run) continue;
+    if (!coverage.cannot_run || coverage.verdict == report::Support::broken) continue;
     findings.push_back({.rule = std::string(unserved_gpu.entry.id),
                         .message = fmt::format("the image cannot serve {}: it has {}", target.id(), coverage.reason),
                         .help = coverage.safe_override.empty()
@@ -108,7 +109,7 @@ std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const Sca
                                     : fmt::format("pass --env {}={}", host::kOverride, coverage.safe_override),
                         .gpus = {target.id()}});
   }
-  return findings;
+  return findings.empty() ? image.errors_that_break(gpus) : findings;
 }
 
 }  // namespace gfxstack::launch
