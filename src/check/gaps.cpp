@@ -69,7 +69,10 @@ Finding& add_gap(const Gap& gap, Severity severity, std::string message, const S
   for (const CodeFile* file : gap.files()) nodes.push_back(file->node);
   Finding& finding = findings.add(subject.gpus_were_asked ? severity : Severity::note, std::move(message), nodes);
   finding.gpus = ids_of(gap.gpus);
-  finding.subjects = stems_of(nodes);
+  // What is missing is the GPU's code, whichever files lack it. But one wheel can hold several of ROCm's libraries.
+  if (const std::string stem(catalogue::library_stem(nodes[0]->name));
+      gap.row->library != nullptr && util::matches_any(gap.row->library->stems, stem))
+    finding.subjects = {stem};
   return finding;
 }
 

@@ -24,7 +24,8 @@ void hide_secrets_of_history(const std::vector<std::string>& history, const cata
   std::map<std::string, std::string> masked_steps;
   const auto hide_in_step = [&](std::string& step) {
     const auto [entry, is_new] = masked_steps.try_emplace(step);
-    if (is_new) entry->second = mask.apply(image::step_text(step));
+    const bool lists_arguments = step.starts_with('|') || step.starts_with("RUN |");
+    if (is_new) entry->second = mask.apply(lists_arguments ? image::step_text(step) : step);
     step = entry->second;
   };
   for (report::LayerSize& layer : report.size.layers) hide_in_step(layer.step);

@@ -88,8 +88,9 @@ void Collector::add_line(std::string_view line) {
 
 void Collector::add_rewritten_line(const std::string& label, std::string_view line) {
   const auto open = indented_.find(label);
-  const bool starts_object =
-      line.ends_with('{') && !line.starts_with(' ') && !line.starts_with('\t') && !line.starts_with('"');
+  // With an indentation of zero, an element of a list also starts in the first column.
+  const bool continues_list = open != indented_.end() && (open->second.ends_with('[') || open->second.ends_with("},"));
+  const bool starts_object = line.ends_with('{') && line.find_first_of(" \t\"") != 0 && !continues_list;
   if (open == indented_.end() && util::trim(line) != "{" && !starts_object) return add_objects(line);
   std::string& text = indented_[label];
   if (starts_object || text.size() > kLongestLine) add_objects(std::exchange(text, {}));

@@ -61,13 +61,13 @@ std::string start_instructions(Draft& draft) {
   if (image.guard && !entrypoint) {
     const std::optional<image::Config> base =
         draft.plan.debian_base ? image::Config{.command = {"/bin/bash"}} : draft.builder.base_config;
-    if (base) {
-      entrypoint = base->entrypoint;
-      if (!command) command = base->command;
-    } else {
-      draft.plan.warnings.push_back("the guard is in the image but is not started, because the entry point of " +
-                                    draft.choice.base.image +
-                                    " is not known; pull or lock the base, or set image.entrypoint");
+    entrypoint = base ? base->entrypoint : Words();
+    if (!command && base) command = base->command;
+    if (!base) {
+      const std::string problem = "the base " + draft.choice.base.image +
+                                  " could not be read, so the guard replaced its entry point and command";
+      draft.plan.warnings.push_back(problem + "; pull or lock the base, or set image.entrypoint");
+      if (!command) command = Words{"/bin/sh", "-c", "echo \"$0\" >&2; exit 2", problem + "; give a command"};
     }
   }
   std::string text;

@@ -95,7 +95,11 @@ class Builder {
     } else if (first == "command") {
       for (const std::string_view word : util::split(rest, " ")) artifact_.config.command.emplace_back(word);
     } else if (first == "env") {
-      artifact_.config.environment.insert(split_at(rest, '='));
+      artifact_.config.environment[split_at(rest, '=').first] = split_at(rest, '=').second;
+    } else if (first == "end-of-base") {
+      request_.base_config = artifact_.config;
+      artifact_.base_layers = layers_.size();
+      start_layer("");
     } else if (first == "given") {
       request_.environment.insert(split_at(rest, '='));
     } else if (first == "label") {

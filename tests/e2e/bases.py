@@ -65,6 +65,8 @@ def bootstrapped(suite, *extra):
 def _build(engine, name, lines, context):
     Path(context, "Containerfile").write_text("\n".join(lines) + "\n")
     flags = [] if engine.name == "docker" else ["--isolation=chroot", "--pull-never"]
+    if engine.name != "docker" and any(line.startswith("HEALTHCHECK") for line in lines):
+        flags.append("--format=docker")
     engine("build", "--network=host", *flags, "--tag", name, "--file", Path(context, "Containerfile"), context)
     return name
 

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import random
 import re
 import struct
 import tempfile
@@ -157,3 +158,15 @@ def bundler_code(one_bundle, wanted=""):
                 tool(*bundler, "-unbundle", f"-targets={entry}", "-output=code", cwd=scratch)
                 hashes[target[0]] = hashlib.sha256(Path(scratch, "code").read_bytes()).hexdigest()
         return hashes
+
+
+def damaged_library(*targets):
+    """A library whose compressed bundle starts well, and is destroyed only towards its end."""
+    numbers = random.Random(1)
+    table = ",".join(str(numbers.randrange(16)) for _ in range(400_000))
+    kernel = f"{KERNEL}\n__attribute__((device, used)) unsigned char table[] = {{{table}}};"
+    data = bytearray(library(*targets, compressed=True, kernel=kernel))
+    start = data.find(b"CCOB")
+    (size,) = struct.unpack_from("<I", data, start + 8)
+    data[start + size - size // 10 : start + size] = bytes(size // 10)
+    return bytes(data)

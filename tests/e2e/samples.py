@@ -2,6 +2,7 @@
 
 import hip
 import images
+import stacks
 
 HOSTILE_NAMES = [
     "<script>alert(1)<\\script>.so",
@@ -42,3 +43,8 @@ def hostile_image(gfxstack):
 def save_report(gfxstack, name, *arguments):
     gfxstack("check", *arguments, "--format", "json", "--output", name, status=None)
     return name
+
+
+def unloadable(*missing):
+    """A root whose one library has code for gfx942, and needs libraries that are not there."""
+    return stacks.base() | stacks.wheel("ops", "1", {"ops/_C.so": stacks.elf(needs=missing, gpus=["gfx942"])})

@@ -162,3 +162,11 @@ LOOPS = "for a in 0 1 2 3 4 5 6 7 8 9; do " * 9 + ":" + "; done" * 9
 )
 def test_what_cannot_be_read_is_refused(gfxstack, text, complaint):
     assert complaint in gfxstack.refusal("lint", "-", stdin=text, timeout=60)
+
+
+@pytest.mark.parametrize(
+    ("opener", "closer"), [("( ", " )"), ("{ ", "; }"), ("echo $( ", " )"), ("if true; then ", "; fi")]
+)
+def test_the_promised_nesting_is_read(gfxstack, tmp_path, opener, closer):
+    (tmp_path / "Dockerfile").write_text(f"FROM scratch\nRUN {opener * 50}true{closer * 50}\n")
+    assert "0 errors" in gfxstack("lint", "Dockerfile").stdout

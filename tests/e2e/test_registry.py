@@ -145,3 +145,10 @@ def test_a_mistyped_path_asks_no_engine_or_registry(gfxstack, serve, name):
     proxy = serve(lambda exchange: exchange.reply(403))
     assert "there is no such file" in gfxstack.refusal("check", name, env={"https_proxy": proxy.url})
     assert proxy.seen == []
+
+
+@pytest.mark.parametrize("reference", [":1", "@sha256:" + "0" * 64])
+def test_a_web_page_in_place_of_a_manifest_is_named(gfxstack, serve, reference):
+    server = serve(lambda exchange: exchange.reply(200, b"\n<html>Log in</html>"))
+    isolate(gfxstack)
+    assert "sent a web page" in gfxstack.refusal("check", server.url.replace("http:", "docker:") + "/a" + reference)

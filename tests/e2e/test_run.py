@@ -143,15 +143,6 @@ def test_secrets_are_on_no_command_line(plan, engine):
     assert engine == "apptainer" or {"HF_TOKEN", "OWN", "DB", "my_api_key"} <= set(values(argv, "-e"))
 
 
-def test_caches_are_shared_only_with_who_can_write_them(plan, tmp_path):
-    hosts.make(plan.host, "gfx942")
-    (tmp_path / "cache/huggingface").mkdir(parents=True)
-    assert f"{tmp_path}/cache/huggingface:/var/cache/huggingface" in values(plan(), "-v")
-    assert [text.split(":")[1] for text in values(plan("--user", "4242"), "-v")] == ["/var/cache/gfxstack-kernels"]
-    argv = plan("--private", HF_TOKEN="x")
-    assert values(argv, "-v") + values(argv, "-e") == []
-
-
 def test_rootless_podman_keeps_groups_and_its_limits(plan, tmp_path):
     hosts.make(plan.host, Gpu(render=Device(0o660)))
     hosts.write(plan.host, "proc/self/limits", "Max locked memory  65536  8388608  bytes")
@@ -249,7 +240,7 @@ def test_real_compose_accepts_the_service_and_reads_its_text_as_text(gfxstack, t
     text = subprocess.check_output(argv, cwd=tmp_path, env={"RENDER_GID": "993", "API_KEY": "k", "B": "expanded"})
     service = json.loads(text.replace(b"$$", b"$"))["services"]["my-app"]
     assert service["command"] == ARGUMENTS
-    assert service["environment"] == {"NOTE": "a: $B #c", "API_KEY": "k", "HF_TOKEN": None}
+    assert service["environment"] == {"NOTE": "a: $B #c", "API_KEY": "k"}
     assert service["group_add"] == ["993"]
     assert [device["source"] for device in service["devices"]] == ["/dev/kfd", "/dev/dri"]
 
@@ -265,3 +256,66 @@ def test_a_manifest_is_refused_for_gpus_that_the_image_does_not_serve(gfxstack):
 )
 def test_dockers_flags_get_advice(gfxstack, flags, advice):
     assert advice in gfxstack.refusal("run", *flags.split(), "app:1", "--print")
+
+
+TOKENS = {"HF_TOKEN": "hf_secret", "WANDB_API_KEY": "secret"}
+
+
+def test_tokens_and_the_model_cache_are_shared_only_when_asked(plan, tmp_path):
+    hosts.make(plan.host, "gfx942")
+    (tmp_path / "cache/huggingface").mkdir(parents=True)
+    argv = plan(**TOKENS)
+    assert values(argv, "-v") + values(argv, "-e") == []
+    argv = plan("--share", "huggingface", **TOKENS)
+    assert values(argv, "-v") == [f"{tmp_path}/cache/huggingface:/var/cache/huggingface"]
+    assert values(argv, "-e") == ["HF_HOME=/var/cache/huggingface", "HF_TOKEN"]
+    assert values(plan("--share", "huggingface", "--user", "4242"), "-v") == []
+    assert "could not write there" in plan.result.stderr
+
+
+@pytest.mark.parametrize("form", ["compose", "kubernetes"])
+def test_a_manifest_names_no_token_unasked(gfxstack, form):
+    words = ["run", "app:1", "--as", form, "--gpu", "mi300x"]
+    assert "HF_TOKEN" not in gfxstack(*words, env=TOKENS).stdout
+    assert "HF_TOKEN" in gfxstack(*words, "--share", "huggingface", env=TOKENS).stdout
+
+
+def test_a_label_only_suggests_a_site(gfxstack, plan):
+    hosts.make(plan.host, "gfx90a")
+    (plan.host / "scratch").mkdir()
+    name = samples.image(gfxstack, "image", samples.programs(app="gfx90a"), labels={"gfxstack.site": "lumi"})
+    assert "/scratch:/scratch" not in values(plan(image=name, engine="podman"), "-v")
+    assert "pass --site" in plan.result.stderr and "NCCL_SOCKET_IFNAME=hsn" not in plan.document["argv"]
+    for argv in (
+        plan("--site", "lumi", image=name, engine="podman"),
+        plan(image=name, engine="podman", GFXSTACK_SITE="lumi"),
+    ):
+        assert "/scratch:/scratch" in values(argv, "-v") and "NCCL_SOCKET_IFNAME=hsn" in argv
+        assert not [word for word in argv if "GDR" in word]
+
+
+def test_another_image_of_the_same_name_gets_another_kernel_cache(gfxstack, plan):
+    hosts.make(plan.host, "gfx942")
+
+    def cache_of(*flags, **programs):
+        name = samples.image(gfxstack, "image", samples.programs(**programs), compress=bytes)
+        return values(plan(*flags, image=name, engine="podman"), "-v")
+
+    first = cache_of(app="gfx942")
+    assert len(first) == 1 and cache_of(app="gfx942") == first != cache_of(other="gfx942")
+    assert cache_of("--private", app="gfx942") == []
+
+
+@pytest.mark.parametrize("engine", ["docker", "apptainer"])
+@pytest.mark.parametrize("value", ["https://secret@host/a", "https://host/a?sig=secret", "ghp_secretA1B2C3"])
+def test_a_secret_stays_off_the_command_line_whatever_its_name(plan, engine, value):
+    hosts.make(plan.host, "gfx942")
+    plan("--env", f"PLAIN={value}", engine=engine)
+    assert "secret" not in json.dumps([plan.document["argv"], plan.document["environment"]])
+    assert plan.document["secrets"][0].endswith("PLAIN")
+
+
+def test_podman_is_kept_from_passing_on_a_proxys_login(plan):
+    hosts.make(plan.host, "gfx942")
+    assert "--http-proxy=false" in plan(engine="podman", https_proxy="http://me:secret@127.0.0.1:1")
+    assert "--http-proxy=false" not in plan(engine="podman", https_proxy="http://127.0.0.1:1")

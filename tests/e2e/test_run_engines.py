@@ -164,14 +164,19 @@ def unpack_root(folder):
 NOBODY = "setpriv --reuid=65534 --regid=65534 --groups=992,993 env HOME=$PWD/home"
 
 
+def apptainer_for_nobody(folder):
+    """Commands that put Apptainer on that user's PATH. It is installed in root's home, for a path that must stay."""
+    prefix = Path(shutil.which("apptainer", path=with_apptainer(folder)["PATH"])).parents[1]
+    return f"""
+        mkdir tools; mount --bind {prefix} tools; mount -t tmpfs -o mode=755 none {Path.home()}
+        mkdir -p {prefix}; mount --bind tools {prefix}; PATH=$PATH:{prefix}/bin; install -d -o 65534 home"""
+
+
 def test_apptainer_as_an_ordinary_user(as_on_a_gpu_host):
     folder = as_on_a_gpu_host.folder
     unpack_root(folder)
-    prefix = Path(shutil.which("apptainer", path=with_apptainer(folder)["PATH"])).parents[1]
-    # That user cannot reach root's home, where it is installed for a path that must stay.
     script = f"""
-        mkdir tools; mount --bind {prefix} tools; mount -t tmpfs -o mode=755 none {Path.home()}
-        mkdir -p {prefix}; mount --bind tools {prefix}; PATH=$PATH:{prefix}/bin; install -d -o 65534 home
+        {apptainer_for_nobody(folder)}
         {NOBODY} HIP_VISIBLE_DEVICES=2 ./gfxstack run root -- sh -c '{OPENS}; echo $HIP_VISIBLE_DEVICES; ls -d host'
         {NOBODY} SLURM_JOB_ID=1 ROCR_VISIBLE_DEVICES=2 CUDA_VISIBLE_DEVICES=2 HSA_OVERRIDE_GFX_VERSION= \
             ./gfxstack run root --env 'A=x,y="$z"' --env 'MY_TOKEN=$t' -- sh -c \
@@ -182,6 +187,20 @@ def test_apptainer_as_an_ordinary_user(as_on_a_gpu_host):
 
 
 @pytest.mark.slow
+def test_a_private_run_under_apptainer_sees_neither_home_nor_tokens(as_on_a_gpu_host):
+    folder = as_on_a_gpu_host.folder
+    unpack_root(folder)
+    look = "echo ${HF_TOKEN-none} ${SLURM_JWT-none} ${SLURM_PROCID-none} $ASKED; cat ~/key key 2>/dev/null; ls /dev/kfd"
+    script = f"""
+        {apptainer_for_nobody(folder)}; echo secret >home/key; cd home
+        for job in A=1 SLURM_JOB_ID=1; do
+            {NOBODY} $job HOME=$PWD HF_TOKEN=t SLURM_JWT=t SLURM_PROCID=3 ASKED=yes \
+                ../gfxstack run ../root --private --env ASKED -- sh -c '{look}'
+        done
+    """
+    assert as_on_a_gpu_host(script).splitlines() == ["none none 3 yes", "/dev/kfd"] * 2
+
+
 def test_rootless_podman(as_on_a_gpu_host, podman, served):
     """With runc, which cannot keep groups, so the devices are open to all."""
     require("newuidmap")

@@ -1,5 +1,6 @@
 """gfxstack selftest report, on lines that the tests write."""
 
+import gzip
 import json
 
 import pytest
@@ -153,3 +154,32 @@ def test_bad_input_is_refused(gfxstack, tmp_path):
         (["lines", "--nodes", "n[1-2000]x[1-2000]"], "more than"),
     ]:
         assert complaint in gfxstack.refusal("selftest", "report", *flags)
+
+
+FAILING = json.loads(line("n9", failures=[("data", LINK, 'a "}" was changed')], checksum="00000000"))
+
+
+@pytest.mark.parametrize("label", ["", " 3: "])
+@pytest.mark.parametrize("style", [{}, {"sort_keys": True}, {"indent": 2}, {"indent": 0, "sort_keys": True}])
+def test_a_result_is_read_in_any_spacing_and_order(gfxstack, style, label):
+    rewritten = "".join(f"{label}{each}\n" for each in json.dumps(FAILING, **style).splitlines())
+    document = report(gfxstack, HEALTHY + 'some {"other output\n' + rewritten + "done }\n" + rewritten, status=1)
+    assert verdicts(document) == {"wrong": "n9", "passed": "n[1-4]"}
+    assert len(document["findings"]) == 1
+    cut = report(gfxstack, HEALTHY + rewritten[:-12], status=1)
+    assert [finding["rule"] for finding in cut["findings"]] == ["selftest-damaged-line"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", " (it is empty)"),
+        (b"srun: error\n", ""),
+        (line("n9").encode("utf-16"), " (it is in UTF-16)"),
+        (gzip.compress(line("n9").encode(), mtime=0), " (it is compressed)"),
+    ],
+)
+def test_a_file_with_no_result_is_named(gfxstack, tmp_path, data, cause):
+    (tmp_path / "n9.log").write_bytes(data)
+    document = report(gfxstack, HEALTHY, "n9.log", status=1)
+    assert said(document) == [f"error[selftest-empty-log]: there is no result in n9.log{cause}"]

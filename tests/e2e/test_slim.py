@@ -145,8 +145,7 @@ def test_only_files_that_are_sure_to_be_others_go(slim):
         "opt/rocm/share/miopen/db/gfx90a68.kdb": b"k",
         "opt/rocm/share/miopen/db/gfx1030_36.db.txt": b"k",
         "opt/rocm/share/miopen/db/gfx90a6e.kdb": Symlink("gfx90a68.kdb"),
-        "s/aiter_meta/hsa/gfx950/table.csv": b"k",
-        "app/kernels/add_gfx90a.hsaco": hip.code_object("gfx90a"),
+        "s/aiter_meta/hsa/gfx90a/fmoe/a.co": hip.code_object("gfx90a"),
         "pkg/.kpack/ops_gfx90a.kpack": kpack_archive("gfx90a", [0]),
     }
     staying = {
@@ -158,11 +157,20 @@ def test_only_files_that_are_sure_to_be_others_go(slim):
         "opt/rocm/share/miopen/db/gfx906.txt": b"has another name",
         "opt/rocm/share/miopen/db/all.txt": HardLink("opt/rocm/share/miopen/db/gfx906.txt"),
         "opt/rocm-gfx90a/share/miopen/db/shared.txt": b"k",
+        "opt/rocm/share/miopen/db/gfx908.tn.model": b"the default for every GPU that has none",
+        "opt/rocm/share/miopen/db/gfx906_60.db": b"reached through a link of the user's",
+        "home/gfx906.db": Symlink("/opt/rocm/share/miopen/db/gfx906_60.db"),
+        "s/aiter_meta/hsa/gfx90a/fmoe/table.csv": b"aiter generates its headers from every GPU's tables",
         "home/notes-gfx90a.txt": b"mine",
+        "home/TensileLibrary_lazy_gfx90a.dat": b"in no library's folder",
+        "home/gfx90a/model.safetensors": b"beside it",
+        f"{DATA}/results_gfx90a.csv": b"in a library's folder, but of no kind that it reads",
+        "home/ops_gfx90a.kpack": kpack_archive("gfx90a", [0]),
+        "app/kernels/add_gfx90a.hsaco": hip.code_object("gfx90a"),
         "app/kernels/add_gfx942.hsaco": hip.code_object("gfx942"),
         "app/alone/mul_gfx90a.hsaco": hip.code_object("gfx90a"),
         "app/libother.so": hip.library("gfx90a", "gfx906"),
-        "app/libcut.so": hip.library(*GPUS)[:9000],
+        "app/tests/libcut.so": hip.library(*GPUS)[:9000],
         "pkg/lib/libops.so": kpack_library(1),
         "pkg/.kpack/ops_gfx942.kpack": kpack_archive("gfx942", [0]),
     }
@@ -172,8 +180,11 @@ def test_only_files_that_are_sure_to_be_others_go(slim):
     assert {file["path"]: file["reason"].split(":")[0] for file in slim.report["unchanged"]} == {
         "/app/alone/mul_gfx90a.hsaco": "it has no code for the chosen GPUs",
         "/app/libother.so": "it has no code for the chosen GPUs",
-        "/app/libcut.so": "it cannot be read",
+        "/app/kernels/add_gfx90a.hsaco": "it has no code for the chosen GPUs",
+        "/home/ops_gfx90a.kpack": "it has no code for the chosen GPUs",
+        "/app/tests/libcut.so": "it cannot be read",
     }
+    assert [file["path"] for file in slim.report["dropped"]] == sorted(f"/{name}" for name in going)
     assert "is already missing" in slim.report["warnings"][0]
 
 
@@ -227,7 +238,7 @@ def test_a_wheel_becomes_a_wheel_that_installs(gfxstack, tmp_path):
     files = {
         "ops-1.2.data/platlib/ops/libops.so": hip.library(*GPUS),
         "ops/é.py": b"",
-        **tensile("ops/library", "gfx90a"),
+        **tensile("ops/rocblas/library", "gfx90a"),
         "ops-1.2.dist-info/METADATA": b"Metadata-Version: 2.1\nName: ops\nVersion: 1.2\n",
         "ops-1.2.dist-info/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n",
     }

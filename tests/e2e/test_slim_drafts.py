@@ -58,7 +58,7 @@ def test_a_usual_layer_is_read_once(reads, flags):
         "usr/lib/libother.so": large_library(hip.compile_hip("gfx90a", "gfx1100")),
         "usr/lib/libown.so": large_library(hip.compile_hip("gfx942")),
         "opt/rocm/lib/llvm/libomptarget-gfx90a.bc": noise(LARGE),
-        f"{DATA}/table_gfx942.dat": noise(LARGE, 2),
+        f"{DATA}/TensileLibrary_gfx942.dat": noise(LARGE, 2),
         "data/a": noise(3_000_000, 3) + bytes(33 << 20),
         "data/empty": b"",
         "data/b": noise(LARGE, 4),
@@ -66,14 +66,14 @@ def test_a_usual_layer_is_read_once(reads, flags):
     false_magic = hip.with_sections(a_text=hip.PLAIN_MAGIC + bytes(64))
     changing = {
         "var/lib/status": noise(LARGE, 5),
-        f"{DATA}/table_gfx90a.dat": noise(LARGE, 6),
+        f"{DATA}/TensileLibrary_gfx90a.dat": noise(LARGE, 6),
         "usr/lib/libops.so": large_library(false_magic, hip.compile_hip(*GPUS)),
         "app/loose.co": hip.bundle(*GPUS) + bytes(LARGE),
     }
     lower = rocblas() | changing | staying | {"data/same": HardLink("data/b")}
     assert reads(lower, {"var/lib/status": b"new"}, flags=flags)[0] == 1
     assert staying.items() <= reads.files.items() and reads.files["var/lib/status"] == b"new"
-    assert f"{DATA}/table_gfx90a.dat" not in reads.files
+    assert f"{DATA}/TensileLibrary_gfx90a.dat" not in reads.files
     for name in ("usr/lib/libops.so", "app/loose.co"):
         assert (len(reads.files[name]) < len(changing[name])) == ("--data-only" not in flags)
 
@@ -107,11 +107,10 @@ def test_a_gpu_that_may_need_an_override_is_guessed_right(tmp_path, reads, targe
 
 
 def test_a_file_that_only_looks_like_others_data_is_fetched_again(reads):
-    files = {"home/library/notes-gfx90a.txt": noise(LARGE), "lib.so": large_library()}
+    namesake = f"{DATA}/TensileLibrary_gfx90a.dat"
+    files = {namesake: noise(LARGE), "app/table": images.Symlink(f"/{namesake}"), "lib.so": large_library()}
     assert reads(files) == [2]
-    assert reads.files["home/library/notes-gfx90a.txt"] == noise(LARGE) and len(reads.files["lib.so"]) < len(
-        large_library()
-    )
+    assert reads.files[namesake] == noise(LARGE) and len(reads.files["lib.so"]) < len(large_library())
 
 
 def test_code_that_the_images_override_needs_is_not_lost_to_a_guess(tmp_path, reads):

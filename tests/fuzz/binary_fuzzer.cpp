@@ -16,7 +16,7 @@ std::optional<std::string> facts_of(util::Bytes bytes, bool streamed) try {
   util::Input input(util::stream_of([&] { return whole.take(1021); }));
   util::Packer packer;
   packer.put(binary::read_binary({input, bytes.size(), streamed ? nullptr : util::source_of(bytes)},
-                                 {kTable, bytes.size() % 2 == 0}));
+                                 {kTable, static_cast<binary::Reading>(bytes.size() % 3)}));
   return packer.take();
 } catch (const util::FormatError&) {
   return std::nullopt;

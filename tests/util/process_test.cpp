@@ -47,7 +47,7 @@ TEST(Process, OneThatTidiesOnlyAfterAFailureGetsToDoSo) {
 TEST(PendingOutput, LeavesNothingUnlessCommitted) {
   const ScratchFolder folder;
   write_file(PendingOutput(folder.path() / "result").path(), "half");
-  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  for (const Path& left : std::filesystem::directory_iterator(folder.path())) EXPECT_EQ(left.filename(), ".lock");
   write_file_atomically(folder.path() / "result", "whole");
   EXPECT_EQ(read_file(folder.path() / "result"), "whole");
 }
