@@ -6,10 +6,9 @@
 
 #include "binary/bundle_headers.hpp"
 #include "binary/code_object.hpp"
-#include "codec/compress.hpp"
 #include "codec/decompress.hpp"
+#include "codec/window.hpp"
 #include "gpu/target_text.hpp"
-#include "util/budget.hpp"
 
 namespace gfxstack::binary {
 namespace {
@@ -116,21 +115,20 @@ Bundle read_uncompressed(Input& input, Container container, const Layout& layout
   return bundle;
 }
 
-// The decoder of a bundle needs its whole window, and several layers are read at once.
-util::Budget& memory_for_inflating() {
-  static util::Budget budget(2 * codec::kFrameWindow);
-  return budget;
-}
+// A smaller bundle gets its window from the heap, and so never waits for one.
+constexpr std::uint64_t kLargestSmallBundle = util::kMiB;
 
 Bundle read_compressed(Input& input, std::uint64_t room, const ReadOptions& options) {
   const auto [version, compression, size, total, inflated_size] = peek_compressed_header(input, room);
   const std::uint64_t start = input.position();
   input.consume(size);
   const bool is_whole = options.reading != Reading::quick;
-  const util::Budget::Share window(memory_for_inflating(), is_whole ? std::min(inflated_size, codec::kFrameWindow) : 0);
+  std::optional<codec::Window> window;
+  if (is_whole && inflated_size > kLargestSmallBundle) window.emplace();
   // Version 1 does not give its size, so the decoder must stop the input itself at the end of the frame.
   Input sized(util::next_bytes(input, total - size));
-  Input inflated(util::buffered(codec::decompress(version == 1 ? input : sized, compression, codec::Frames::one)));
+  Input inflated(util::buffered(codec::decompress(version == 1 ? input : sized, compression, codec::Frames::one,
+                                                  window ? window->memory() : std::span<char>())));
   Bundle bundle{.container = Container::compressed, .format_version = version};
   const Layout layout = peek_plain_layout(inflated, inflated_size);
   bundle.entries = read_entries(inflated, layout.entries, is_whole ? kMostEntries : 1, options);

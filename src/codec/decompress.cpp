@@ -4,9 +4,11 @@
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zlib.h>
+#define ZSTD_STATIC_LINKING_ONLY  // for ZSTD_customMem
 #include <zstd.h>
 
 #include <algorithm>
+#include <new>
 
 namespace gfxstack::codec {
 namespace {
@@ -129,10 +131,19 @@ class Zlib final : public Decoder {
 
 class Zstd final : public Decoder {
  public:
-  using Decoder::Decoder;
+  Zstd(util::Input& input, Frames frames, std::span<char> window)
+      : Decoder(input, frames, "zstd"), window_(window), state_(ZSTD_createDCtx_advanced({allocate, release, this})) {}
   ~Zstd() override { ZSTD_freeDCtx(state_); }
 
  private:
+  // The library has two allocations at most: its state, which is small, and then its window.
+  static void* allocate(void* self, std::size_t size) {
+    const std::span<char> window = static_cast<Zstd*>(self)->window_;
+    return size > util::kMiB && size <= window.size() ? window.data() : ::operator new(size, std::nothrow);
+  }
+  static void release(void* self, void* memory) {
+    if (memory != static_cast<Zstd*>(self)->window_.data()) ::operator delete(memory);
+  }
   void start_frame() override {
     if (state_ == nullptr) throw std::bad_alloc();
     ZSTD_DCtx_setParameter(state_, ZSTD_d_windowLogMax, kWindowLogLimit);
@@ -146,7 +157,8 @@ class Zstd final : public Decoder {
     return {in.pos, out.pos, status == 0};
   }
 
-  ZSTD_DCtx* state_ = ZSTD_createDCtx();
+  std::span<char> window_;
+  ZSTD_DCtx* state_;
 };
 
 class Xz final : public Decoder {
@@ -208,14 +220,15 @@ Compression sniff_compression(Bytes head) {
   return Compression::none;
 }
 
-std::unique_ptr<util::Producer> decompress(util::Input& input, Compression compression, Frames frames) {
+std::unique_ptr<util::Producer> decompress(util::Input& input, Compression compression, Frames frames,
+                                           std::span<char> window) {
   switch (compression) {
     case Compression::gzip:
       return std::make_unique<Gzip>(input, frames, "gzip");
     case Compression::zlib:
       return std::make_unique<Zlib>(input, frames, "zlib");
     case Compression::zstd:
-      return std::make_unique<Zstd>(input, frames, "zstd");
+      return std::make_unique<Zstd>(input, frames, window);
     case Compression::xz:
       return std::make_unique<Xz>(input, frames, "xz");
     case Compression::bzip2:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "util/stream.hpp"
 
@@ -14,7 +15,8 @@ Compression sniff_compression(util::Bytes head);
 enum class Frames { one, all };
 
 // Inflates from `input`, which must outlive the result and is consumed exactly as far as the data goes.
-// Damaged or truncated data is a FormatError.
-std::unique_ptr<util::Producer> decompress(util::Input& input, Compression compression, Frames frames = Frames::all);
+// Damaged or truncated data is a FormatError. A zstd decoder keeps its window in `window` if it fits there.
+std::unique_ptr<util::Producer> decompress(util::Input& input, Compression compression, Frames frames = Frames::all,
+                                           std::span<char> window = {});
 
 }  // namespace gfxstack::codec

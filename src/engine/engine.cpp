@@ -92,6 +92,11 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   // An attestation would turn the image into an index of two.
   invocation.environment["BUILDX_NO_DEFAULT_ATTESTATIONS"] = "1";
   if (job.has_mounts) invocation.environment["DOCKER_BUILDKIT"] = "1";
+  if (!is_docker() && remotes_.has_insecure_cache()) {
+    const util::Path conf = job.id_file.parent_path() / "registries.conf";
+    util::write_file(conf, registries_conf(remotes_));
+    invocation.environment["CONTAINERS_REGISTRIES_CONF"] = conf;
+  }
   return util::run_by_line(invocation, on_line);
 }
 

@@ -1,5 +1,10 @@
 #include "engine/remote_flags.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -64,10 +69,26 @@ std::vector<std::string> build_command(const std::string& engine, const Remotes&
   std::vector<std::string> argv{engine, "build", "--layers"};
   if (remotes.cache_from) argv.push_back("--cache-from=" + remotes.cache_from->repository);
   if (remotes.cache_to && job.exports_cache) argv.push_back("--cache-to=" + remotes.cache_to->repository);
-  if (remotes.has_insecure_cache()) argv.emplace_back("--tls-verify=false");
   if (remotes.has_cache() && !remotes.certificate_folder.empty())
     argv.push_back("--cert-dir=" + remotes.certificate_folder.string());
   return argv;
+}
+
+std::string registries_conf(const Remotes& remotes) {
+  // These are the places that the engines read, of which the first that exists replaces the others.
+  const std::array<util::Path, 3> places{
+      util::environment_variable("CONTAINERS_REGISTRIES_CONF").value_or(""),
+      util::environment_variable("HOME").value_or("") + "/.config/containers/registries.conf",
+      "/etc/containers/registries.conf"};
+  std::error_code unreadable;
+  const auto* const own =
+      std::ranges::find_if(places, [&](const util::Path& place) { return exists(place, unreadable); });
+  std::string text = own == places.end() ? "" : util::read_file(*own);
+  for (const std::optional<RegistryName>& cache : {remotes.cache_from, remotes.cache_to})
+    if (cache && cache->is_insecure)
+      text += fmt::format("\n[[registry]]\nlocation = \"{}\"\ninsecure = true\n",
+                          cache->repository.substr(0, cache->repository.find('/')));
+  return text;
 }
 
 }  // namespace gfxstack::engine

@@ -15,4 +15,8 @@ void require_remotes(const std::string& engine, const Remotes& remotes);
 // The start of the command that builds, up to the flags that all engines share.
 std::vector<std::string> build_command(const std::string& engine, const Remotes& remotes, const BuildJob& job);
 
+// Returns this machine's registries.conf, with an entry added for each cache server that has no TLS. Buildah's and
+// Podman's own option for that would turn off verification for every registry in the build.
+std::string registries_conf(const Remotes& remotes);
+
 }  // namespace gfxstack::engine

@@ -64,10 +64,12 @@ Model from_config(const Config& config, const std::vector<Tensor>& tensors) {
   Model model{.shape = config.shape, .storage = config.storage};
   model.parameters = described + config.other_parameters.value_or(0);
   const Count held = tensors.empty() ? 0 : weigh(tensors, model);
+  if (tensors.empty() && !config.other_parameters) {
+    throw util::Error("the model has a vision tower or another part whose size does not follow from its config.json",
+                      "name the folder that also has its safetensors, or its name on Hugging Face");
+  }
   if (tensors.empty() || config.storage.is_quantised) {
-    if (!config.other_parameters)
-      model.notes.push_back(fmt::format("only the text model is in the count of parameters{}",
-                                        tensors.empty() ? " and the weights" : ""));
+    if (!config.other_parameters) model.notes.emplace_back("only the text model is in the count of parameters");
   } else {
     if (config.other_parameters && std::max(held, model.parameters) - std::min(held, model.parameters) > held / 100)
       model.notes.push_back(

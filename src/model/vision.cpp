@@ -10,6 +10,7 @@ using util::Value;
 constexpr Count kLargestImage = 1U << 14U;
 
 struct Tower {
+  Tower() = default;
   Tower(const Value& config, Count usual_hidden, Count usual_layers, Count usual_patch) {
     const Settings settings({&config});
     hidden = settings.number({"hidden_size"}, kLargestHidden, usual_hidden);
@@ -59,6 +60,35 @@ Count mistral3(const Value& config, Count text_hidden) {
          projector(pixtral, text_hidden, config["multimodal_projector_bias"].flag());
 }
 
+// Two layers with biases, from several neighbouring patches to one token.
+Count patch_merger(Count merged, Count text_hidden) { return (merged + 1) * (merged + text_hidden); }
+
+Count qwen3_vl(const Value& config, Count text_hidden) {
+  const Value& vision = config["vision_config"];
+  const Settings settings({&vision});
+  Tower tower(vision, 1152, 27, 16);
+  tower.layers = settings.number({"depth"}, kMostLayers, 27);
+  const Count side = settings.number({"spatial_merge_size"}, 16, 2);
+  const Count merged = side * side * tower.hidden;
+  const Count deep_mergers = vision["deepstack_visual_indexes"].array().size();
+  return tower.patch_embedding * settings.number({"temporal_patch_size"}, 16, 2) +
+         tower.hidden * (settings.number({"num_position_embeddings"}, 1U << 20U, 2304) + 3) + tower.biased_layers() +
+         patch_merger(merged, text_hidden) + deep_mergers * (2 * merged + patch_merger(merged, text_hidden));
+}
+
+Count kimi_k25(const Value& config, Count text_hidden) {
+  const Settings settings({&config["vision_config"]});
+  Tower tower;
+  tower.hidden = settings.number({"vt_hidden_size"}, kLargestHidden, 1152);
+  tower.width = settings.number({"vt_intermediate_size"}, kLargestWidth, 4304);
+  tower.layers = settings.number({"vt_num_hidden_layers"}, kMostLayers, 27);
+  const Count patch = settings.number({"patch_size"}, 256, 14);
+  const Count positions = settings.number({"init_pos_emb_height"}, kLargestImage, 64) *
+                          settings.number({"init_pos_emb_width"}, kLargestImage, 64);
+  return tower.hidden * (3 * patch * patch + positions + 5) + tower.biased_layers() +
+         patch_merger(4 * tower.hidden, text_hidden);
+}
+
 }  // namespace
 
 std::optional<Count> vision_parameters(const Value& config, Count text_hidden) {
@@ -67,6 +97,8 @@ std::optional<Count> vision_parameters(const Value& config, Count text_hidden) {
   if (type == "gemma3") return gemma3(config, text_hidden);
   if (type == "llava" && tower == "clip_vision_model") return llava(config, text_hidden);
   if (type == "mistral3" && tower == "pixtral") return mistral3(config, text_hidden);
+  if (type == "qwen3_vl" || type == "qwen3_vl_moe") return qwen3_vl(config, text_hidden);
+  if (type == "kimi_k25") return kimi_k25(config, text_hidden);
   return std::nullopt;
 }
 

@@ -7,7 +7,8 @@
 
 namespace gfxstack::model {
 
-// Of the tower and its projector into a text model of that hidden size, for Gemma 3, LLaVA and Mistral 3.
+// Counts the parameters of the vision tower and of its projector into the text model. Returns nothing for a type of
+// model whose tower is not known.
 std::optional<Count> vision_parameters(const util::Value& config, Count text_hidden);
 
 }  // namespace gfxstack::model

@@ -54,13 +54,14 @@ std::optional<Python> read_python(const Field& root, const util::Path& folder, L
   if (!table.is_set() && !root["conda"].is_set()) return std::nullopt;
   table.allow_only({"version", "prefix", "packages", "requirements", "constraints", "overrides", "exclude", "index",
                     "extra_indexes", "find_links", "torch_index", "torch_range", "torch_from", "bytecode"});
-  Python python{.version = table["version"].version("3.12"),
-                .exclude = table["exclude"].items_that(is_project_pattern, kOneName),
-                .index = read_address(table["index"], logins),
-                .extra_indexes = read_addresses(table["extra_indexes"], logins),
-                .find_links = read_addresses(table["find_links"], logins),
-                .torch_index = read_address(table["torch_index"], logins),
-                .bytecode = table["bytecode"].flag()};
+  Python python;
+  python.version = table["version"].version("3.12");
+  python.exclude = table["exclude"].items_that(is_project_pattern, kOneName);
+  python.index = read_address(table["index"], logins);
+  python.extra_indexes = read_addresses(table["extra_indexes"], logins);
+  python.find_links = read_addresses(table["find_links"], logins);
+  python.torch_index = read_address(table["torch_index"], logins);
+  python.bytecode = table["bytecode"].flag();
   if (const util::Version version(python.version); !version.empty()) {
     if (version.part(0) != 3 || version.part(1) < 8 || version.major_minor() != python.version)
       table["version"].refuse_value("cannot be " + python.version, "name a series from 3.8 on, such as \"3.12\"");

@@ -81,11 +81,7 @@ void provide_base(const Plan& plan, const util::Path& context, const std::option
 
 StageBuilder::StageBuilder(const Plan& plan, const engine::Engine& engine, engine::BuildJob job,
                            engine::Isolation isolation, const BuildLog& log)
-    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log), isolation_(std::move(isolation)) {
-  if (engine.name() != "docker" && engine.remotes().has_insecure_cache())
-    log.note("the cache needs no TLS, so " + engine.name() +
-             " verifies no registry in this build, the base's included");
-}
+    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log), isolation_(std::move(isolation)) {}
 
 std::string StageBuilder::activity_of(std::string_view stage) const {
   const auto found = std::ranges::find(plan_.stages, stage, &Stage::name);

@@ -41,9 +41,11 @@ const Object* Process::find(std::string_view name) const {
   return found == by_name.end() ? nullptr : &objects[found->second];
 }
 
-Loader::Loader(const inventory::Tree& tree, const Variables& variables, std::vector<const Node*> script_folders)
+Loader::Loader(const inventory::Tree& tree, const Variables& variables, const Node& start_folder,
+               std::vector<const Node*> script_folders)
     : tree_(tree),
       variables_(variables),
+      start_folder_(start_folder.path()),
       script_folders_(std::move(script_folders)),
       default_folders_(default_folders_of(tree)) {
   if (const Node* cache = tree.find("/etc/ld.so.cache"))
@@ -65,13 +67,15 @@ std::vector<std::string> Loader::expand(std::string_view list, const Node* origi
                                                                 {"LIB", default_folders_[0].substr(1)},
                                                                 {"PLATFORM", "x86_64"}};
   std::vector<std::string> folders;
-  for (const std::string_view element : util::split(list, ":")) {
-    std::string folder(element);
+  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
+    const std::size_t end = std::min(list.find(':', start), list.size());
+    std::string folder(list.substr(start, end - start));
+    start = end + 1;
     for (const auto& [token, value] : tokens)
       if (util::contains(folder, "$"))
         folder = util::replace_all(util::replace_all(folder, "${" + token + "}", value), "$" + token, value);
-    // The others depend on the folder in which the program is started.
-    if (folder.starts_with('/')) folders.push_back(std::move(folder));
+    // An empty element is the current folder. Some images find their libraries only through one.
+    folders.push_back(folder.starts_with('/') ? std::move(folder) : start_folder_ + "/" + folder);
   }
   return folders;
 }

@@ -54,9 +54,10 @@ struct Process {
 
 class Loader {
  public:
-  // `script_folders` are those that a start-up script adds to the library path. Whether that line of the script runs is
-  // not known, so they are searched last.
-  Loader(const inventory::Tree& tree, const Variables& variables, std::vector<const Node*> script_folders = {});
+  // Relative search paths start from `start_folder`. `script_folders` are those that a start-up script adds to the
+  // library path. Whether that line of the script runs is not known, so they are searched last.
+  Loader(const inventory::Tree& tree, const Variables& variables, const Node& start_folder,
+         std::vector<const Node*> script_folders);
 
   // Whether the tree has a C library, and so can be expected to have all else that its programs need.
   bool has_libc() const { return libc_ != nullptr; }
@@ -90,6 +91,7 @@ class Loader {
 
   const inventory::Tree& tree_;
   const Variables& variables_;
+  std::string start_folder_;
   std::vector<const Node*> script_folders_;
   std::vector<std::string> default_folders_;
   std::multimap<std::string_view, std::string_view> cache_;

@@ -16,7 +16,7 @@ struct System {
       : inventory(taken),
         variables(taken.artifact().config.environment, given_variables),
         startup(read_startup(taken, variables, command)),
-        loader(taken.tree(), variables, startup.library_folders),
+        loader(taken.tree(), variables, *startup.folder, startup.library_folders),
         environments(find_environments(taken, variables)) {
     for (const Environment& environment : environments)
       for (const Node* folder : environment.import_folders) first_importer_.emplace(folder, &environment);

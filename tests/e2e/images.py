@@ -79,14 +79,29 @@ class Layout:
         self.blob_path(digest_of(data)).write_bytes(data)
         return {"mediaType": media_type, "digest": digest_of(data), "size": len(data)}
 
-    def image(self, layers, labels=None, env=None, user="", steps=None, architecture="amd64", compress=gzip.compress):
+    def image(
+        self,
+        layers,
+        labels=None,
+        env=None,
+        user="",
+        steps=None,
+        architecture="amd64",
+        compress=gzip.compress,
+        workdir="",
+    ):
         """Stores an image and returns its descriptor. A layer is a mapping for tar(), or a tar's bytes."""
         tars = [layer if isinstance(layer, bytes) else tar(layer) for layer in layers]
         steps = steps or [f"/bin/sh -c step {number}" for number in range(1, len(tars) + 1)]
         config = {
             "architecture": architecture,
             "os": "linux",
-            "config": {"Labels": labels, "User": user, "Env": [f"{k}={v}" for k, v in (env or {}).items()]},
+            "config": {
+                "Labels": labels,
+                "User": user,
+                "WorkingDir": workdir,
+                "Env": [f"{k}={v}" for k, v in (env or {}).items()],
+            },
             "rootfs": {"type": "layers", "diff_ids": [digest_of(each) for each in tars]},
             "history": [{"created_by": step} for step in steps],
         }

@@ -41,3 +41,14 @@ def test_a_list_that_is_not_understood_gives_no_answer(gfxstack, quantization):
 def test_pythons_constants_are_read(gfxstack):
     constants = {"limits": [float("inf"), float("-inf"), float("nan")], "note": 'a " NaN'}
     assert gfxstack.fit(model(gfxstack, {}, **constants)) == gfxstack.fit(model(gfxstack, {}))
+
+
+def test_a_vision_tower_is_counted_or_the_model_is_refused(gfxstack):
+    text = {"model_type": "qwen3_vl_text", "hidden_size": 2048, "intermediate_size": 6144, "num_hidden_layers": 28}
+    text |= {"num_attention_heads": 16, "num_key_value_heads": 8, "head_dim": 128, "vocab_size": 151936}
+    tower = {"depth": 24, "hidden_size": 1024, "intermediate_size": 4096, "deepstack_visual_indexes": [5, 11, 17]}
+    config = {"model_type": "qwen3_vl", "text_config": text, "vision_config": tower, "tie_word_embeddings": True}
+    # Qwen3-VL-2B-Instruct has this shape, and its checkpoint has this many parameters.
+    assert gfxstack.fit(models.folder(gfxstack.folder / "known", config))["parameters"] == 2_127_532_032
+    unknown = models.folder(gfxstack.folder / "unknown", config | {"model_type": "other_vl"})
+    assert "vision tower" in gfxstack.refusal("fit", unknown, "--gpu", "mi300x")

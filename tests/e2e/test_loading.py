@@ -53,6 +53,15 @@ def test_an_rpath_is_handed_down_and_a_runpath_is_not(judge):
     assert "/opt/app/lib/liba.so needs libb.so" in problem
 
 
+@pytest.mark.parametrize(("path", "workdir"), [("lib", "/opt/app"), (".", "/opt/app/lib"), ("/a:", "/opt/app/lib")])
+def test_a_relative_search_path_starts_from_the_working_folder(judge, path, workdir):
+    library = {"opt/app/lib/liba.so": elf("liba.so")}
+    for flags, env in [(runpath(path), {}), ((), {"LD_LIBRARY_PATH": path})]:
+        files = app("liba.so", flags=flags) | library
+        assert not [problem for problem in judge(files, env=env, workdir=workdir) if problem.startswith("error")]
+        assert "error[library-not-found]" in "".join(judge(files, env=env, workdir="/opt"))
+
+
 def test_only_the_gpu_stack_is_judged_and_plug_ins_are_optional(judge):
     files = app() | {"usr/bin/editor": elf(needs=["libgtk.so.4"], program=True)}
     files[f"{LIB}/ucx/libuct_rocm.so"] = elf(needs=["libhsa-runtime64.so.1"])

@@ -61,6 +61,11 @@ def test_a_remote_builder_serves_a_docker_with_the_older_store(gfxstack, tmp_pat
     assert "build-component" in docker("buildx", "du", "--verbose", "--builder", builder)
 
 
+def test_a_cache_without_tls_does_not_excuse_another_registry(gfxstack, tmp_path, buildah, served_base, cache):
+    write_prebuilt_spec(tmp_path, served_base.replace("127.0.0.1", "localhost"))
+    assert "HTTP response to HTTPS client" in build(gfxstack, buildah, "--cache-from", cache, status=2).stderr
+
+
 def test_buildah_takes_no_tag_for_a_cache(gfxstack, tmp_path, buildah, cache):
     write_spec(tmp_path)
     assert f"help: write {cache}\n" in build(gfxstack, buildah, "--cache-to", f"{cache}:1", status=2).stderr
