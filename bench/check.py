@@ -94,6 +94,10 @@ def scaling() -> None:
     for name, small, large in [
         ("ten times the bytes", inputs.copies_of_rocrand(2), inputs.copies_of_rocrand(20)),
         ("a million files, against 100,000", inputs.many_files(100_000), inputs.many_files(1_000_000)),
+        *(
+            (f"40,000 {kind}, against 4,000", inputs.many_things(kind, 4_000), inputs.many_things(kind, 40_000))
+            for kind in ("packages", "libraries", "findings", "links")
+        ),
     ]:
         few, many = side_by_side(check(small, "--no-cache"), check(large, "--no-cache"))
         ratio = many.seconds / few.seconds

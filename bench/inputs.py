@@ -1,11 +1,12 @@
 """The images that the benchmarks read. Each is made once, under the cache folder."""
 
 import hashlib
+import io
 import json
 import shutil
 import subprocess
 import tarfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import debian
@@ -111,6 +112,57 @@ def many_files(count: int) -> Path:
         return ["cat files.tar"]
 
     return write_image(f"files-{count}", layers)
+
+
+def _files_image(name: str, members: Callable[[Path], Iterator[tuple[str, bytes | str]]]) -> Path:
+    """One layer of the paths that `members` yields, each with its content or, as a string, a link's target."""
+
+    def layers(scratch: Path) -> list[str]:
+        with tarfile.open(scratch / "files.tar", "w") as archive:
+            for path, content in members(scratch):
+                member = tarfile.TarInfo(path)
+                if isinstance(content, str):
+                    member.type, member.linkname = tarfile.SYMTYPE, content
+                    archive.addfile(member)
+                else:
+                    member.size, member.mode = len(content), 0o755
+                    archive.addfile(member, io.BytesIO(content))
+        return ["cat files.tar"]
+
+    return write_image(name, layers)
+
+
+def _library_maker(scratch: Path) -> Callable[[int, int], bytes]:
+    """Returns a function that gives libN.so, which needs HIP and libM.so, for numbers of six digits."""
+    link = ["cc", "-shared", "-nostdlib", "-s", "-Wl,--no-as-needed,-z,noseparate-code,-z,norelro", "-xc", "/dev/null"]
+    needs = ["libamdhip64.so.7", "libNEEDED.so"]
+    for name, more in [*((each, []) for each in needs), ("libITSELF.so", ["-xnone", *needs])]:
+        subprocess.run([*link, *more, f"-Wl,-soname,{name}", "-o", name], cwd=scratch, check=True)
+    template = (scratch / "libITSELF.so").read_bytes()
+    return lambda own, needed: template.replace(b"ITSELF", b"%06d" % own).replace(b"NEEDED", b"%06d" % needed)
+
+
+def many_things(kind: str, count: int) -> Path:
+    """An image with that many packages, libraries, findings (each a missing library) or symbolic links."""
+
+    def members(scratch: Path) -> Iterator[tuple[str, bytes | str]]:
+        library = _library_maker(scratch)
+        yield "usr/lib/libc.so.6", library(0, 0)
+        yield "usr/lib/libamdhip64.so.7", (scratch / "libamdhip64.so.7").read_bytes()
+        for number in range(count):
+            if kind == "packages":
+                site = "opt/venv/lib/python3.12/site-packages"
+                info = f"{site}/p{number}-1.0.dist-info"
+                yield f"{site}/p{number}/_C.so", library(0, 0)
+                yield f"{info}/RECORD", f"p{number}/_C.so,,\n".encode()
+                yield f"{info}/METADATA", f"Name: p{number}\nVersion: 1.0\nRequires-Dist: p{number // 2}\n".encode()
+            elif kind == "links":
+                yield f"usr/lib/lib{number:06}.so", f"lib{number // 2:06}.so" if number else "libc.so.6"
+            else:
+                needed = number // 2 if kind == "libraries" else count + number
+                yield f"usr/lib/lib{number:06}.so", library(number, needed)
+
+    return _files_image(f"{kind}-{count}", members)
 
 
 def copies_of_rocrand(count: int) -> Path:
