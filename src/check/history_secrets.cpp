@@ -1,11 +1,25 @@
 #include "check/history_secrets.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "image/manifest.hpp"
 #include "recipe/recipe.hpp"
+#include "util/text.hpp"
 
 namespace gfxstack::check {
+
+namespace {
+
+// Engines record a step as "|2 A=1 B=2 /bin/sh -c COMMAND", with the values of all its build arguments.
+bool lists_private_argument(std::string_view step, const catalogue::Secrets& secrets) {
+  if (!step.starts_with('|') && !step.starts_with("RUN |")) return false;
+  return std::ranges::any_of(util::split(step.substr(0, step.find(" -c ")), " "), [&](std::string_view word) {
+    return util::contains(word, "=") && !secrets.is_public_argument(word.substr(0, word.find('=')));
+  });
+}
+
+}  // namespace
 
 void hide_secrets_of_history(const std::vector<std::string>& history, const catalogue::Secrets& secrets,
                              report::CheckReport& report) {
@@ -24,8 +38,7 @@ void hide_secrets_of_history(const std::vector<std::string>& history, const cata
   std::map<std::string, std::string> masked_steps;
   const auto hide_in_step = [&](std::string& step) {
     const auto [entry, is_new] = masked_steps.try_emplace(step);
-    const bool lists_arguments = step.starts_with('|') || step.starts_with("RUN |");
-    if (is_new) entry->second = mask.apply(lists_arguments ? image::step_text(step) : step);
+    if (is_new) entry->second = mask.apply(lists_private_argument(step, secrets) ? image::step_text(step) : step);
     step = entry->second;
   };
   for (report::LayerSize& layer : report.size.layers) hide_in_step(layer.step);

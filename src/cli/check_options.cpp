@@ -83,12 +83,13 @@ spec::CheckSettings load_config(const Arguments& arguments) {
 }
 
 check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings, bool takes_bare_names) {
-  check::Request request{.data = arguments.data(),
-                         .reading = reading_of(arguments),
-                         .site = arguments.one("--site").value_or(settings.site),
-                         .provided = settings.provided,
-                         .require = settings.require,
-                         .forbid = settings.forbid};
+  check::Request request;
+  request.data = arguments.data();
+  request.reading = reading_of(arguments);
+  request.site = arguments.one("--site").value_or(settings.site);
+  request.provided = settings.provided;
+  request.require = settings.require;
+  request.forbid = settings.forbid;
   request.gpus = named_gpus(arguments);
   request.open = open_options(arguments);
   request.open.platform = arguments.one("--platform").value_or("");

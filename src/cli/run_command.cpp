@@ -154,7 +154,9 @@ int start_here(const launch::Runnable& runnable, launch::Order order, const Argu
 }
 
 int print_manifest(const launch::Runnable& runnable, launch::Order order, const Arguments& arguments) {
-  launch::Deployment deployment{.gpus = named_gpus(arguments), .count = wish_of(arguments).count.value_or(1)};
+  launch::Deployment deployment;
+  deployment.gpus = named_gpus(arguments);
+  deployment.count = wish_of(arguments).count.value_or(1);
   check::Request request = scan_request(arguments, order);
   std::string user = order.user;
   if (const Scan image = scan(runnable, request, arguments)) {

@@ -13,7 +13,8 @@ TEST(Broken, NoRulesErrorLeavesAGpuCovered) {
   for (const Rule* rule : all_rules()) {
     const report::CheckReport report = judge_example("gpu gfx942\n/opt/good code=gfx942\n" + std::string(rule->bad));
     if (!report::fails(report.findings)) continue;
-    const bool is_served = std::ranges::all_of(report.gpus, [](const report::GpuVerdict& gpu) { return gpu.verdict() >= report::Support::partial; });
+    const bool is_served = std::ranges::all_of(
+        report.gpus, [](const report::GpuVerdict& gpu) { return gpu.verdict() >= report::Support::partial; });
     EXPECT_EQ(is_served, rule->effect == Effect::breaks_policy) << rule->id;
   }
 }

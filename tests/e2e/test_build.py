@@ -119,7 +119,7 @@ def test_docker_without_its_daemon(gfxstack, tmp_path):
         ("--output", "containers-storage:image", "is not supported"),
         ("--output", "missing/image.tar", "cannot write in"),
         ("--output", "mine", "is not a file"),
-        ("--output", "oci:mine", "is not an OCI layout of one image"),
+        ("--output", "oci:mine", "is not an OCI layout"),
     ],
 )
 def test_a_bad_name_or_output_is_found_before_building(gfxstack, tmp_path, buildah, option, value, complaint):

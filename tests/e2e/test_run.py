@@ -136,7 +136,7 @@ def test_an_image_with_only_hip_or_with_a_safe_override_starts(gfxstack, plan):
 @pytest.mark.parametrize("engine", ["docker", "apptainer"])
 def test_secrets_are_on_no_command_line(plan, engine):
     hosts.make(plan.host, "gfx942")
-    given = ["--env", "my_api_key=hunter2", "--env", "DB=pg://u:hunter2@db", "--env", "OWN"]
+    given = ["--env", "my_api_key=hunter2", "--env", "DB=pg://u:hunter2@db", "--env", "OWN", "--share", "huggingface"]
     argv = plan(*given, engine=engine, HF_TOKEN="hunter2", OWN="hunter2")
     assert "hunter2" not in plan.result.stdout + plan.result.stderr
     assert len(plan.document["secrets"]) == 2

@@ -17,7 +17,7 @@ STEPS = [
 def test_no_format_shows_the_secrets_of_a_history(gfxstack, form):
     name = image(gfxstack, "image", *(programs(**{f"app{n}": "gfx906"}) for n in range(len(STEPS))), steps=STEPS)
     text = gfxstack("check", name, "--gpu", "gfx942", "--verbose", "--format", form, status=1).stdout
-    assert "secret" not in text and "git clone" in text
+    assert "secret" not in text and "unpinned-source" in text
 
 
 @pytest.mark.parametrize("form", ["text", "json", "sarif"])

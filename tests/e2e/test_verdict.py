@@ -37,7 +37,7 @@ def test_every_command_refuses_a_broken_image(gfxstack):
     for command, (status, text) in seen.items():
         assert status == 1 and text.count("error[") == 1 and "libgone.so.1" in text, command
     assert "broken" in seen["check"][1] and "broken" in seen["doctor"][1]
-    assert "libgone.so.1" in gfxstack(*fit, status=1).stderr
+    assert "libgone.so.1" in gfxstack.refusal(*fit)
 
 
 @pytest.mark.parametrize("how", ["healthy", "option", "config"])

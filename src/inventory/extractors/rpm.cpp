@@ -23,8 +23,9 @@ std::vector<PackageRecord> read_database(std::string_view name, const util::Cont
   read(*database, [&](util::Bytes bytes) {
     const binary::RpmHeader header(bytes);
     // A trusted key is stored as if it were a package.
-    if (header.name() != "gpg-pubkey")
-      packages.push_back({{"rpm", header.name(), header.version()}, header.paths(budget)});
+    if (header.name() == "gpg-pubkey") return;
+    auto paths = header.paths(budget);
+    packages.push_back({{"rpm", header.name(), header.version()}, std::move(paths)});
   });
   return packages;
 }
