@@ -46,6 +46,7 @@ std::string Draft::add_source(std::string user, const util::Path& path, const st
   if (std::error_code ignored; std::filesystem::is_directory(source.on_disk, ignored))
     left = left_behind_in(source.on_disk, spec.folder, catalogue::Secrets(data));
   std::vector<std::string> secrets;
+  secrets.reserve(left.secrets.size());
   for (const util::Path& secret : left.secrets)
     secrets.push_back(secret.lexically_relative(std::filesystem::canonical(spec.folder)));
   std::ranges::sort(secrets);

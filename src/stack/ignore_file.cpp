@@ -50,9 +50,9 @@ IgnoreFile::IgnoreFile(const util::Path& file) : file_(file) {
 
 bool IgnoreFile::excludes(const util::Path& path) const {
   const std::vector<std::string_view> names = util::names_in_path(path.native());
-  for (auto pattern = patterns_.rbegin(); pattern != patterns_.rend(); ++pattern)
-    if (matches_start_of(pattern->names, names)) return !pattern->is_exception;
-  return false;
+  const auto last = std::find_if(patterns_.rbegin(), patterns_.rend(),
+                                 [&](const Pattern& pattern) { return matches_start_of(pattern.names, names); });
+  return last != patterns_.rend() && !last->is_exception;
 }
 
 bool IgnoreFile::has_exceptions() const { return std::ranges::any_of(patterns_, &Pattern::is_exception); }
