@@ -77,7 +77,7 @@ class Rehearsal:
         # CUDA's torch is there to be taken by mistake, and its Triton on purpose.
         self.index = index(torch_wheels.cuda_family("2.10.0", dependencies=False))
         self._replace_system()
-        for name in self.spec["components"]:
+        for name in self.spec.get("components", []):
             self._replace_component(name)
         self._replace_python()
 
@@ -92,7 +92,7 @@ class Rehearsal:
         spec |= {"base": {"debian": "trixie"}, "rocm": {"from": "distribution"}}
         del spec["system"]
         # Debian's ROCm has no such folders.
-        del spec["image"]["env"]["ROCM_PATH"]
+        spec["image"]["env"].pop("ROCM_PATH", None)
         spec["image"]["run"] = [line for line in spec["image"].get("run", []) if "share/amd_smi" not in line]
         if "conda" in spec:
             spec["conda"]["packages"] = ["pyyaml"]

@@ -83,11 +83,11 @@ def test_what_init_writes_builds(gfxstack, tmp_path, buildah):
 def test_a_rebuild_sees_new_sources_and_gpus_and_replaces_the_layout(gfxstack, tmp_path, engine):
     require("skopeo")
     copy_example(tmp_path)
-    build(gfxstack, engine, "--output", "oci:layout")
+    name = build(gfxstack, engine, "--output", "oci:layout").name
     source = tmp_path / "src/saxpy.hip"
     source.write_text(source.read_text().replace("no GPU found", "NO GPU FOUND"))
     assert "NO GPU FOUND" in engine.shell(build(gfxstack, engine).name, "saxpy")
-    build(gfxstack, engine, "--gpu", "gfx908", "--output", "oci:layout")
+    build(gfxstack, engine, "--gpu", "gfx908", "--output", "oci:layout", name=name)
     config = json.loads(tool("skopeo", "inspect", "--config", f"oci:{tmp_path}/layout"))
     assert config["config"]["Labels"]["gfxstack.gpus"] == "gfx908"
     assert verdicts(gfxstack.check("oci:layout")) == {"gfx908": "covered"}
