@@ -39,6 +39,7 @@ RecipeFacts::RecipeFacts(const gpu::DataFiles& data) : projects(data.load("compo
     for (const util::Value& row : document["base"].array())
       bases.push_back({row["images"].strings(), row["bare"].flag(), row["sh"].string(), row["has"].strings()});
     for (const util::Value& group : document["overlapping"].array()) overlapping.push_back(group.strings());
+    tagged_by_release = document["tagged_by_release"].strings();
     hip_switches = document["hip_switches"].strings();
     cmake_packages = document["cmake_packages"].strings();
     detectors = document["detectors"].strings();
@@ -59,6 +60,20 @@ const RecipeFacts::Base& RecipeFacts::base(std::string_view image) const {
   for (const Base& one : bases)
     if (util::matches_any(one.images, name)) return one;
   return unknown;
+}
+
+std::string RecipeFacts::rocm_release_of(std::string_view image) const {
+  constexpr std::string_view kWord = "rocm";
+  const std::string name = without_registry(image);
+  if (!util::contains(name, ":")) return "";
+  std::string_view tag = std::string_view(name).substr(name.find(':') + 1);
+  if (util::contains(tag, kWord)) {
+    tag.remove_prefix(tag.find(kWord) + kWord.size());
+  } else if (!util::matches_any(tagged_by_release, name)) {
+    return "";
+  }
+  tag = tag.substr(0, tag.find_first_not_of("0123456789."));
+  return util::glob_match("[0-9]*.*[0-9]", tag) ? std::string(tag) : "";
 }
 
 std::string without_registry(std::string_view image) {

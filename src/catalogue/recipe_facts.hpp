@@ -35,9 +35,12 @@ struct RecipeFacts {
   const Project* project(std::string_view name) const;
   // One that says nothing if the image is not known.
   const Base& base(std::string_view image) const;
+  // Returns the release of ROCm that the image's tag names, such as "7.2.4", or an empty string.
+  std::string rocm_release_of(std::string_view image) const;
 
   std::vector<Project> projects;
   std::vector<Base> bases;
+  Words tagged_by_release;
   Words hip_switches;
   Words cmake_packages;
   std::vector<Words> overlapping;

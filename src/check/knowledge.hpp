@@ -9,6 +9,7 @@
 #include "catalogue/loading.hpp"
 #include "catalogue/secrets.hpp"
 #include "gpu/table.hpp"
+#include "python/torch_family.hpp"
 
 namespace gfxstack::check {
 
@@ -21,7 +22,8 @@ struct Knowledge {
         loading(data),
         build_variables(catalogue::build_variables(data)),
         known_bad(catalogue::known_bad(data)),
-        secrets(data) {}
+        secrets(data),
+        torch_family(data) {}
 
   gpu::Table gpus;
   catalogue::Libraries libraries;
@@ -30,6 +32,7 @@ struct Knowledge {
   std::vector<catalogue::BuildVariable> build_variables;
   std::vector<catalogue::KnownBad> known_bad;
   catalogue::Secrets secrets;
+  python::TorchFamily torch_family;
 };
 
 }  // namespace gfxstack::check

@@ -1,16 +1,15 @@
 #include "check/triton.hpp"
 
 #include <algorithm>
-#include "system/requirement.hpp"
 #include "util/names.hpp"
 
 namespace gfxstack::check {
 
-std::vector<const inventory::Package*> tritons_of(const system::Environment& environment) {
+std::vector<const inventory::Package*> tritons_of(const system::Environment& environment,
+                                                  const python::TorchFamily& family) {
   std::vector<const inventory::Package*> found;
   for (const inventory::Package* package : environment.distributions)
-    if (system::is_triton_name(util::normal_name(package->id.name)) &&
-        (found.empty() || found[0]->site() == package->site()))
+    if (family.is_triton(util::normal_name(package->id.name)) && (found.empty() || found[0]->site() == package->site()))
       found.push_back(package);
   return found;
 }

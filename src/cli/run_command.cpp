@@ -82,7 +82,7 @@ bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
 launch::Situation situation_for(const launch::Runnable& runnable, host::Caller caller,
                                 const launch::ScannedImage* image, const Arguments& arguments) {
   // Docker's daemon opens the devices, whoever asks.
-  if (runnable.runner.name == "docker" && !runnable.runner.is_rootless) {
+  if (runnable.runner.kind() == engine::Kind::docker && !runnable.runner.is_rootless) {
     caller.uid = 0;
     caller.is_this_process = false;
   }

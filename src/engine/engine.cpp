@@ -41,7 +41,7 @@ Engine Engine::find(std::optional<std::string> wanted, const Remotes& remotes) {
   for (const std::string& name : wanted ? std::vector{*wanted} : names()) {
     if (!util::find_program(name)) continue;
     // Docker's client is often there without its daemon.
-    const util::Completed answer = util::run({.argv = {name, name == "docker" ? "version" : "info"}});
+    const util::Completed answer = util::run({.argv = {name, kind_of(name) == Kind::docker ? "version" : "info"}});
     const std::string facts = util::lower(util::replace_all(answer.output, "\"", ""));
     if (answer.status == 0) {
       require_remotes(name, remotes);
@@ -88,7 +88,7 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
   }
   argv.push_back(job.context);
   util::Invocation invocation{.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true};
-  invocation.tidies_only_after_failure = name_ == "podman";
+  invocation.tidies_only_after_failure = kind() == Kind::podman;
   // An attestation would turn the image into an index of two.
   invocation.environment["BUILDX_NO_DEFAULT_ATTESTATIONS"] = "1";
   if (job.has_mounts) invocation.environment["DOCKER_BUILDKIT"] = "1";
@@ -151,12 +151,12 @@ void Engine::push(const std::string& image, const util::Path& folder, const Regi
 }
 
 std::string Engine::shell_hint(const std::string& image) const {
-  if (name_ == "buildah") return fmt::format("buildah run --tty \"$(buildah from {})\" sh", image);
+  if (kind() == Kind::buildah) return fmt::format("buildah run --tty \"$(buildah from {})\" sh", image);
   return fmt::format("{} run --rm -it --entrypoint sh {}", name_, image);
 }
 
 std::string Engine::save_hint(const std::string& image, const std::string& archive) const {
-  if (name_ == "buildah") return fmt::format("buildah push {} docker-archive:{}", image, archive);
+  if (kind() == Kind::buildah) return fmt::format("buildah push {} docker-archive:{}", image, archive);
   return fmt::format("{} save --output {} {}", name_, archive, image);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/image_file.hpp"
+#include "engine/kind.hpp"
 #include "engine/remotes.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
@@ -53,6 +54,7 @@ class Engine {
   static Engine find(std::optional<std::string> wanted, const Remotes& remotes = {});
 
   const std::string& name() const { return name_; }
+  Kind kind() const { return kind_of(name_); }
   const Remotes& remotes() const { return remotes_; }
   // Whether it stores images with the vfs driver, and so copies the whole image for every step.
   bool lacks_layers() const { return lacks_layers_; }
@@ -84,7 +86,7 @@ class Engine {
   Engine(std::string name, bool lacks_layers, Remotes remotes)
       : name_(std::move(name)), lacks_layers_(lacks_layers), remotes_(std::move(remotes)) {}
 
-  bool is_docker() const { return name_ == "docker"; }
+  bool is_docker() const { return kind() == Kind::docker; }
   // With containerd's store, Docker takes the bare digits of an id for a malformed name.
   std::string known_as(const std::string& image) const;
 

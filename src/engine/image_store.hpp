@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/kind.hpp"
 #include "engine/location.hpp"
 #include "util/file.hpp"
 #include "util/stream.hpp"
@@ -45,6 +46,8 @@ class ImageStore {
  private:
   ImageStore(std::string program, std::string location)
       : program_(std::move(program)), location_(std::move(location)) {}
+
+  Kind program_kind() const { return kind_of(program_); }
 
   std::string program_;
   std::string location_;

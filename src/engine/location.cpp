@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "engine/kind.hpp"
+
 namespace gfxstack::engine {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr std::array<std::pair<Transport, std::string_view>, 8> kPrefixes{{
 }  // namespace
 
 Transport transport_of(std::string_view engine) {
-  return engine == "docker" ? Transport::docker : Transport::containers;
+  return kind_of(engine) == Kind::docker ? Transport::docker : Transport::containers;
 }
 
 Location Location::parse(std::string_view text) {

@@ -49,7 +49,7 @@ std::vector<std::string> buildx_command(const Remotes& remotes, const BuildJob& 
 }  // namespace
 
 void require_remotes(const std::string& engine, const Remotes& remotes) {
-  if (engine == "docker") {
+  if (kind_of(engine) == Kind::docker) {
     if (needs_buildx(remotes)) require_buildx(remotes);
     if (remotes.push_to && remotes.has_own_tls_settings() && !util::find_program("skopeo")) {
       throw util::Error("pushing from docker with --cert-dir or --plain-http needs skopeo",
@@ -64,7 +64,7 @@ void require_remotes(const std::string& engine, const Remotes& remotes) {
 }
 
 std::vector<std::string> build_command(const std::string& engine, const Remotes& remotes, const BuildJob& job) {
-  if (engine == "docker")
+  if (kind_of(engine) == Kind::docker)
     return needs_buildx(remotes) ? buildx_command(remotes, job) : std::vector<std::string>{engine, "build"};
   std::vector<std::string> argv{engine, "build", "--layers"};
   if (remotes.cache_from) argv.push_back("--cache-from=" + remotes.cache_from->repository);

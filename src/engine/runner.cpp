@@ -28,7 +28,7 @@ void read_docker(const util::Value& info, Runner& runner) {
 }  // namespace
 
 Runner Runner::probe(const std::string& name) {
-  const bool is_podman = name == "podman";
+  const bool is_podman = kind_of(name) == Kind::podman;
   Runner runner{.name = name,
                 .is_installed = util::find_program(name).has_value(),
                 .is_rootless = is_podman && geteuid() != 0,

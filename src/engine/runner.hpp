@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/kind.hpp"
+
 namespace gfxstack::engine {
 
 // An engine that starts containers, and what about it matters for GPUs.
@@ -26,7 +28,8 @@ struct Runner {
   static std::optional<Runner> first_of(const std::vector<std::string>& names);
 
   bool works() const { return is_installed && fault.empty(); }
-  bool is_apptainer() const { return name == "apptainer" || name == "singularity"; }
+  Kind kind() const { return kind_of(name); }
+  bool is_apptainer() const { return kind() == Kind::apptainer || kind() == Kind::singularity; }
 };
 
 }  // namespace gfxstack::engine

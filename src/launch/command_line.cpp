@@ -16,7 +16,7 @@ void add_access(const Plan& plan, const engine::Runner& runner, Words& argv) {
   for (const Words* devices : {&plan.cdi_devices, &plan.devices})
     for (const std::string& device : *devices) add(argv, "--device", device);
   // Under a rootless engine, a number would name a group of the container's namespace.
-  if (runner.is_rootless && runner.name == "podman") add(argv, "--group-add", "keep-groups");
+  if (runner.is_rootless && runner.kind() == engine::Kind::podman) add(argv, "--group-add", "keep-groups");
   if (!runner.is_rootless)
     for (const unsigned group : plan.groups) add(argv, "--group-add", std::to_string(group));
   if (plan.disables_labels) add(argv, "--security-opt", "label=disable");
@@ -46,7 +46,7 @@ CommandLine for_docker(const Plan& plan, const engine::Runner& runner) {
   const Order& order = plan.order;
   CommandLine line{.argv = {runner.name}};
   Words& argv = line.argv;
-  if (runner.name == "podman" && runner.is_rootless && runner.has_crun && runner.runtime == "runc" &&
+  if (runner.kind() == engine::Kind::podman && runner.is_rootless && runner.has_crun && runner.runtime == "runc" &&
       !plan.groups.empty())
     add(argv, "--runtime", "crun");
   util::append(argv, {"run", "--rm", order.has_terminal ? "-it" : "-i"});
@@ -102,7 +102,7 @@ CommandLine for_apptainer(const Plan& plan, const engine::Runner& runner) {
   for (const std::string& bind : binds) add(argv, "--bind", bind);
 
   // Only these win over the image's own variables, and --env splits values at commas and quotes.
-  const std::string prefix = runner.name == "apptainer" ? "APPTAINERENV_" : "SINGULARITYENV_";
+  const std::string prefix = runner.kind() == engine::Kind::apptainer ? "APPTAINERENV_" : "SINGULARITYENV_";
   const auto expands = [](const std::string& value) { return value.find_first_of("$`\\\"") != std::string::npos; };
   for (const auto& [name, value] : order.variables) {
     must_not_expand = must_not_expand || expands(value);

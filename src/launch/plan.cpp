@@ -49,7 +49,8 @@ class Planner {
     if (!plan_.order.is_private && !runner_.is_apptainer()) add_kernel_cache(situation_, plan_.order);
     if (plan_.order.is_private && runner_.is_apptainer()) add_variables_of_job();
     plan_.withholds_proxy =
-        runner_.name == "podman" && std::ranges::any_of(situation_.caller.variables, [](const auto& variable) {
+        runner_.kind() == engine::Kind::podman &&
+        std::ranges::any_of(situation_.caller.variables, [](const auto& variable) {
           return util::lower(variable.first).ends_with("_proxy") && util::contains(variable.second, "@");
         });
     return std::move(plan_);
@@ -84,7 +85,7 @@ class Planner {
     if (plan_.has_rdma) plan_.devices.emplace_back("/dev/infiniband");
     for (const host::RdmaAdapter& adapter : situation_.surroundings.adapters)
       if (adapter.verbs.group != 0) plan_.groups.insert(adapter.verbs.group);
-    plan_.disables_labels = runner_.name == "podman" && situation_.surroundings.selinux_denies_devices;
+    plan_.disables_labels = runner_.kind() == engine::Kind::podman && situation_.surroundings.selinux_denies_devices;
   }
 
   void add_limits() {

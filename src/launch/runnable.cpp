@@ -50,7 +50,7 @@ Runnable from_file(std::string name, const std::string& location, const std::opt
                  .location = location};
   if (!has_layers && !found.runner.is_apptainer())
     found.obstacle = "only Apptainer starts a SIF or a folder: pass --engine apptainer";
-  else if (found.runner.name == "docker")
+  else if (found.runner.kind() == engine::Kind::docker)
     found.obstacle =
         "docker starts only images that it holds: skopeo copy " + util::shell_quote(name) + " docker-daemon:NAME:TAG";
   return found;

@@ -33,7 +33,8 @@ Knowledge::Knowledge(const gpu::DataFiles& data)
       stacks(data),
       build_variables(catalogue::build_variables(data)),
       torch_indexes(catalogue::torch_indexes(data)),
-      secrets(data) {}
+      secrets(data),
+      torch_family(data) {}
 
 Story::Story(const recipe::Recipe& whole, const recipe::Lines& lines, const recipe::Trace& followed,
              const Knowledge& known)
@@ -50,13 +51,8 @@ Story::Story(const recipe::Recipe& whole, const recipe::Lines& lines, const reci
       lines_(lines) {}
 
 std::string Story::rocm_of_base() const {
-  const std::size_t colon = base_name.find(':');
-  if (colon == std::string::npos) return "";
-  const std::size_t word = base_name.find("rocm", colon);
-  const std::size_t start = word != std::string::npos ? word + 4 : base_name.starts_with("rocm/dev-") ? colon + 1 : 0;
-  const std::string_view rest = std::string_view(base_name).substr(start);
-  const bool has_minor = start > 0 && rest.size() > 2 && rest[1] == '.' && !util::Version(rest.substr(2)).empty();
-  return has_minor ? util::Version(rest).major_minor() : "";
+  const std::string release = knowledge.facts.rocm_release_of(base_name);
+  return release.empty() ? "" : util::Version(release).major_minor();
 }
 
 std::string Story::place_of(Span span) const {

@@ -6,6 +6,7 @@
 #include "catalogue/torch_indexes.hpp"
 #include "gpu/table.hpp"
 #include "lint/builds.hpp"
+#include "python/torch_family.hpp"
 
 namespace gfxstack::lint {
 
@@ -19,6 +20,7 @@ struct Knowledge {
   std::vector<catalogue::BuildVariable> build_variables;
   std::vector<catalogue::TorchIndex> torch_indexes;
   catalogue::Secrets secrets;
+  python::TorchFamily torch_family;
 };
 
 // All that a rule may look at: one stage, from its first base image on.

@@ -46,7 +46,7 @@ std::string rocm_version_of(const Tree& tree) {
 Provided provided_by(const inventory::Package& package) {
   Provided provided{util::normal_name(package.id.name), package.id.version};
   for (const std::string& text : package.requirements())
-    if (!system::Requirement::parse(text).extra().empty()) provided.requirements.push_back(text);
+    if (!python::Requirement::parse(text).extra().empty()) provided.requirements.push_back(text);
   return provided;
 }
 

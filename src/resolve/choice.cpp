@@ -6,6 +6,7 @@
 
 #include "catalogue/debian_suites.hpp"
 #include "catalogue/python_stacks.hpp"
+#include "catalogue/recipe_facts.hpp"
 #include "catalogue/releases.hpp"
 #include "resolve/torch_choice.hpp"
 #include "resolve/wishes.hpp"
@@ -24,30 +25,21 @@ const std::vector<std::pair<std::string, std::string>> kPlainBases{{"ubuntu24.04
                                                                    {"ubuntu22.04", "docker.io/library/ubuntu:22.04"}};
 constexpr const char* kDefaultPython = "3.12";
 
-std::string short_name(std::string name) {
-  for (const std::string_view start : {"docker.io/", "library/"})
-    if (name.starts_with(start)) name.erase(0, start.size());
-  return name.substr(0, name.find('@'));
-}
-
-// AMD's tags: rocm/dev-ubuntu-24.04:7.2.4-complete, rocm/pytorch:rocm6.4.4_ubuntu24.04_py3.12_...
-std::string rocm_in_tag(const std::string& image) {
-  if (!short_name(image).starts_with("rocm/") || !util::contains(short_name(image), ":")) return "";
-  std::string tag = short_name(image).substr(short_name(image).find(':') + 1);
-  if (tag.starts_with("rocm")) tag.erase(0, 4);
-  tag = tag.substr(0, tag.find_first_not_of("0123456789."));
-  return util::contains(tag, ".") ? tag : "";
-}
-
 class Chooser {
  public:
   Chooser(const spec::Spec& spec, const gpu::DataFiles& data, const std::optional<BaseFacts>& base)
-      : spec_(spec), data_(data), base_(base), releases_(catalogue::releases(data)), choice_(chosen_.choice) {}
+      : spec_(spec),
+        data_(data),
+        base_(base),
+        images_(data),
+        releases_(catalogue::releases(data)),
+        choice_(chosen_.choice) {}
 
   Chosen run() {
     choice_.base = spec_.base;
     if (spec_.rocm_from.value_or(RocmSource::base) == RocmSource::base)
-      base_rocm_ = base_ && !base_->rocm_version.empty() ? base_->rocm_version : rocm_in_tag(spec_.base.image);
+      base_rocm_ =
+          base_ && !base_->rocm_version.empty() ? base_->rocm_version : images_.rocm_release_of(spec_.base.image);
     if (spec_.python) choose_torch();
     choose_route();
     choose_release();
@@ -76,7 +68,7 @@ class Chooser {
       }
     }
     const bool base_has_torch = base_ ? extends_base() && base_->environment->has_rocm_torch
-                                      : short_name(spec_.base.image).starts_with("rocm/pytorch");
+                                      : util::has(images_.base(spec_.base.image).has, "torch");
     if (python.torch_from != spec::TorchSource::component)
       python.torch_from =
           asked.torch_from.value_or(base_has_torch ? spec::TorchSource::base : spec::TorchSource::index);
@@ -274,6 +266,7 @@ class Chooser {
   const spec::Spec& spec_;
   const gpu::DataFiles& data_;
   const std::optional<BaseFacts>& base_;
+  catalogue::RecipeFacts images_;
   std::vector<Release> releases_;
   Chosen chosen_;
   spec::Choice& choice_;
@@ -292,7 +285,7 @@ Chosen choose(const spec::Spec& spec, const gpu::DataFiles& data, const std::opt
 std::optional<Distribution> plain_distribution(const spec::Base& base, const gpu::DataFiles& data) {
   for (const Distribution& each : catalogue::distributions(data)) {
     if (base.image.empty() ? each.codename == base.debian_suite && each.name.starts_with("debian")
-                           : util::matches_any(each.images, short_name(base.image)))
+                           : util::matches_any(each.images, catalogue::without_registry(base.image)))
       return each;
   }
   return std::nullopt;

@@ -1,7 +1,7 @@
 #include "resolve/components.hpp"
 
+#include "python/requirement.hpp"
 #include "spec/component_order.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 
 namespace gfxstack::resolve {

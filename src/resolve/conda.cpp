@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/output_file.hpp"
@@ -65,7 +65,7 @@ std::string channel_of(const Value& package, const std::vector<std::string>& cha
 // Python brings pip, and pip these. Left in, their versions would bind the wheels: torch caps setuptools.
 bool is_only_pips(const std::string& name, const Value& packages, const spec::Conda& asked) {
   if (name != "setuptools" && name != "wheel") return false;
-  const auto names_it = [&](const std::string& line) { return system::Requirement::parse(line).name == name; };
+  const auto names_it = [&](const std::string& line) { return python::Requirement::parse(line).name == name; };
   return std::ranges::none_of(asked.packages, names_it) &&
          std::ranges::none_of(packages.array(), [&](const Value& other) {
            return other["name"].string() != "pip" && std::ranges::any_of(other["depends"].strings(), names_it);

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <optional>
 
+#include "python/requirement.hpp"
 #include "spec/names.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/parallel.hpp"
@@ -44,7 +44,7 @@ std::optional<Fetched> fetch_page(const std::string& address, Access& access) {
 bool is_archive(std::string_view file) { return file.ends_with(".whl") || file.ends_with(".tar.gz"); }
 
 bool is_build(const Link& link, const std::string& build) {
-  const std::string_view local = system::local_version(link.file);
+  const std::string_view local = python::local_version(link.file);
   const std::size_t at = local.substr(0, local.find('-')).find(build);
   if (at == std::string_view::npos) return false;
   // rocm7.1 is not rocm7.14.
@@ -60,9 +60,9 @@ bool is_for_another_gpu(const std::string& name, const std::vector<gpu::Gpu>& gp
   return std::ranges::none_of(gpus, [&](const gpu::Gpu& gpu) { return name.ends_with("-" + gpu.target.processor); });
 }
 
-std::vector<std::string> guessed_names(const std::string& url, const catalogue::PythonStacks& stacks,
-                                       const std::vector<gpu::Gpu>& gpus) {
-  std::vector<std::string> names = stacks.family;
+std::vector<std::string> guessed_names(const std::string& url, const python::TorchFamily& family,
+                                       const catalogue::PythonStacks& stacks, const std::vector<gpu::Gpu>& gpus) {
+  std::vector<std::string> names = family.members();
   std::erase_if(names, [](const std::string& name) { return util::contains(name, "*"); });
   for (const std::string& pattern : stacks.unlisted) {
     for (const gpu::Gpu& gpu : gpus) {
@@ -100,15 +100,14 @@ std::vector<Link> links_in(std::string_view html) {
   return links;
 }
 
-void FamilyIndex::fetch(const std::string& url, const catalogue::PythonStacks& stacks,
-                        const std::vector<gpu::Gpu>& gpus, Access& access) {
+void FamilyIndex::fetch(const std::string& url, const python::TorchFamily& family,
+                        const catalogue::PythonStacks& stacks, const std::vector<gpu::Gpu>& gpus, Access& access) {
   const Fetched root = fetch_page(url + "/", access).value_or(Fetched());
   std::vector<std::string> names;
   for (const Link& link : root.links) {
     const std::string name =
         util::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
-    if (!spec::is_project_name(name) || !util::matches_any(stacks.family, name) || is_for_another_gpu(name, gpus))
-      continue;
+    if (!spec::is_project_name(name) || !family.is_member(name) || is_for_another_gpu(name, gpus)) continue;
     if (is_archive(link.file)) {
       pages_[name].base = root.address;
       pages_[name].links.push_back(link);
@@ -116,7 +115,7 @@ void FamilyIndex::fetch(const std::string& url, const catalogue::PythonStacks& s
       util::add_once(names, name);
     }
   }
-  if (names.empty() && pages_.empty()) names = guessed_names(url, stacks, gpus);
+  if (names.empty() && pages_.empty()) names = guessed_names(url, family, stacks, gpus);
 
   std::vector<std::optional<Fetched>> pages(names.size());
   std::atomic<bool> cancelled{false};

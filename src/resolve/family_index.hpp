@@ -10,6 +10,7 @@
 
 #include "catalogue/python_stacks.hpp"
 #include "gpu/table.hpp"
+#include "python/torch_family.hpp"
 #include "resolve/access.hpp"
 #include "resolve/base_facts.hpp"
 
@@ -26,8 +27,8 @@ std::vector<Link> links_in(std::string_view html);
 class FamilyIndex {
  public:
   // Reads the family's pages. A flat listing of files will do too.
-  void fetch(const std::string& url, const catalogue::PythonStacks& stacks, const std::vector<gpu::Gpu>& gpus,
-             Access& access);
+  void fetch(const std::string& url, const python::TorchFamily& family, const catalogue::PythonStacks& stacks,
+             const std::vector<gpu::Gpu>& gpus, Access& access);
 
   bool has(const std::string& name) const { return pages_.contains(name); }
   bool has_any(const std::string& pattern) const;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "python/requirement.hpp"
 #include "resolve/components.hpp"
 #include "resolve/conda.hpp"
 #include "resolve/inputs.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "python/requirement.hpp"
 #include "resolve/uv.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 
 namespace gfxstack::resolve {
@@ -15,7 +15,7 @@ inline const spec::LockedPackage* find_package(const std::vector<Resolved>& pack
 
 inline bool any_requires(const std::vector<std::string>& lines, const std::string& name) {
   return std::ranges::any_of(lines,
-                             [&](const std::string& line) { return system::Requirement::parse(line).name == name; });
+                             [&](const std::string& line) { return python::Requirement::parse(line).name == name; });
 }
 
 inline std::vector<spec::LockedPackage> first_of_each(const std::vector<spec::LockedPackage>& packages) {

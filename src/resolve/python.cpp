@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "python/requirement.hpp"
 #include "resolve/package_lists.hpp"
 #include "resolve/torch_choice.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
@@ -14,8 +14,8 @@
 namespace gfxstack::resolve {
 namespace {
 
+using python::Requirement;
 using spec::LockedPackage;
-using system::Requirement;
 using From = LockedPackage::From;
 
 std::string name_of_wheel(const util::Path& wheel) {
@@ -88,7 +88,7 @@ UvRequest PythonResolver::first_request() const {
     request.requirements.emplace_back("torch");
   for (const std::string& pattern : asked_.exclude)
     if (!util::contains(pattern, "*")) util::add_once(request.dropped, util::normal_name(pattern));
-  for (const std::string& name : stacks_.cuda_only)
+  for (const std::string& name : torch_family_.cuda_only_patterns())
     if (!util::contains(name, "*") && !any_requires(request.requirements, name) && !is_provided(name))
       util::add_once(request.dropped, name);
   std::vector<std::string> own = request.requirements;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "python/torch_family.hpp"
 #include "resolve/choice.hpp"
 #include "resolve/uv.hpp"
 
@@ -51,6 +52,7 @@ class PythonResolver {
   const spec::PythonChoice& choice_;
   const gpu::DataFiles& data_;
   catalogue::PythonStacks stacks_;
+  python::TorchFamily torch_family_{data_};
   Access& access_;
   std::vector<Provided> provided_;
   std::vector<spec::LockedPackage> earlier_;

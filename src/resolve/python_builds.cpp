@@ -6,8 +6,8 @@
 
 namespace gfxstack::resolve {
 
+using python::Requirement;
 using spec::LockedPackage;
-using system::Requirement;
 
 BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& requirements) {
   UvRequest request = request_;
@@ -15,7 +15,7 @@ BuildEnvironment PythonResolver::resolve_build(const std::vector<std::string>& r
   request.preferred = first_of_each(earlier_);
   // What a stage asks for by name need not be as the image has it.
   const auto is_tool = [&](const std::string& name) {
-    return any_requires(requirements, name) && !util::matches_any(stacks_.family, name);
+    return any_requires(requirements, name) && !torch_family_.is_member(name);
   };
   std::erase_if(request.dropped, is_tool);
   std::erase_if(request.provided, [&](const Provided& package) {

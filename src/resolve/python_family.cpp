@@ -15,7 +15,7 @@ using From = LockedPackage::From;
 
 // "rocm7.14.0" of 2.12.0+rocm7.14.0.
 std::string build_of(const LockedPackage& torch) {
-  const std::string_view local = system::local_version(torch.version);
+  const std::string_view local = python::local_version(torch.version);
   if (!util::contains(local, "rocm")) return "";
   std::string_view build = local.substr(local.find("rocm"));
   build = build.substr(0, build.find_first_not_of("0123456789.", 4));
@@ -37,7 +37,7 @@ void PythonResolver::use_torch_index() {
   if (choice_.torch_index.empty()) throw util::Error(*chosen_.no_torch);
   uses_torch_index_ = true;
   try {
-    family_.fetch(choice_.torch_index, stacks_, spec_.gpus, access_);
+    family_.fetch(choice_.torch_index, torch_family_, stacks_, spec_.gpus, access_);
   } catch (const util::Error& error) {
     throw util::Error(fmt::format("cannot read the index {}: {}", choice_.torch_index, error.what()),
                       error.help().empty() ? "python.torch_index can name a mirror of it" : error.help());
@@ -48,7 +48,7 @@ void PythonResolver::use_torch_index() {
     request_.constraints.push_back("rocm==" + release + ".*");
   }
   family_.keep_build("torch", build);
-  for (const auto& companion : stacks_.companions) family_.keep_build(companion.name, build);
+  for (const auto& companion : torch_family_.companions()) family_.keep_build(companion.name, build);
   if (!choice_.torch_range.empty()) request_.constraints.push_back("torch" + choice_.torch_range);
   if (chosen_.choice.rocm_from == spec::RocmSource::amd_wheels) {
     if (!family_.has("rocm"))
@@ -82,7 +82,7 @@ bool PythonResolver::drop_unwanted(const Packages& packages) {
   for (const Resolved& resolved : packages) {
     const std::string& name = resolved.package.name;
     if (is_provided(name) || util::has(request_.dropped, name)) continue;
-    const bool is_for_cuda = util::matches_any(stacks_.cuda_only, name) && !any_requires(request_.requirements, name);
+    const bool is_for_cuda = torch_family_.is_cuda_only(name) && !any_requires(request_.requirements, name);
     if (is_for_cuda) for_cuda.push_back(name);
     if (is_for_cuda || util::matches_any(patterns, name)) request_.dropped.push_back(name);
   }
@@ -94,7 +94,7 @@ bool PythonResolver::drop_unwanted(const Packages& packages) {
 bool PythonResolver::settle_family(const Packages& packages) {
   const auto is_from_family_index = [&](const Resolved& each) {
     const LockedPackage& package = each.package;
-    return util::matches_any(stacks_.family, package.name) && !system::is_triton_name(package.name) &&
+    return torch_family_.needs_rocm_index(package.name) && !torch_family_.is_triton(package.name) &&
            !is_provided(package.name) && package.from == From::index;
   };
   if (!uses_torch_index_ && choice_.torch_from == spec::TorchSource::index &&
@@ -105,9 +105,11 @@ bool PythonResolver::settle_family(const Packages& packages) {
   if (!std::exchange(triton_is_settled_, true)) {
     // A torch that names no Triton of its own requires plain `triton`, which was dropped with everyone else's.
     const bool has_one =
-        std::ranges::any_of(packages, [](const Resolved& each) { return system::is_triton_name(each.package.name); }) ||
-        std::ranges::any_of(
-            provided_, [](const Provided& each) { return each.name != "triton" && system::is_triton_name(each.name); });
+        std::ranges::any_of(packages,
+                            [&](const Resolved& each) { return torch_family_.is_triton(each.package.name); }) ||
+        std::ranges::any_of(provided_, [&](const Provided& each) {
+          return each.name != "triton" && torch_family_.is_triton(each.name);
+        });
     const bool is_excluded = util::has(first_request().dropped, "triton");
     if (!has_one && !is_excluded && std::erase(request_.dropped, "triton") > 0) return true;
   }
@@ -137,9 +139,10 @@ PythonResolver::Packages PythonResolver::resolve_with_companions() {
     UvRequest paired = request;
     FamilyIndex family = family_;
     bool is_paired = true;
-    for (const auto& companion : stacks_.companions) {
+    for (const auto& companion : torch_family_.companions()) {
       const LockedPackage* found = find_package(packages, companion.name);
-      if (found == nullptr || found->from != From::index || is_provided(companion.name) || !family.has(companion.name))
+      if (!companion.major || found == nullptr || found->from != From::index || is_provided(companion.name) ||
+          !family.has(companion.name))
         continue;
       const util::Version series(companion.series_for(version.part(1)));
       const util::Version its(util::Version(found->version).major_minor());
@@ -170,7 +173,7 @@ void PythonResolver::verify(const Packages& packages) const {
       find_package(packages, "torch") != nullptr && choice_.torch_from != spec::TorchSource::component;
   for (const Resolved& resolved : packages) {
     const LockedPackage& package = resolved.package;
-    if (!util::matches_any(stacks_.family, package.name) || package.from != From::index || is_provided(package.name) ||
+    if (!torch_family_.needs_rocm_index(package.name) || package.from != From::index || is_provided(package.name) ||
         family_.has(package.name) || (package.name == "triton" && !has_torch))
       continue;
     throw util::Error(

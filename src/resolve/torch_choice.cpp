@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "catalogue/python_stacks.hpp"
+#include "python/requirement.hpp"
 #include "resolve/wishes.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -20,11 +20,11 @@ std::string series_of(const std::string& version) {
   return version.empty() ? "" : util::Version(version).major_minor();
 }
 
-bool may_have(const TorchIndex& row, const system::Requirement& wanted) {
+bool may_have(const TorchIndex& row, const python::Requirement& wanted) {
   // A local version names the index itself: 2.9.1+rocm6.4.
-  const std::string_view build = system::local_version(wanted.specifier);
+  const std::string_view build = python::local_version(wanted.specifier);
   if (build.starts_with("rocm") && series_of(std::string(build.substr(4))) != row.rocm) return false;
-  const system::Requirement plain = wanted.without_local();
+  const python::Requirement plain = wanted.without_local();
   return std::ranges::any_of(row.torch, [&](const std::string& series) {
     return plain.allows(series + ".0") || plain.allows(series + ".1") || plain.allows(series + ".2");
   });
@@ -51,7 +51,7 @@ std::vector<Wish> wishes_of(const spec::Spec& spec, const Rows& rows) {
   util::append(lines, spec.python->constraints);
   lines.push_back("torch" + spec.python->torch_range.value_or(""));
   for (const std::string& line : lines) {
-    const auto wanted = system::Requirement::parse(line);
+    const auto wanted = python::Requirement::parse(line);
     if (wanted.name != "torch" || wanted.specifier.empty() || !wanted.surely_applies(spec.python->version)) continue;
     wishes.push_back({wanted.text(), "allow another version of torch",
                       [&rows, wanted](std::size_t i) { return may_have(rows[i], wanted); }});
@@ -126,7 +126,7 @@ bool brings_torch(const spec::Spec& spec, const gpu::DataFiles& data) {
     return true;
   const catalogue::PythonStacks stacks(data);
   return std::ranges::any_of(spec.python->packages, [&](const std::string& line) {
-    return util::matches_any(stacks.brings_torch, system::Requirement::parse(line).name);
+    return util::matches_any(stacks.brings_torch, python::Requirement::parse(line).name);
   });
 }
 

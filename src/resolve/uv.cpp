@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "python/requirement.hpp"
 #include "spec/toml_text.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/output_file.hpp"
 #include "util/text.hpp"
@@ -35,7 +35,7 @@ std::string settings_of(const UvRequest& request, const util::Path& family) {
   for (const auto& [name, version, requirements, is_built] : request.provided) {
     std::vector<std::string> extras;
     for (const std::string& text : requirements)
-      if (const std::string extra = system::Requirement::parse(text).extra(); !extra.empty())
+      if (const std::string extra = python::Requirement::parse(text).extra(); !extra.empty())
         util::add_once(extras, extra);
     metadata.push(Value::Object{
         {"name", name}, {"version", version}, {"requires-dist", requirements}, {"provides-extras", extras}});
@@ -146,7 +146,7 @@ std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family
   family.write(folder / "family", request.provided);
   std::vector<std::string> overrides = request.overrides;
   std::erase_if(overrides, [&](const std::string& line) {
-    return util::has(request.dropped, system::Requirement::parse(line).name);
+    return util::has(request.dropped, python::Requirement::parse(line).name);
   });
   for (const std::string& name : request.dropped) overrides.push_back(name + "; sys_platform == 'never'");
   util::write_file(folder / "requirements.txt", util::join(request.requirements, "\n"));

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "python/requirement.hpp"
 #include "spec/names.hpp"
 #include "spec/requirements.hpp"
-#include "system/requirement.hpp"
 #include "util/encoding.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
@@ -20,7 +20,7 @@ using util::Value;
 constexpr const char* kNoVersion = "0.0.0";
 
 std::string for_extra(const std::string& requirement, const std::string& extra) {
-  const std::string marker = system::Requirement::parse(requirement).marker;
+  const std::string marker = python::Requirement::parse(requirement).marker;
   return fmt::format("{} ; {}extra == '{}'", util::trim(requirement.substr(0, requirement.find(';'))),
                      marker.empty() ? "" : "(" + marker + ") and ", extra);
 }

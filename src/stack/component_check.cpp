@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "catalogue/known_bad.hpp"
-#include "catalogue/python_stacks.hpp"
 #include "check/manual.hpp"
 #include "check/subject.hpp"
 #include "inventory/inventory.hpp"
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
+#include "python/torch_family.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
@@ -15,7 +15,7 @@
 namespace gfxstack::stack {
 namespace {
 
-using system::Requirement;
+using python::Requirement;
 
 // The others need the whole image.
 const std::vector<std::string> kEarlyRules{"missing-gpu-code", "partial-gpu-code", "unreadable-file"};
@@ -31,7 +31,7 @@ bool may_be_unlocked(const std::string& name, const spec::Spec& spec, const spec
                      const gpu::DataFiles& data) {
   const spec::PythonChoice& python = *pins.choice.python;
   return python.interpreter != spec::Interpreter::distribution || name == "triton" ||
-         util::has(python.left_out, name) || util::matches_any(catalogue::PythonStacks(data).cuda_only, name) ||
+         util::has(python.left_out, name) || python::TorchFamily(data).is_cuda_only(name) ||
          std::ranges::any_of(spec.python->exclude,
                              [&](const std::string& each) { return util::glob_match(util::normal_name(each), name); });
 }

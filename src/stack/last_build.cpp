@@ -19,7 +19,8 @@ std::optional<std::string> LastBuild::recall() const {
 }
 
 std::optional<std::string> location_in_engine(const engine::Engine& engine, const std::string& id) {
-  const auto store = engine.name() == "docker" ? engine::ImageStore::docker() : engine::ImageStore::containers();
+  const auto store =
+      engine.kind() == engine::Kind::docker ? engine::ImageStore::docker() : engine::ImageStore::containers();
   const std::optional<std::string> name = store ? name_in(*store, id) : std::nullopt;
   return name ? std::optional(store->location_of(*name)) : std::nullopt;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/output_file.hpp"

@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "catalogue/python_stacks.hpp"
+#include "python/requirement.hpp"
+#include "python/torch_family.hpp"
 #include "resolve/conda.hpp"
 #include "resolve/torch_choice.hpp"
 #include "stack/rocm_packages.hpp"
 #include "stack/shell.hpp"
-#include "system/requirement.hpp"
 #include "util/lists.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
@@ -17,9 +18,9 @@
 namespace gfxstack::stack {
 namespace {
 
+using python::Requirement;
 using spec::Interpreter;
 using spec::LockedPackage;
-using system::Requirement;
 using From = LockedPackage::From;
 using Packages = std::vector<LockedPackage>;
 
@@ -100,6 +101,7 @@ void add_unpinned_stage(Draft& draft) {
     throw util::Error("the requirements have hashes, which an unpinned Containerfile would not check",
                       "run `gfxstack lock` first");
   const catalogue::PythonStacks stacks(draft.data);
+  const python::TorchFamily torch_family(draft.data);
   Words requirements = asked.packages;
   std::string text = draft.manager.install_missing({"git"}) + run_write_scripts(draft.data, {"install-unpinned"});
   for (const util::Path& wheel : asked.wheels) {
@@ -115,7 +117,7 @@ void add_unpinned_stage(Draft& draft) {
   Words family{"torch" + extras + python.torch_range};
   for (const std::string& line : asked.packages) {
     const std::string name = Requirement::parse(line).name;
-    if (!util::matches_any(stacks.family, name) || name == "triton") continue;
+    if (!torch_family.needs_rocm_index(name) || name == "triton") continue;
     family.push_back(line);
     if (!devices.empty() && util::has(stacks.with_device_extras, name)) family.push_back(name + extras);
   }
@@ -124,7 +126,7 @@ void add_unpinned_stage(Draft& draft) {
     for (const std::string& line : family) util::add_once(requirements, line);
 
   Words overrides = asked.overrides;
-  Words dropped = stacks.cuda_only;
+  Words dropped = torch_family.cuda_only_patterns();
   for (const std::string& line : asked.packages) std::erase(dropped, Requirement::parse(line).name);
   util::append(dropped, asked.exclude);
   util::append(dropped, python.left_out);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "inventory/inventory.hpp"
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 #include "system/variables.hpp"
 
 namespace gfxstack::system {

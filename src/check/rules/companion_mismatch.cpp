@@ -12,9 +12,8 @@ namespace {
 
 using inventory::Package;
 
-bool is_companion(const Package& package) {
-  const std::string name = util::normal_name(package.id.name);
-  return name == "torchvision" || name == "torchaudio" || name == "torchcodec" || name == "torchtext";
+bool is_companion(const Package& package, const Subject& subject) {
+  return subject.knowledge.torch_family.is_companion(util::normal_name(package.id.name));
 }
 
 void check_builds(const Subject& subject, Findings& findings, std::set<const Package*>& reported) {
@@ -24,7 +23,7 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
     if (!is_cuda_extension(run, loading)) continue;
     // torchcodec has one library per FFmpeg, each optional, but they are all for CUDA or none is.
     const Package* owner = run.root->owner();
-    const bool matters = !run.optional || (owner != nullptr && is_companion(*owner));
+    const bool matters = !run.optional || (owner != nullptr && is_companion(*owner, subject));
     by_package[owner].add_as(matters ? Severity::error : Severity::note, run, *run.root);
   }
   for (const auto& [package, problem] : by_package) {
@@ -41,19 +40,19 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
   }
 }
 
-// Why the package does not go with this torch, or nothing.
-std::string mismatch(const Package& package, const system::Environment& environment) {
+// Returns why the package does not go with this torch, or an empty string if it does.
+std::string mismatch(const Package& package, const system::Environment& environment, const Subject& subject) {
   const system::Torch& torch = *environment.torch;
   const std::string& version =
       torch.package != nullptr && !util::contains(torch.version, "+") ? torch.package->id.version : torch.version;
   for (const std::string& text : package.requirements()) {
-    const auto requirement = system::Requirement::parse(text);
+    const auto requirement = python::Requirement::parse(text);
     if (requirement.name == "torch" && requirement.surely_applies(environment.version) &&
         !requirement.allows(version) && !(torch.package != nullptr && requirement.allows(torch.package->id.version)))
       return fmt::format("requires {}, but torch is {}", requirement.text(), version);
   }
-  const std::string_view build = system::local_version(package.id.version);
-  return is_companion(package) && build.starts_with("cu") ? "was built for CUDA, but torch is for ROCm" : "";
+  const std::string_view build = python::local_version(package.id.version);
+  return is_companion(package, subject) && build.starts_with("cu") ? "was built for CUDA, but torch is for ROCm" : "";
 }
 
 void check_companion_mismatch(const Subject& subject, Findings& findings) {
@@ -63,11 +62,11 @@ void check_companion_mismatch(const Subject& subject, Findings& findings) {
     if (!environment.has_rocm_torch()) continue;
     for (const Package* package : environment.distributions) {
       const bool is_imported = environment.find_distribution(util::normal_name(package->id.name)) == package;
-      const std::string reason = is_imported ? mismatch(*package, environment) : "";
+      const std::string reason = is_imported ? mismatch(*package, environment, subject) : "";
       if (reason.empty() || !reported.insert(package).second) continue;
       // Vendors install others against their pins on purpose; for those, undefined-symbol tells whether it matters.
       findings
-          .add(is_companion(*package) ? Severity::error : Severity::note, package->title() + " " + reason,
+          .add(is_companion(*package, subject) ? Severity::error : Severity::note, package->title() + " " + reason,
                {package->metadata})
           .package = package->id.name;
     }

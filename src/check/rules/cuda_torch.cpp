@@ -18,7 +18,7 @@ std::vector<std::string> dependants(const system::Environment& environment) {
   for (const inventory::Package* package : environment.distributions) {
     bool requires_torch = false;
     for (const std::string& text : package->requirements()) {
-      const auto requirement = system::Requirement::parse(text);
+      const auto requirement = python::Requirement::parse(text);
       if (!requirement.surely_applies(environment.version)) continue;
       required.insert(requirement.name);
       requires_torch = requires_torch || requirement.name == "torch";

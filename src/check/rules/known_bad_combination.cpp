@@ -13,7 +13,7 @@ using catalogue::KnownBad;
 using inventory::Node;
 
 const Node* find_package(const std::string& text, const Subject& subject) {
-  const auto requirement = system::Requirement::parse(text);
+  const auto requirement = python::Requirement::parse(text);
   for (const system::Environment& environment : subject.system.environments) {
     const inventory::Package* package = environment.find_distribution(requirement.name);
     if (subject.is_for_rocm(environment) && package != nullptr && requirement.allows(package->id.version))
@@ -35,7 +35,7 @@ void check_entry(const KnownBad& entry, const Subject& subject, Findings& findin
     if (util::matches_any(entry.gpus, gpu.target.processor)) gpus.push_back(gpu.target.id());
   if (!entry.gpus.empty() && gpus.empty()) return;
   if (const std::string rocm = subject.rocm_in_use();
-      !entry.rocm.empty() && (rocm.empty() || !system::Requirement{.specifier = entry.rocm}.allows(rocm)))
+      !entry.rocm.empty() && (rocm.empty() || !python::Requirement{.specifier = entry.rocm}.allows(rocm)))
     return;
   const std::string variable = entry.unless.substr(0, entry.unless.find('='));
   if (subject.system.variables.has(variable) &&

@@ -7,7 +7,6 @@
 
 #include "check/rule.hpp"
 #include "check/triton.hpp"
-#include "system/requirement.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
@@ -29,7 +28,7 @@ struct Overlap {
   bool beyond_namespace = false;
 };
 
-void check_site(const std::vector<const Package*>& packages, Findings& findings) {
+void check_site(const std::vector<const Package*>& packages, const python::TorchFamily& family, Findings& findings) {
   std::unordered_map<std::string_view, std::pair<std::size_t, std::uint64_t>> first_claims;
   std::map<std::pair<std::size_t, std::size_t>, Overlap> overlaps;
   for (std::size_t index = 0; index < packages.size(); ++index) {
@@ -46,8 +45,7 @@ void check_site(const std::vector<const Package*>& packages, Findings& findings)
   for (const auto& [pair, overlap] : overlaps) {
     const Package& a = *packages[pair.first];
     const Package& b = *packages[pair.second];
-    if (system::is_triton_name(util::normal_name(a.id.name)) && system::is_triton_name(util::normal_name(b.id.name)))
-      continue;
+    if (family.is_triton(util::normal_name(a.id.name)) && family.is_triton(util::normal_name(b.id.name))) continue;
     // The CPU and GPU builds of one project, of which the last installed silently wins.
     const bool for_gpu = std::ranges::any_of(std::array{&a, &b}, [](const Package* package) {
       return util::matches_any({"*rocm*", "*migraphx*", "*gpu*", "torch*", "cupy*"},
@@ -68,7 +66,7 @@ void check_overlapping_packages(const Subject& subject, Findings& findings) {
   std::map<std::string, std::vector<const Package*>> by_site;
   for (const Package& package : subject.inventory.packages())
     if (package.is_python() && package.record() != nullptr) by_site[package.site()->path()].push_back(&package);
-  for (const auto& [site, packages] : by_site) check_site(packages, findings);
+  for (const auto& [site, packages] : by_site) check_site(packages, subject.knowledge.torch_family, findings);
 }
 
 }  // namespace

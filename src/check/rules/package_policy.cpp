@@ -12,7 +12,7 @@ namespace {
 using inventory::Package;
 
 // NAME, with `*` allowed, and optionally a range such as ">=2.1". A Python package must be one that can be imported.
-std::vector<const Package*> installed(const system::Requirement& wanted, const Subject& subject) {
+std::vector<const Package*> installed(const python::Requirement& wanted, const Subject& subject) {
   std::set<const Package*> importable;
   for (const system::Environment& environment : subject.system.environments)
     importable.insert(environment.distributions.begin(), environment.distributions.end());
@@ -27,7 +27,7 @@ std::vector<const Package*> installed(const system::Requirement& wanted, const S
 
 void check_package_policy(const Subject& subject, Findings& findings) {
   for (const std::string& text : subject.request.require) {
-    const auto wanted = system::Requirement::parse(text);
+    const auto wanted = python::Requirement::parse(text);
     const std::vector<const Package*> found = installed(wanted, subject);
     if (std::ranges::any_of(found, [&](const Package* package) { return wanted.allows(package->upstream_version()); }))
       continue;
@@ -38,7 +38,7 @@ void check_package_policy(const Subject& subject, Findings& findings) {
     finding.subjects = {text};
   }
   for (const std::string& text : subject.request.forbid) {
-    const auto unwanted = system::Requirement::parse(text);
+    const auto unwanted = python::Requirement::parse(text);
     for (const Package* package : installed(unwanted, subject)) {
       if (!unwanted.allows(package->upstream_version())) continue;
       std::vector<const inventory::Node*> files{package->metadata};

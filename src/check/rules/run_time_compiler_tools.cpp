@@ -35,7 +35,7 @@ void check_triton(const system::Environment& environment, const Subject& subject
   const inventory::Tree& tree = subject.inventory.tree();
   const system::Variables& variables = subject.system.variables;
   const Node* module = environment.find_module("triton");
-  const std::vector<const inventory::Package*> tritons = tritons_of(environment);
+  const std::vector<const inventory::Package*> tritons = tritons_of(environment, subject.knowledge.torch_family);
   if (module == nullptr || tritons.size() != 1 || tree.find("backends/amd", module) == nullptr) return;
 
   std::vector<std::string> absent;

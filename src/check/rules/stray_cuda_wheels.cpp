@@ -17,10 +17,10 @@ std::uint64_t bytes_of(const inventory::Package& package) {
   return bytes;
 }
 
-// nvidia-ml-py and the like are plain Python, which portable programs import to look for NVIDIA's cards.
-bool is_cuda_runtime_wheel(const inventory::Package& package) {
+// Of all that is only for CUDA, this rule is about NVIDIA's own libraries, which take gigabytes.
+bool is_cuda_runtime_wheel(const inventory::Package& package, const python::TorchFamily& family) {
   const std::string name = util::normal_name(package.id.name);
-  if (!name.starts_with("nvidia-")) return false;
+  if (!family.is_cuda_only(name)) return false;
   const auto is_library = [](const std::string& path) { return path.starts_with("nvidia/"); };
   return util::glob_match("*-cu1?", name) || name.starts_with("nvidia-cu") ||
          (package.record() != nullptr && std::ranges::any_of(package.record()->files, is_library));
@@ -34,7 +34,7 @@ void check_stray_cuda_wheels(const Subject& subject, Findings& findings) {
     std::vector<std::string> names;
     std::uint64_t bytes = 0;
     for (const inventory::Package* package : environment.distributions) {
-      if (!is_cuda_runtime_wheel(*package)) continue;
+      if (!is_cuda_runtime_wheel(*package, subject.knowledge.torch_family)) continue;
       files.push_back(package->metadata);
       names.push_back(package->id.name);
       bytes += bytes_of(*package);

@@ -42,7 +42,7 @@ std::string splice(const Package& package, const Node& module, const inventory::
 void check_two_tritons(const Subject& subject, Findings& findings) {
   std::set<const Package*> seen;
   for (const system::Environment& environment : subject.system.environments) {
-    const std::vector<const Package*> tritons = tritons_of(environment);
+    const std::vector<const Package*> tritons = tritons_of(environment, subject.knowledge.torch_family);
     if (tritons.empty() || !seen.insert(tritons[0]).second) continue;
     std::vector<const Node*> files;
     std::vector<std::string> titles;

@@ -2,7 +2,7 @@
 
 #include "check/rule.hpp"
 #include "check/triton.hpp"
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 #include "util/names.hpp"
 
 namespace gfxstack::check {
@@ -10,16 +10,17 @@ namespace {
 
 using inventory::Package;
 
-void check_pin(const Package& triton, const system::Environment& environment, Findings& findings) {
+void check_pin(const Package& triton, const system::Environment& environment, const python::TorchFamily& family,
+               Findings& findings) {
   if (environment.torch->package == nullptr) return;
   for (const std::string& text : environment.torch->package->requirements()) {
-    const auto pin = system::Requirement::parse(text);
-    if (!system::is_triton_name(pin.name) || !pin.surely_applies(environment.version)) continue;
+    const auto pin = python::Requirement::parse(text);
+    if (!family.is_triton(pin.name) || !pin.surely_applies(environment.version)) continue;
     const bool same_name = pin.name == util::normal_name(triton.id.name);
     if (same_name && pin.allows(triton.id.version)) continue;
     // Vendors build Triton themselves, under its plain name or with a commit in its version.
-    const system::Requirement release = pin.without_local();
-    const bool own_build = !system::local_version(triton.id.version).empty() && release.allows(triton.id.version);
+    const python::Requirement release = pin.without_local();
+    const bool own_build = !python::local_version(triton.id.version).empty() && release.allows(triton.id.version);
     findings
         .add(own_build ? Severity::note : Severity::error,
              fmt::format("torch {} requires {}, but {} is installed", environment.torch->version, pin.text(),
@@ -32,7 +33,7 @@ void check_pin(const Package& triton, const system::Environment& environment, Fi
 
 void check_wrong_triton(const Subject& subject, Findings& findings) {
   for (const system::Environment& environment : subject.system.environments) {
-    const std::vector<const Package*> tritons = tritons_of(environment);
+    const std::vector<const Package*> tritons = tritons_of(environment, subject.knowledge.torch_family);
     if (tritons.size() != 1 || !subject.is_for_rocm(environment)) continue;
     const inventory::Node* module = environment.find_module("triton");
     const auto has = [&](std::string_view path) { return subject.inventory.tree().find(path, module) != nullptr; };
@@ -45,7 +46,7 @@ void check_wrong_triton(const Subject& subject, Findings& findings) {
                {tritons[0]->metadata})
           .subjects = {"back end"};
     } else if (environment.torch) {
-      check_pin(*tritons[0], environment, findings);
+      check_pin(*tritons[0], environment, subject.knowledge.torch_family, findings);
     }
   }
 }

@@ -17,7 +17,7 @@ void check_rootless(const Situation& situation, const engine::Runner& runner, Fi
   const host::DeviceFile* file = reached_by_group(situation);
   if (!runner.is_rootless || file == nullptr || situation.container) return;
   const std::string need = ", and so loses the group " + std::to_string(file->group) + " that " + file->path + " needs";
-  if (runner.name == "docker")
+  if (runner.kind() == engine::Kind::docker)
     findings.add(Severity::warning, "Docker is rootless" + need,
                  "sudo setfacl -m \"u:$USER:rw\" /dev/kfd /dev/dri/renderD*\nthen run as root in the container, or use "
                  "Podman with crun");
@@ -30,17 +30,17 @@ void check_engine_setup(const Situation& situation, Findings& findings) {
   if (!situation.runner || !situation.runner->is_installed) return;
   const engine::Runner& runner = *situation.runner;
   if (!runner.fault.empty()) {
-    const bool lacks_group = runner.name == "docker" && util::contains(runner.fault, "permission denied");
+    const bool lacks_group = runner.kind() == engine::Kind::docker && util::contains(runner.fault, "permission denied");
     return findings.add(Severity::warning, runner.name + " does not work: " + runner.fault,
-                        lacks_group               ? "sudo usermod -aG docker \"$USER\"\nthen log in again"
-                        : runner.name == "docker" ? "sudo systemctl start docker"
-                                                  : runner.name + " info");
+                        lacks_group                             ? "sudo usermod -aG docker \"$USER\"\nthen log in again"
+                        : runner.kind() == engine::Kind::docker ? "sudo systemctl start docker"
+                                                                : runner.name + " info");
   }
   if (runner.is_desktop)
     findings.add(Severity::error, "docker is Docker Desktop, whose virtual machine has no AMD GPU",
                  "docker context use default\nthat needs Docker Engine, installed in Linux itself");
   check_rootless(situation, runner, findings);
-  if (runner.name == "podman" && situation.surroundings.selinux_denies_devices)
+  if (runner.kind() == engine::Kind::podman && situation.surroundings.selinux_denies_devices)
     findings.add(Severity::warning,
                  "SELinux keeps containers from the host's devices, unless labels are off as under `gfxstack run`",
                  "sudo setsebool -P container_use_devices true");

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "launch/rule.hpp"
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 #include "util/text.hpp"
 
 namespace gfxstack::launch {
@@ -10,7 +10,7 @@ namespace {
 // A version that is not known is in no range.
 bool is_in(const std::string& range, const std::string& version) {
   const util::Version numbers(version);
-  return range.empty() || (!numbers.empty() && system::Requirement{.specifier = range}.allows(fmt::format(
+  return range.empty() || (!numbers.empty() && python::Requirement{.specifier = range}.allows(fmt::format(
                                                    "{}.{}.{}", numbers.part(0), numbers.part(1), numbers.part(2))));
 }
 

@@ -32,6 +32,7 @@ void check_group(const Story& story, const std::vector<std::string>& group, Faul
 }
 
 void check_overlapping_packages(const Story& story, Faults& faults) {
+  check_group(story, story.knowledge.torch_family.tritons(), faults);
   for (const std::vector<std::string>& group : story.knowledge.facts.overlapping) check_group(story, group, faults);
 }
 

@@ -169,7 +169,7 @@ void check_companions(const Story& story, Faults& faults) {
       if (wanted.name == "onnxruntime-gpu")
         faults.push_back(
             {Severity::warning, wanted.span, "onnxruntime-gpu is for CUDA", "install AMD's onnxruntime-migraphx"});
-      const bool is_companion = is_one_of(wanted.name, {"torchvision", "torchaudio", "torchcodec"});
+      const bool is_companion = story.knowledge.torch_family.is_companion(wanted.name);
       if (is_companion && call.find("torch") == nullptr && environment.has("torch") &&
           !environment.satisfies(wanted, call))
         faults.push_back({Severity::warning, wanted.span,

@@ -1,8 +1,8 @@
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 
 #include <gtest/gtest.h>
 
-namespace gfxstack::system {
+namespace gfxstack::python {
 namespace {
 
 bool allows(std::string_view requirement, std::string_view version) {
@@ -35,4 +35,4 @@ TEST(Requirement, AppliesOnlyWhereItsMarkerSurelyHolds) {
 }
 
 }  // namespace
-}  // namespace gfxstack::system
+}  // namespace gfxstack::python

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace gfxstack::system {
+namespace gfxstack::python {
 
 struct Requirement {
   std::string name;       // normal
@@ -28,7 +28,4 @@ struct Requirement {
 // What follows the "+".
 std::string_view local_version(std::string_view version);
 
-// Triton is published under several names, which all install one folder.
-bool is_triton_name(std::string_view normal_name);
-
-}  // namespace gfxstack::system
+}  // namespace gfxstack::python

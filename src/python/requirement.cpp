@@ -1,4 +1,4 @@
-#include "system/requirement.hpp"
+#include "python/requirement.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "util/text.hpp"
 #include "util/version.hpp"
 
-namespace gfxstack::system {
+namespace gfxstack::python {
 namespace {
 
 using util::Version;
@@ -100,9 +100,4 @@ Requirement Requirement::without_local() const {
   return {name, util::join(clauses, ","), marker};
 }
 
-bool is_triton_name(std::string_view normal_name) {
-  return normal_name == "triton" || normal_name == "triton-rocm" || normal_name == "triton-nightly" ||
-         normal_name.starts_with("pytorch-triton");
-}
-
-}  // namespace gfxstack::system
+}  // namespace gfxstack::python
