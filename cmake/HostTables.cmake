@@ -1,4 +1,4 @@
-# cmake -DFOLDER=... -DOUTPUT=... -P HostTables.cmake: writes the constants of src/host/known.cpp from data/.
+# cmake -DFOLDER=... -DOUTPUT=... -P HostTables.cmake: writes the constants of host/known.cpp from data/.
 
 file(STRINGS "${FOLDER}/gpus.toml" lines REGEX "^(\\[gfx|features|integrated)")
 set(processors "")

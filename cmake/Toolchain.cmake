@@ -36,14 +36,16 @@ function(compile_folders_together target)
   endforeach()
 endfunction()
 
-# gfxstack_library(FOLDER ROW n [USES folder...] [LINKS library...]). scripts/check-layers reads the rows.
+# gfxstack_library(FOLDER ROW n [USES name...] [LINKS library...]). The library is named after the last part of
+# FOLDER. scripts/check-layers reads the rows.
 function(gfxstack_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROW" "USES;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  cmake_path(GET folder FILENAME name)
   list(TRANSFORM arg_USES PREPEND gfxstack_)
-  add_library(gfxstack_${folder} STATIC ${sources})
-  compile_folders_together(gfxstack_${folder})
-  target_include_directories(gfxstack_${folder} PUBLIC "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(gfxstack_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+  add_library(gfxstack_${name} STATIC ${sources})
+  compile_folders_together(gfxstack_${name})
+  target_include_directories(gfxstack_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(gfxstack_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
 endfunction()

@@ -1,34 +1,43 @@
-# One folder is one library and one namespace, and includes only folders on lower rows.
+# Each of these folders is one library and one namespace, and includes only folders on lower rows.
 
-gfxstack_library(util ROW 0 LINKS nlohmann_json::nlohmann_json Threads::Threads)
-gfxstack_library(codec ROW 1 USES util
+gfxstack_library(base/util ROW 0 LINKS nlohmann_json::nlohmann_json Threads::Threads)
+gfxstack_library(base/codec ROW 1 USES util
   LINKS BZip2::BZip2 PkgConfig::libcrypto PkgConfig::libisal PkgConfig::liblzma PkgConfig::libxxhash PkgConfig::libzstd
         PkgConfig::zlib)
-gfxstack_library(gpu ROW 1 USES util)
-gfxstack_library(binary ROW 2 USES codec gpu LINKS fmt::fmt)
-gfxstack_library(catalogue ROW 2 USES gpu)
-gfxstack_library(engine ROW 2 USES codec LINKS fmt::fmt)
-gfxstack_library(host ROW 2 USES gpu)
-gfxstack_library(net ROW 2 USES util LINKS fmt::fmt PkgConfig::libcurl)
-gfxstack_library(python ROW 2 USES gpu)
-gfxstack_library(recipe ROW 2 USES util)
-gfxstack_library(report ROW 2 USES codec gpu LINKS fmt::fmt)
-gfxstack_library(image ROW 3 USES binary engine net LINKS fmt::fmt PkgConfig::libarchive PkgConfig::squashfuse)
-gfxstack_library(model ROW 3 USES gpu net LINKS fmt::fmt)
-gfxstack_library(spec ROW 3 USES report LINKS fmt::fmt)
-gfxstack_library(fit ROW 4 USES host model report LINKS fmt::fmt)
-gfxstack_library(inventory ROW 4 USES image LINKS fmt::fmt PkgConfig::sqlite3)
-gfxstack_library(lint ROW 4 USES catalogue host python recipe report LINKS fmt::fmt)
-gfxstack_library(system ROW 5 USES inventory python)
-gfxstack_library(check ROW 6 USES catalogue host lint report system LINKS fmt::fmt)
-gfxstack_library(resolve ROW 6 USES catalogue spec system LINKS fmt::fmt)
-gfxstack_library(selftest ROW 6 USES report LINKS fmt::fmt)
-gfxstack_library(launch ROW 7 USES check engine host LINKS fmt::fmt)
-gfxstack_library(slim ROW 7 USES check LINKS fmt::fmt)
-gfxstack_library(stack ROW 8 USES check engine host resolve selftest slim LINKS fmt::fmt)
-gfxstack_library(cli ROW 9 USES check fit launch stack LINKS CLI11::CLI11 fmt::fmt)
-add_subdirectory(capi)  # ROW 9
-add_subdirectory(guard)  # ROW 9
+gfxstack_library(base/net ROW 1 USES util LINKS fmt::fmt PkgConfig::libcurl)
+
+gfxstack_library(domain/data ROW 2 USES util)
+gfxstack_library(domain/gpu ROW 3 USES data)
+gfxstack_library(domain/python ROW 3 USES data)
+gfxstack_library(domain/catalogue ROW 4 USES gpu)
+gfxstack_library(domain/report ROW 4 USES codec gpu LINKS fmt::fmt)
+
+gfxstack_library(inputs/binary ROW 5 USES codec gpu LINKS fmt::fmt)
+gfxstack_library(inputs/dockerfile ROW 5 USES util)
+gfxstack_library(inputs/engine ROW 5 USES codec LINKS fmt::fmt)
+gfxstack_library(inputs/host ROW 5 USES gpu)
+gfxstack_library(inputs/model_files ROW 5 USES gpu net LINKS fmt::fmt)
+gfxstack_library(inputs/spec ROW 5 USES report LINKS fmt::fmt)
+gfxstack_library(inputs/image ROW 6 USES binary engine net LINKS fmt::fmt PkgConfig::libarchive PkgConfig::squashfuse)
+gfxstack_library(inputs/inventory ROW 7 USES image LINKS fmt::fmt PkgConfig::sqlite3)
+gfxstack_library(inputs/rootfs ROW 8 USES inventory python)
+
+gfxstack_library(commands/fit ROW 9 USES host model_files report LINKS fmt::fmt)
+gfxstack_library(commands/gpus ROW 9 USES host report LINKS fmt::fmt)
+gfxstack_library(commands/lint ROW 9 USES catalogue dockerfile host python report LINKS fmt::fmt)
+gfxstack_library(commands/lock ROW 9 USES catalogue rootfs spec LINKS fmt::fmt)
+gfxstack_library(commands/selftest ROW 9 USES report LINKS fmt::fmt)
+gfxstack_library(commands/check ROW 10 USES catalogue host lint report rootfs LINKS fmt::fmt)
+gfxstack_library(commands/init ROW 10 USES lock LINKS fmt::fmt)
+gfxstack_library(commands/doctor ROW 11 USES check engine host LINKS fmt::fmt)
+gfxstack_library(commands/render ROW 11 USES check host lock selftest LINKS fmt::fmt)
+gfxstack_library(commands/slim ROW 11 USES check LINKS fmt::fmt)
+gfxstack_library(commands/build ROW 12 USES engine render slim LINKS fmt::fmt)
+gfxstack_library(commands/run ROW 12 USES doctor LINKS fmt::fmt)
+
+gfxstack_library(cli ROW 13 USES build fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
+add_subdirectory(capi)  # ROW 13
+add_subdirectory(guard)  # ROW 13
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -45,7 +54,8 @@ add_custom_command(
   DEPENDS ${payload_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedData.cmake")
 
 # Cached facts are valid only for the code that extracted them.
-file(GLOB_RECURSE scanner_files CONFIGURE_DEPENDS binary/* codec/* gpu/* image/* inventory/* util/*)
+file(GLOB_RECURSE scanner_files CONFIGURE_DEPENDS
+  base/codec/* base/util/* domain/gpu/* inputs/binary/* inputs/image/* inputs/inventory/*)
 add_custom_command(
   OUTPUT scanner_hash.inc
   COMMAND "${CMAKE_COMMAND}" "-DFILES=${scanner_files}" -DOUTPUT=scanner_hash.inc
@@ -61,10 +71,10 @@ add_custom_command(
 
 # host::read_host and no more, for the C library and the guard, which run inside other people's programs and images.
 # Whatever links it is built without sanitizers too. One translation unit, because each would parse the same headers.
-add_library(gfxstack_host_lean STATIC
-  gpu/target.cpp util/text.cpp host/caller.cpp host/card.cpp host/device_file.cpp host/faults.cpp host/guard_facts.cpp
-  host/host.cpp host/kernel_text.cpp host/known.cpp host/masks.cpp host/memory.cpp host/overrides.cpp host/pick.cpp host/sysroot.cpp
-  host/topology.cpp host/visibility.cpp)
+set(lean_host_sources caller card device_file faults guard_facts host kernel_text known masks memory overrides pick sysroot
+  topology visibility)
+list(TRANSFORM lean_host_sources REPLACE "(.+)" "inputs/host/\\1.cpp")
+add_library(gfxstack_host_lean STATIC domain/gpu/target.cpp base/util/text.cpp ${lean_host_sources})
 set_target_properties(gfxstack_host_lean PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(gfxstack_host_lean PUBLIC "${PROJECT_SOURCE_DIR}/src")
@@ -72,17 +82,17 @@ target_compile_options(gfxstack_host_lean PUBLIC -fno-sanitize=all -ffunction-se
 target_link_options(gfxstack_host_lean INTERFACE -fno-sanitize=all LINKER:--gc-sections)
 
 add_custom_target(generated_sources DEPENDS embedded_data.inc embedded_payload.inc host_tables.inc scanner_hash.inc)
-foreach(library IN ITEMS gfxstack_gpu gfxstack_host gfxstack_host_lean gfxstack_inventory gfxstack_selftest)
+foreach(library IN ITEMS gfxstack_data gfxstack_host gfxstack_host_lean gfxstack_inventory gfxstack_selftest)
   add_dependencies(${library} generated_sources)
   target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 
 # These files include a large header-only library or a generated file, so an edit beside them must not compile them again.
-set_source_files_properties(cli/parser.cpp gpu/data_files.cpp inventory/scanner.cpp util/value_json.cpp
-  util/value_toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(cli/parser.cpp domain/data/data_files.cpp inputs/inventory/scanner.cpp
+  base/util/value_json.cpp base/util/value_toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
-set_property(SOURCE util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE base/util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
 
 # The program carries the guard inside it, and copies it into images.
 add_dependencies(gfxstack_cli gfxstack-guard)

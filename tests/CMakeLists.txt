@@ -19,5 +19,5 @@ foreach(source IN LISTS fuzzer_sources)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 
-add_executable(model_ldd system/model_ldd.cpp)
-target_link_libraries(model_ldd PRIVATE gfxstack_system)
+add_executable(model_ldd rootfs/model_ldd.cpp)
+target_link_libraries(model_ldd PRIVATE gfxstack_rootfs)

@@ -5,10 +5,10 @@
 #include <deque>
 #include <memory>
 
-#include "host/host.hpp"
-#include "host/memory.hpp"
-#include "host/pick.hpp"
-#include "util/text.hpp"
+#include "base/util/text.hpp"
+#include "inputs/host/host.hpp"
+#include "inputs/host/memory.hpp"
+#include "inputs/host/pick.hpp"
 
 namespace {
 

@@ -1,3 +1,4 @@
+#include "base/util/lists.hpp"
 #include "cli/build_elsewhere.hpp"
 #include "cli/check_options.hpp"
 #include "cli/guard_program.hpp"
@@ -7,22 +8,21 @@
 #include "cli/remote_options.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
-#include "engine/engine.hpp"
-#include "stack/build.hpp"
-#include "util/lists.hpp"
+#include "commands/build/build.hpp"
+#include "inputs/engine/engine.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
-stack::IsolationChoice isolation_of(const Arguments& arguments) {
+build::IsolationChoice isolation_of(const Arguments& arguments) {
   if (!arguments.has("--keep-isolation"))
-    return arguments.has("--host-network") ? stack::IsolationChoice::host_network : stack::IsolationChoice::as_needed;
+    return arguments.has("--host-network") ? build::IsolationChoice::host_network : build::IsolationChoice::as_needed;
   if (arguments.has("--host-network")) throw util::Error("--keep-isolation and --host-network exclude each other");
-  return stack::IsolationChoice::keep;
+  return build::IsolationChoice::keep;
 }
 
-stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
-  stack::BuildRequest request{
+build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
+  build::BuildRequest request{
       .spec = std::move(spec),
       .data = arguments.data(),
       .open = open_options(arguments),
@@ -43,8 +43,8 @@ stack::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
   return request;
 }
 
-stack::BuildOutcome build(const stack::BuildRequest& request, const Arguments& arguments) try {
-  return stack::build(request);
+build::BuildOutcome build(const build::BuildRequest& request, const Arguments& arguments) try {
+  return build::build(request);
 } catch (const engine::NoEngine& error) {
   throw util::Error(error.what(), error.help() + "\n" + how_to_build_elsewhere(arguments, request.spec));
 }
@@ -52,14 +52,14 @@ stack::BuildOutcome build(const stack::BuildRequest& request, const Arguments& a
 int build_each_gpu(const Arguments& arguments) {
   const std::string format = arguments.one("--format").value_or("text");
   if (format != "text" && format != "json") throw util::Error("--each-gpu reports as text or json, not as " + format);
-  std::vector<stack::BuildRequest> requests;
+  std::vector<build::BuildRequest> requests;
   for (const std::string& target : gpu::target_ids(load_spec(arguments).gpus))
-    requests.push_back(stack::for_one_gpu(request_for(arguments, load_spec(arguments, {target}))));
+    requests.push_back(build::for_one_gpu(request_for(arguments, load_spec(arguments, {target}))));
 
   int status = kExitPassed;
   util::Value reports = util::Value::Array();
-  for (const stack::BuildRequest& request : requests) {
-    const stack::BuildOutcome outcome = build(request, arguments);
+  for (const build::BuildRequest& request : requests) {
+    const build::BuildOutcome outcome = build(request, arguments);
     if (!passes(outcome.report, arguments)) status = kExitFindings;
     if (format == "text") print_report(outcome.report, arguments);
     if (format == "json") reports.push(report::to_value(outcome.report));
@@ -71,7 +71,7 @@ int build_each_gpu(const Arguments& arguments) {
 
 int run_build_command(const Arguments& arguments) {
   if (arguments.has("--each-gpu")) return build_each_gpu(arguments);
-  const stack::BuildOutcome outcome = build(request_for(arguments, load_spec(arguments)), arguments);
+  const build::BuildOutcome outcome = build(request_for(arguments, load_spec(arguments)), arguments);
   const int status = print_report(outcome.report, arguments);
   print_progress(outcome.summary);
   return status;

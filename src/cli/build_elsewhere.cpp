@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "stack/shell.hpp"
-#include "util/text.hpp"
+#include "base/util/text.hpp"
+#include "commands/render/shell.hpp"
 
 namespace gfxstack::cli {
 
@@ -24,7 +24,7 @@ std::string how_to_build_elsewhere(const Arguments& arguments, const spec::Spec&
       "A machine that has Docker but is too small can leave the work to a BuildKit server:\n"
       "  docker buildx create --name big --driver remote tcp://HOST:PORT\n"
       "  gfxstack build {0}--builder big",
-      words.empty() ? "" : stack::shell_command(words) + " ", spec.name, util::base_name(spec.name),
+      words.empty() ? "" : render::shell_command(words) + " ", spec.name, util::base_name(spec.name),
       util::shell_quote(spec.file.string()));
 }
 

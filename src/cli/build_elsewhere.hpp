@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "spec/spec.hpp"
+#include "inputs/spec/spec.hpp"
 
 namespace gfxstack::cli {
 

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "check/manual.hpp"
-#include "check/verdict.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
-#include "launch/rule.hpp"
-#include "selftest/manual.hpp"
-#include "spec/spec.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/check/manual.hpp"
+#include "commands/check/verdict.hpp"
+#include "commands/doctor/rule.hpp"
+#include "commands/selftest/manual.hpp"
+#include "inputs/spec/spec.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -105,7 +105,7 @@ check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSetting
   return accepted;
 }
 
-std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const gpu::DataFiles& data) {
+std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const data::DataFiles& data) {
   std::vector<std::string> ids;
   if (report && report->gpus_were_asked)
     for (const report::GpuVerdict& gpu : report->gpus) ids.push_back(gpu.gpu.target.id());
@@ -122,18 +122,18 @@ report::CheckReport check_with_progress(check::Request request) {
   return check::run(request);
 }
 
-std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments) {
+std::unique_ptr<doctor::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments) {
   std::vector<report::Ignore> ignores = accepted_by(arguments, load_config(arguments)).ignores;
   ProgressLine line;
   request.progress = &line.progress();
-  auto image = std::make_unique<launch::ScannedImage>(request, std::move(ignores));
+  auto image = std::make_unique<doctor::ScannedImage>(request, std::move(ignores));
   request.progress = nullptr;
   return image;
 }
 
 report::Manual whole_manual() {
   report::Manual manual = check::manual();
-  util::append(manual, launch::manual());
+  util::append(manual, doctor::manual());
   util::append(manual, selftest::manual());
   return manual;
 }

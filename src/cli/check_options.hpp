@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "check/check.hpp"
-#include "check/review.hpp"
 #include "cli/command.hpp"
-#include "launch/image_facts.hpp"
-#include "spec/check_settings.hpp"
+#include "commands/check/check.hpp"
+#include "commands/check/review.hpp"
+#include "commands/doctor/image_facts.hpp"
+#include "inputs/spec/check_settings.hpp"
 
 namespace gfxstack::cli {
 
@@ -31,12 +31,12 @@ check::Request request_of(const Arguments& arguments, const spec::CheckSettings&
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings);
 
 // The GPUs that the report was asked about, if there is a report.
-std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const gpu::DataFiles& data);
+std::vector<gpu::Gpu> asked_gpus(const std::optional<report::CheckReport>& report, const data::DataFiles& data);
 
 report::CheckReport check_with_progress(check::Request request);
 
 // Reads the image, to be judged under the ignores of --ignore and --config. The request must outlive the result.
-std::unique_ptr<launch::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments);
+std::unique_ptr<doctor::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments);
 
 // The rules of every command.
 report::Manual whole_manual();

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/data_files.hpp"
+#include "domain/data/data_files.hpp"
 
 namespace gfxstack::cli {
 
@@ -44,7 +44,7 @@ class Arguments {
   }
 
   // Every command takes --data-dir.
-  gpu::DataFiles data() const { return gpu::DataFiles(one("--data-dir").value_or("")); }
+  data::DataFiles data() const { return data::DataFiles(one("--data-dir").value_or("")); }
 
  private:
   std::map<std::string, std::vector<std::string>> given_;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "base/util/text.hpp"
 #include "cli/shell_files.hpp"
-#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "report/table.hpp"
-#include "util/text.hpp"
+#include "base/util/text.hpp"
+#include "domain/report/table.hpp"
 
 namespace gfxstack::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalogue/symptoms.hpp"
-#include "report/finding.hpp"
+#include "domain/catalogue/symptoms.hpp"
+#include "domain/report/finding.hpp"
 
 namespace gfxstack::cli {
 

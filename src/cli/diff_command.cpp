@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "check/verdict.hpp"
 #include "cli/check_options.hpp"
 #include "cli/output.hpp"
 #include "cli/report_output.hpp"
-#include "report/baseline.hpp"
-#include "report/diff.hpp"
-#include "report/saved_report.hpp"
+#include "commands/check/verdict.hpp"
+#include "domain/report/baseline.hpp"
+#include "domain/report/diff.hpp"
+#include "domain/report/saved_report.hpp"
 
 namespace gfxstack::cli {
 namespace {

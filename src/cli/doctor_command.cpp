@@ -1,26 +1,26 @@
 #include <fmt/core.h>
 
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/host_options.hpp"
 #include "cli/report_output.hpp"
-#include "launch/doctor.hpp"
-#include "launch/rule.hpp"
-#include "report/table.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/doctor/doctor.hpp"
+#include "commands/doctor/rule.hpp"
+#include "domain/report/table.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
 using util::Value;
 
-std::optional<report::Support> verdict_on(const host::Gpu& gpu, const launch::Situation& situation) {
+std::optional<report::Support> verdict_on(const host::Gpu& gpu, const doctor::Situation& situation) {
   if (!situation.image) return std::nullopt;
   return situation.image->coverage_of(situation.image->judged_as(gpu.target, gpu.effective_target)).verdict;
 }
 
 // What the verdicts on an image rest on, where that is more than the image.
-std::string premises_of(const launch::Situation& situation) {
+std::string premises_of(const doctor::Situation& situation) {
   if (!situation.image) return "";
   if (situation.host.gpus.empty())
     return "There is no GPU to judge the image for; `gfxstack check --gpu` needs none.\n\n";
@@ -35,7 +35,7 @@ std::string premises_of(const launch::Situation& situation) {
                      util::printable(util::join_words(settings, "and")));
 }
 
-Value to_value(const launch::Situation& situation, const std::vector<report::Finding>& findings) {
+Value to_value(const doctor::Situation& situation, const std::vector<report::Finding>& findings) {
   Value gpus = Value::Array();
   for (const host::Gpu& gpu : situation.host.gpus) {
     const auto verdict = verdict_on(gpu, situation);
@@ -55,7 +55,7 @@ Value to_value(const launch::Situation& situation, const std::vector<report::Fin
                        {"findings", report::to_value(findings)}};
 }
 
-std::string doctor_text(const launch::Situation& situation, const std::vector<report::Finding>& findings,
+std::string doctor_text(const doctor::Situation& situation, const std::vector<report::Finding>& findings,
                         report::TextStyle style) {
   const host::Host& host = situation.host;
   std::vector<std::string> facts{situation.container ? "the container " + situation.container->name
@@ -87,7 +87,7 @@ std::string doctor_text(const launch::Situation& situation, const std::vector<re
 
 int run_doctor_command(const Arguments& arguments) {
   const std::optional<std::string> file = report_file(arguments, arguments.all("IMAGE"));
-  launch::Patient patient{.root = sysroot_from(arguments), .data = arguments.data()};
+  doctor::Patient patient{.root = sysroot_from(arguments), .data = arguments.data()};
   for (const auto& [name, value] : given_variables(arguments)) patient.variables[name] = *value;
   const std::vector<std::string> engines =
       arguments.has("--engine") ? arguments.all("--engine") : std::vector<std::string>{"podman", "docker"};
@@ -107,12 +107,12 @@ int run_doctor_command(const Arguments& arguments) {
     for (const engine::Container::Mount& mount : patient.container->mounts)
       request.provided.push_back(mount.destination);
   }
-  const std::unique_ptr<launch::ScannedImage> image =
+  const std::unique_ptr<doctor::ScannedImage> image =
       request.artifacts.empty() ? nullptr : scan_with_progress(request, arguments);
   patient.image = image.get();
 
-  const launch::Situation situation = launch::examine(patient);
-  std::vector<report::Finding> findings = launch::diagnose(situation);
+  const doctor::Situation situation = doctor::examine(patient);
+  std::vector<report::Finding> findings = doctor::diagnose(situation);
   apply_ignore_options(arguments, findings);
   write_result(arguments.one("--format") == "json" ? util::to_json(to_value(situation, findings)) + "\n"
                                                    : doctor_text(situation, findings, text_style(arguments, file)),

@@ -1,13 +1,13 @@
+#include "base/util/encoding.hpp"
+#include "base/util/file.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/stream.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/command.hpp"
 #include "cli/diagnosis.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
-#include "util/encoding.hpp"
-#include "util/file.hpp"
-#include "util/lists.hpp"
-#include "util/stream.hpp"
-#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {

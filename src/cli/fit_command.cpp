@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/fit_options.hpp"
 #include "cli/host_options.hpp"
@@ -7,11 +9,9 @@
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/report_output.hpp"
-#include "fit/answer.hpp"
-#include "host/overrides.hpp"
-#include "model/open.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/fit/answer.hpp"
+#include "inputs/host/overrides.hpp"
+#include "inputs/model_files/open.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -31,11 +31,11 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   if (!name) return machine_of(arguments, [](const gpu::Target&) { return ""; });
   check::Request request = request_of(arguments, {});
   request.artifacts = {*name};
-  const std::unique_ptr<launch::ScannedImage> image = scan_with_progress(request, arguments);
-  std::map<gpu::Target, launch::Coverage> judged;
+  const std::unique_ptr<doctor::ScannedImage> image = scan_with_progress(request, arguments);
+  std::map<gpu::Target, doctor::Coverage> judged;
   return machine_of(arguments, [&](const gpu::Target& target) -> std::string {
     if (!judged.contains(target)) judged[target] = image->judge({target}).coverage_of(target);
-    const launch::Coverage& coverage = judged.at(target);
+    const doctor::Coverage& coverage = judged.at(target);
     if (!coverage.cannot_run) return "";
     return "the image has " + coverage.reason +
            (coverage.safe_override.empty()
@@ -47,7 +47,7 @@ fit::Machine machine_for_image(const Arguments& arguments) {
 int run_fit_command(const Arguments& arguments) {
   const fit::Job job = job_of(arguments);
   const std::string name = arguments.one("MODEL").value_or("");
-  const model::Model model = model::open_model(name, arguments.data(), network_settings(arguments));
+  const model_files::Model model = model_files::open_model(name, arguments.data(), network_settings(arguments));
   const fit::Machine machine = machine_for_image(arguments);
   const fit::Answer answer = fit::answer(name, model, job, machine);
   print_result(arguments.one("--format") == "json" ? util::to_json(to_value(answer)) + "\n"

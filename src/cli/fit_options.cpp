@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/util/error.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/option_values.hpp"
-#include "model/settings.hpp"
-#include "util/error.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "inputs/model_files/settings.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -98,7 +98,7 @@ fit::Job job_of(const Arguments& arguments) {
   job.weight_type = arguments.one("--weights").value_or("");
   job.kv_type = arguments.one("--kv-type").value_or(job.kv_type);
   job.micro_batch = number_of(arguments, "--micro-batch", 1, fit::kLongestContext).value_or(job.micro_batch);
-  job.gpu_layers = number_of(arguments, "--gpu-layers", 0, model::kMostLayers);
+  job.gpu_layers = number_of(arguments, "--gpu-layers", 0, model_files::kMostLayers);
   job.rank = number_of(arguments, "--rank", 1, kLargestRank).value_or(job.rank);
   if (const auto list = arguments.one("--targets")) job.targets = targets_in(*list, job.targets);
   job.optimizer = arguments.one("--optimizer").value_or(job.optimizer);

@@ -3,7 +3,7 @@
 // How the command line describes what is to be done with a model.
 
 #include "cli/command.hpp"
-#include "fit/job.hpp"
+#include "commands/fit/job.hpp"
 
 namespace gfxstack::cli {
 

@@ -1,15 +1,15 @@
+#include "base/util/file.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/output_file.hpp"
+#include "base/util/text.hpp"
 #include "cli/output.hpp"
 #include "cli/shell_files.hpp"
-#include "gpu/table.hpp"
-#include "util/file.hpp"
-#include "util/lists.hpp"
-#include "util/output_file.hpp"
-#include "util/text.hpp"
+#include "domain/gpu/table.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
-std::vector<std::string> gpu_names(const gpu::DataFiles& data) {
+std::vector<std::string> gpu_names(const data::DataFiles& data) {
   const gpu::Table table(data);
   std::vector<std::string> names{"host"};
   for (const gpu::Processor& processor : table.processors()) {
@@ -21,7 +21,7 @@ std::vector<std::string> gpu_names(const gpu::DataFiles& data) {
 }
 
 // By their places under share/. The first is the one that is printed.
-std::vector<std::pair<std::string, std::string>> files_of(const std::string& kind, const gpu::DataFiles& data) {
+std::vector<std::pair<std::string, std::string>> files_of(const std::string& kind, const data::DataFiles& data) {
   const std::vector<Command> commands = all_commands();
   if (kind == "bash") return {{"bash-completion/completions/gfxstack", bash_completion(commands, gpu_names(data))}};
   if (kind == "zsh") return {{"zsh/site-functions/_gfxstack", zsh_completion(commands, gpu_names(data))}};

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
+#include "base/util/file.hpp"
+#include "base/util/output_file.hpp"
+#include "base/util/text.hpp"
 #include "cli/command.hpp"
-#include "cli/gpus_report.hpp"
 #include "cli/host_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/report_output.hpp"
-#include "host/bare_cards.hpp"
-#include "host/capture.hpp"
-#include "host/pick.hpp"
-#include "util/file.hpp"
-#include "util/output_file.hpp"
-#include "util/text.hpp"
+#include "commands/gpus/report.hpp"
+#include "inputs/host/bare_cards.hpp"
+#include "inputs/host/capture.hpp"
+#include "inputs/host/pick.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -58,7 +58,7 @@ int print_pick(const Arguments& arguments, const host::Sysroot& root) {
   return kExitPassed;
 }
 
-void cross_check(GpusReport& report) {
+void cross_check(gpus::GpusReport& report) {
   const std::optional<host::SmiAnswer> answer = host::ask_amd_smi();
   if (!answer) throw util::Error("--cross-check needs amd-smi or rocm-smi, and neither is on PATH");
   if (!answer->error.empty()) throw util::Error(answer->tool + " failed: " + answer->error);
@@ -67,7 +67,7 @@ void cross_check(GpusReport& report) {
 }
 
 int print_list(const Arguments& arguments, const host::Sysroot& root) {
-  GpusReport report{.host = host::read_host(root)};
+  gpus::GpusReport report{.host = host::read_host(root)};
   if (arguments.has("--topology")) report.links = read_links(root, report.host);
   if (!report.host.has_topology) report.bare_cards = read_bare_cards(root);
   if (arguments.has("--cross-check"))
@@ -75,8 +75,8 @@ int print_list(const Arguments& arguments, const host::Sysroot& root) {
   else if (!report.host.has_topology && !arguments.has("--no-tools"))
     report.fallback = host::ask_amd_smi();
   if (!arguments.has("--no-tools")) report.nvidia = host::ask_nvidia_smi();
-  print_result(arguments.one("--format") == "json" ? util::to_json(to_value(report)) + "\n"
-                                                   : to_text(report, {.colour = wants_colour()}));
+  print_result(arguments.one("--format") == "json" ? util::to_json(gpus::to_value(report)) + "\n"
+                                                   : gpus::to_text(report, {.colour = wants_colour()}));
   return report.disagreements.empty() ? kExitPassed : kExitFindings;
 }
 

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
+#include "base/util/text.hpp"
 #include "cli/option_values.hpp"
 #include "cli/progress.hpp"
-#include "host/own_gpus.hpp"
-#include "util/text.hpp"
+#include "inputs/host/own_gpus.hpp"
 
 namespace gfxstack::cli {
 

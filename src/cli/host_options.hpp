@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "gpu/table.hpp"
-#include "host/sysroot.hpp"
+#include "domain/gpu/table.hpp"
+#include "inputs/host/sysroot.hpp"
 
 namespace gfxstack::cli {
 

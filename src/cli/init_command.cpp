@@ -1,9 +1,9 @@
+#include "base/util/text.hpp"
 #include "cli/command.hpp"
 #include "cli/host_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
-#include "stack/starter.hpp"
-#include "util/text.hpp"
+#include "commands/init/starter.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -13,8 +13,8 @@ constexpr const char* kDefaultGpus = "gfx90a,gfx1030";
 
 int run_init_command(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
-  const stack::Starter starter = stack::write_starter(
-      folder, arguments.one("--stack").value_or(stack::starter_stacks().front()),
+  const init::Starter starter = init::write_starter(
+      folder, arguments.one("--stack").value_or(init::starter_stacks().front()),
       arguments.has("--gpu") ? gpu::target_ids(named_gpus(arguments)) : std::vector<std::string>{kDefaultGpus},
       arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
@@ -37,7 +37,7 @@ Command init_command() {
                   {.name = "--stack",
                    .value_name = "NAME",
                    .help = "The template (default: hip, a small HIP program)",
-                   .choices = stack::starter_stacks()},
+                   .choices = init::starter_stacks()},
                   sysroot_option()},
       .examples =
           "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",

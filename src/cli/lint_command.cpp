@@ -1,13 +1,13 @@
 #include <algorithm>
 
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/recipe_files.hpp"
 #include "cli/report_output.hpp"
-#include "lint/lint.hpp"
-#include "report/sarif.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/lint/lint.hpp"
+#include "domain/report/sarif.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -79,7 +79,7 @@ int run_lint_command(const Arguments& arguments) {
     try {
       util::append(findings, linter.lint(file.read(), file.name, request));
       files.push_back(file.name);
-    } catch (const recipe::NotARecipe& error) {
+    } catch (const dockerfile::NotARecipe& error) {
       if (!file.was_found) throw;
       print_progress(std::string("skipped: ") + error.what());
     }

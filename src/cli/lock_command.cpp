@@ -1,10 +1,10 @@
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/host_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/spec_options.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -19,16 +19,16 @@ std::vector<spec::Spec> variants_to_lock(const Arguments& arguments) {
 }
 
 int run_lock_command(const Arguments& arguments) {
-  const resolve::Upgrade upgrade{arguments.has("--upgrade-all"), arguments.all("--upgrade")};
+  const lock::Upgrade upgrade{arguments.has("--upgrade-all"), arguments.all("--upgrade")};
   const bool only_check = arguments.has("--locked");
   if (only_check && upgrade.any()) throw util::Error("--locked changes nothing, and so cannot go with an upgrade");
   std::vector<engine::ImageStore> stores;
   for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()})
     if (store) stores.push_back(*store);
   const image::OpenOptions open = open_options(arguments);
-  const stack::LockChanges changes =
-      stack::update_lock(variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress},
-                         upgrade, only_check);
+  const lock::LockChanges changes =
+      lock::update_lock(variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress},
+                        upgrade, only_check);
   for (const std::string& line : changes.lines) print_result(util::printable(line) + "\n");
   const std::string file = util::printable(changes.file.string());
   print_result(changes.was_written ? "wrote " + file + "\n" : file + " is up to date\n");

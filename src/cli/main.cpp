@@ -1,11 +1,11 @@
 #include <cstdio>
 #include <string>
 
+#include "base/util/error.hpp"
+#include "base/util/interrupt.hpp"
+#include "base/util/mask.hpp"
+#include "base/util/text.hpp"
 #include "cli/command.hpp"
-#include "util/error.hpp"
-#include "util/interrupt.hpp"
-#include "util/mask.hpp"
-#include "util/text.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "base/util/text.hpp"
+#include "base/util/version.hpp"
 #include "cli/shell_files.hpp"
-#include "util/text.hpp"
-#include "util/version.hpp"
 
 namespace gfxstack::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "base/net/exchange.hpp"
 #include "cli/command.hpp"
-#include "image/open.hpp"
-#include "net/exchange.hpp"
+#include "inputs/image/open.hpp"
 
 namespace gfxstack::cli {
 

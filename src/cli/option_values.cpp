@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/kernel_text.hpp"
-#include "util/error.hpp"
-#include "util/text.hpp"
+#include "base/util/error.hpp"
+#include "base/util/text.hpp"
+#include "inputs/host/kernel_text.hpp"
 
 namespace gfxstack::cli {
 

@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "util/error.hpp"
-#include "util/file.hpp"
+#include "base/util/error.hpp"
+#include "base/util/file.hpp"
 
 namespace gfxstack::cli {
 

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 
+#include "base/util/text.hpp"
+#include "base/util/version.hpp"
 #include "cli/command.hpp"
-#include "util/text.hpp"
-#include "util/version.hpp"
 
 namespace gfxstack::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "util/mask.hpp"
-#include "util/text.hpp"
+#include "base/util/mask.hpp"
+#include "base/util/text.hpp"
 
 namespace gfxstack::cli {
 

@@ -7,7 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "util/text.hpp"
+#include "base/util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {

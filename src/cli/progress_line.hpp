@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "inventory/scanner.hpp"
+#include "inputs/inventory/scanner.hpp"
 
 namespace gfxstack::cli {
 

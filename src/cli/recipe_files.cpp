@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "recipe/recipe.hpp"
-#include "util/file.hpp"
-#include "util/stream.hpp"
-#include "util/text.hpp"
+#include "base/util/file.hpp"
+#include "base/util/stream.hpp"
+#include "base/util/text.hpp"
+#include "inputs/dockerfile/recipe.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -16,9 +16,10 @@ namespace fs = std::filesystem;
 bool is_named_like_recipe(const fs::path& path) {
   const std::string name = util::lower(path.filename().string());
   // Templates, and the files of programs and manuals that are about recipes.
-  const bool is_other = recipe::is_one_of(util::lower(path.extension().string()),
-                                          {".dockerignore", ".j2", ".jinja", ".in", ".tmpl", ".tpl", ".template", ".md",
-                                           ".rst", ".yml", ".yaml", ".json", ".py", ".sh", ".go", ".cpp", ".orig"});
+  const bool is_other =
+      dockerfile::is_one_of(util::lower(path.extension().string()),
+                            {".dockerignore", ".j2", ".jinja", ".in", ".tmpl", ".tpl", ".template", ".md", ".rst",
+                             ".yml", ".yaml", ".json", ".py", ".sh", ".go", ".cpp", ".orig"});
   return !is_other && util::matches_any({"dockerfile*", "containerfile*", "*.dockerfile", "*.containerfile", "*.def",
                                          "singularity", "singularity.*", "apptainer"},
                                         name);
@@ -29,7 +30,7 @@ std::set<std::string> search(const fs::path& folder) {
   std::error_code error;
   for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied, error), end;
        !error && at != end; at.increment(error)) {
-    if (recipe::is_one_of(at->path().filename().string(), {".git", "node_modules", "site-packages"}))
+    if (dockerfile::is_one_of(at->path().filename().string(), {".git", "node_modules", "site-packages"}))
       at.disable_recursion_pending();
     if (std::error_code ignored; is_named_like_recipe(at->path()) && at->is_regular_file(ignored))
       found.insert(at->path().lexically_normal());
@@ -43,7 +44,7 @@ std::set<std::string> search(const fs::path& folder) {
 std::string RecipeFile::read() const {
   const util::File file = name == "-" ? util::File::standard_input() : util::File::open(name);
   util::Input input(util::buffered(util::producer_of([&](std::span<char> buffer) { return file.read(buffer); })));
-  return std::string(input.read(recipe::kLargestRecipe + 1));
+  return std::string(input.read(dockerfile::kLargestRecipe + 1));
 }
 
 std::vector<RecipeFile> recipe_files(const std::vector<std::string>& arguments) {

@@ -1,9 +1,9 @@
 #include "cli/remote_options.hpp"
 
-#include "engine/location.hpp"
-#include "image/reference.hpp"
-#include "net/url.hpp"
-#include "util/text.hpp"
+#include "base/net/url.hpp"
+#include "base/util/text.hpp"
+#include "inputs/engine/location.hpp"
+#include "inputs/image/reference.hpp"
 
 namespace gfxstack::cli {
 namespace {

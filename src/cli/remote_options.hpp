@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "engine/remotes.hpp"
+#include "inputs/engine/remotes.hpp"
 
 namespace gfxstack::cli {
 

@@ -1,3 +1,5 @@
+#include "base/util/lists.hpp"
+#include "base/util/process.hpp"
 #include "cli/command.hpp"
 #include "cli/guard_program.hpp"
 #include "cli/network_options.hpp"
@@ -5,11 +7,9 @@
 #include "cli/progress.hpp"
 #include "cli/render_module.hpp"
 #include "cli/spec_options.hpp"
-#include "engine/engine.hpp"
-#include "stack/context.hpp"
-#include "stack/shell.hpp"
-#include "util/lists.hpp"
-#include "util/process.hpp"
+#include "commands/render/context.hpp"
+#include "commands/render/shell.hpp"
+#include "inputs/engine/engine.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -21,7 +21,7 @@ std::optional<image::Config> config_for_guard(const spec::Spec& spec, const spec
   std::vector<engine::ImageStore> stores;
   for (const std::string& name : engine::Engine::names())
     if (util::find_program(name)) stores.push_back(engine::ImageStore::of_engine(name));
-  return resolve::BaseImages(stores, open_options(arguments)).config_of(pins.choice.base.image, pins.base_digest);
+  return lock::BaseImages(stores, open_options(arguments)).config_of(pins.choice.base.image, pins.base_digest);
 }
 
 int run_render_command(const Arguments& arguments) {
@@ -32,27 +32,27 @@ int run_render_command(const Arguments& arguments) {
   for (const Option& option : module_options())
     if (arguments.has(option.name)) throw util::Error(option.name + " needs --module lmod");
   const spec::Spec spec = load_spec(arguments);
-  const stack::Pinned pinned = stack::pins_for_render(
+  const lock::Pinned pinned = lock::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const stack::Plan plan = stack::make_plan(spec, pinned, arguments.data(),
-                                            {.apt = stack::AptSettings::of_this_machine(),
-                                             .guard_program = guard_program(),
-                                             .base_config = config_for_guard(spec, pinned.pins, arguments)});
+  const render::Plan plan = render::make_plan(spec, pinned, arguments.data(),
+                                              {.apt = render::AptSettings::of_this_machine(),
+                                               .guard_program = guard_program(),
+                                               .base_config = config_for_guard(spec, pinned.pins, arguments)});
   for (const std::string& warning : plan.warnings) print_progress("warning: " + warning);
   const std::optional<std::string> output = arguments.one("--output");
   if (!output) {
-    stack::require_sources(plan, false);
+    render::require_sources(plan, false);
     print_result(plan.containerfile());
     return kExitPassed;
   }
 
   const util::Path folder = *output;
-  stack::export_context(plan, spec.file, folder);
+  render::export_context(plan, spec.file, folder);
   print_progress("wrote the build context " + *output +
                  (pinned.lock_text.empty() ? "; package versions are unpinned" : "") + ". To build it:");
   if (plan.debian_base)
-    print_result(stack::shell_command(plan.debian_base->command(folder / plan.debian_base->file_name())) + "\n");
-  print_result(stack::shell_command({"buildah", "build", "--file", folder / "Containerfile", folder}) + "\n");
+    print_result(render::shell_command(plan.debian_base->command(folder / plan.debian_base->file_name())) + "\n");
+  print_result(render::shell_command({"buildah", "build", "--file", folder / "Containerfile", folder}) + "\n");
   return kExitPassed;
 }
 

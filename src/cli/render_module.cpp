@@ -1,14 +1,14 @@
 #include "cli/render_module.hpp"
 
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/spec_options.hpp"
-#include "engine/location.hpp"
-#include "image/reference.hpp"
-#include "stack/module_folder.hpp"
-#include "stack/shell.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/render/module_folder.hpp"
+#include "commands/render/shell.hpp"
+#include "inputs/engine/location.hpp"
+#include "inputs/image/reference.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Also names the module after it.
-void set_image(std::string text, stack::Module& module) {
+void set_image(std::string text, render::Module& module) {
   const auto [transport, name] = engine::Location::parse(text);
   if (transport == engine::Transport::registry) {
     const image::Reference reference = image::Reference::parse(name);
@@ -38,13 +38,13 @@ void set_image(std::string text, stack::Module& module) {
     throw util::Error("the path " + module.image + " has a character that a module cannot hold");
 }
 
-void set_name(const std::string& text, stack::Module& module) {
+void set_name(const std::string& text, render::Module& module) {
   const std::size_t slash = text.find('/');
   module.name = text.substr(0, slash);
   if (slash != std::string::npos) module.version = text.substr(slash + 1);
 }
 
-void require_loadable_name(const stack::Module& module) {
+void require_loadable_name(const render::Module& module) {
   const auto is_sound = [](const std::string& part) {
     return util::glob_match("[A-Za-z0-9]*", part) && !util::glob_match("*[!A-Za-z0-9_.+-]*", part);
   };
@@ -55,8 +55,8 @@ void require_loadable_name(const stack::Module& module) {
   }
 }
 
-stack::Module module_of(const Arguments& arguments) {
-  stack::Module module{.version = "latest"};
+render::Module module_of(const Arguments& arguments) {
+  render::Module module{.version = "latest"};
   std::string site;
   const std::optional<std::string> image = arguments.one("--image");
   if (const std::string spec = arguments.one("SPEC").value_or(""); spec.ends_with(".sif"))
@@ -101,18 +101,18 @@ std::vector<Option> module_options() {
 void render_module(const Arguments& arguments) {
   for (const std::string option : {"--gpu", "--locked"})
     if (arguments.has(option)) throw util::Error(option + " has no effect with --module");
-  const stack::Module module = module_of(arguments);
+  const render::Module module = module_of(arguments);
   const std::optional<std::string> output = arguments.one("--output");
   if (output) require_loadable_name(module);
   if (engine::Location::parse(module.image).transport != engine::Transport::registry && !fs::exists(module.image))
     print_progress("note: there is no " + module.image +
                    " yet; the --output of `gfxstack slim` or `build` makes it, --image names another");
   if (module.commands.empty()) print_progress("note: it wraps only start-shell; add --command python, say");
-  if (!output) return print_result(stack::lmod_file(module, stack::Wrappers::shell_functions));
+  if (!output) return print_result(render::lmod_file(module, render::Wrappers::shell_functions));
 
-  print_progress("wrote " + stack::write_module(module, *output).string() + ". To use it:");
-  print_result(stack::shell_command({"module", "use", fs::absolute(*output).lexically_normal()}) + "\n" +
-               stack::shell_command({"module", "load", module.name + "/" + module.version}) + "\n");
+  print_progress("wrote " + render::write_module(module, *output).string() + ". To use it:");
+  print_result(render::shell_command({"module", "use", fs::absolute(*output).lexically_normal()}) + "\n" +
+               render::shell_command({"module", "load", module.name + "/" + module.version}) + "\n");
 }
 
 }  // namespace gfxstack::cli

@@ -1,17 +1,17 @@
 #include "cli/report_output.hpp"
 
-#include "check/manual.hpp"
+#include "base/util/file.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/output_file.hpp"
+#include "base/util/source.hpp"
+#include "base/util/text.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
-#include "image/open.hpp"
-#include "report/sarif.hpp"
-#include "spec/spec.hpp"
-#include "util/file.hpp"
-#include "util/lists.hpp"
-#include "util/output_file.hpp"
-#include "util/source.hpp"
-#include "util/text.hpp"
+#include "commands/check/manual.hpp"
+#include "domain/report/sarif.hpp"
+#include "inputs/image/open.hpp"
+#include "inputs/spec/spec.hpp"
 
 namespace gfxstack::cli {
 namespace {

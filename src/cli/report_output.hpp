@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "report/check_report.hpp"
+#include "domain/report/check_report.hpp"
 
 namespace gfxstack::cli {
 

@@ -2,32 +2,32 @@
 
 #include <cstdio>
 
+#include "base/util/lists.hpp"
+#include "base/util/process.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/host_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_options.hpp"
-#include "engine/image_store.hpp"
-#include "engine/location.hpp"
-#include "launch/command_line.hpp"
-#include "launch/manifests.hpp"
-#include "launch/rule.hpp"
-#include "launch/runnable.hpp"
-#include "util/lists.hpp"
-#include "util/process.hpp"
-#include "util/text.hpp"
+#include "commands/doctor/rule.hpp"
+#include "commands/run/command_line.hpp"
+#include "commands/run/manifests.hpp"
+#include "commands/run/runnable.hpp"
+#include "inputs/engine/image_store.hpp"
+#include "inputs/engine/location.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
 using util::Value;
-using Scan = std::unique_ptr<launch::ScannedImage>;
+using Scan = std::unique_ptr<doctor::ScannedImage>;
 
 void note(std::string_view text) { print_progress("gfxstack: " + std::string(text)); }
 
 bool only_prints(const Arguments& arguments) { return arguments.has("--print") || arguments.has("--as"); }
 
-void require_startable(const launch::Runnable& runnable) {
+void require_startable(const run::Runnable& runnable) {
   const engine::Runner& runner = runnable.runner;
   if (!runner.is_installed)
     throw util::Error(runner.name + " is not installed",
@@ -38,14 +38,14 @@ void require_startable(const launch::Runnable& runnable) {
 }
 
 // Reading it in its registry would download it twice.
-void pull(const launch::Runnable& runnable) {
+void pull(const run::Runnable& runnable) {
   const util::Invocation invocation{.argv = {runnable.runner.name, "pull", runnable.name}, .merge_errors = true};
   if (util::run_by_line(invocation, print_progress) != 0)
     throw util::Error(runnable.runner.name + " could not pull " + runnable.name);
 }
 
 // Null if it is not to be read, or for --print cannot be.
-Scan scan(const launch::Runnable& runnable, check::Request& request, const Arguments& arguments) {
+Scan scan(const run::Runnable& runnable, check::Request& request, const Arguments& arguments) {
   if (arguments.has("--force")) return nullptr;
   request.artifacts = {runnable.location};
   if (!runnable.is_here && only_prints(arguments)) {
@@ -79,8 +79,8 @@ bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
   return false;
 }
 
-launch::Situation situation_for(const launch::Runnable& runnable, host::Caller caller,
-                                const launch::ScannedImage* image, const Arguments& arguments) {
+doctor::Situation situation_for(const run::Runnable& runnable, host::Caller caller, const doctor::ScannedImage* image,
+                                const Arguments& arguments) {
   // Docker's daemon opens the devices, whoever asks.
   if (runnable.runner.kind() == engine::Kind::docker && !runnable.runner.is_rootless) {
     caller.uid = 0;
@@ -91,7 +91,7 @@ launch::Situation situation_for(const launch::Runnable& runnable, host::Caller c
     for (const auto& [name, value] : image->variables())
       if (name.starts_with("HSA_") && caller.variables.emplace(name, value).second) baked.insert(name);
   const host::Sysroot root = sysroot_from(arguments);
-  launch::Situation situation(root, caller, host::place_of(root, caller), arguments.data());
+  doctor::Situation situation(root, caller, host::place_of(root, caller), arguments.data());
   situation.baked = std::move(baked);
   situation.runner = runnable.runner;
   // A command to paste may be meant for a time when the engine is up.
@@ -100,8 +100,8 @@ launch::Situation situation_for(const launch::Runnable& runnable, host::Caller c
   return situation;
 }
 
-void print_command(const launch::CommandLine& line, const launch::Situation& situation, const Arguments& arguments) {
-  launch::Words secrets;
+void print_command(const run::CommandLine& line, const doctor::Situation& situation, const Arguments& arguments) {
+  run::Words secrets;
   for (const auto& [name, value] : line.secrets) util::add_once(secrets, name);
   if (!secrets.empty()) note("before you run it, export " + util::join_words(secrets, "and"));
   if (arguments.one("--format") != "json") return print_result(line.text() + "\n");
@@ -118,23 +118,23 @@ void print_command(const launch::CommandLine& line, const launch::Situation& sit
                "\n");
 }
 
-int start_here(const launch::Runnable& runnable, launch::Order order, const Arguments& arguments) {
-  const launch::Wish wish = wish_of(arguments);
-  const host::Caller caller = launch::launching_caller(order.variables, note);
+int start_here(const run::Runnable& runnable, run::Order order, const Arguments& arguments) {
+  const run::Wish wish = wish_of(arguments);
+  const host::Caller caller = run::launching_caller(order.variables, note);
   if (!only_prints(arguments))
     require_startable(runnable);
   else if (!runnable.obstacle.empty())
     note(runnable.obstacle);
   // A host without a GPU is refused before gigabytes are pulled and read.
-  if (const launch::Situation bare = situation_for(runnable, caller, nullptr, arguments);
+  if (const doctor::Situation bare = situation_for(runnable, caller, nullptr, arguments);
       bare.host.visible().empty() && !bare.host.wsl && !arguments.has("--force"))
-    return accept(launch::diagnose(bare, true), arguments) ? kExitNotDone : kExitFindings;
+    return accept(doctor::diagnose(bare, true), arguments) ? kExitNotDone : kExitFindings;
 
   check::Request request = scan_request(arguments, order);
   const Scan image = scan(runnable, request, arguments);
-  launch::Situation situation = situation_for(runnable, caller, image.get(), arguments);
-  launch::choose_gpus(wish, situation, note);
-  if (!accept(launch::diagnose(situation, true), arguments)) return kExitFindings;
+  doctor::Situation situation = situation_for(runnable, caller, image.get(), arguments);
+  run::choose_gpus(wish, situation, note);
+  if (!accept(doctor::diagnose(situation, true), arguments)) return kExitFindings;
   if (!order.site && situation.image && !situation.image->site.empty())
     note("the image was built for the site " + situation.image->site +
          "; pass --site or set GFXSTACK_SITE to give it that site's folders and variables");
@@ -143,8 +143,7 @@ int start_here(const launch::Runnable& runnable, launch::Order order, const Argu
   if (situation.image) order.image_id = situation.image->id;
   if (!situation.image && !runnable.runner.is_apptainer() && runnable.runner.works())
     order.image_id = engine::ImageStore::of_engine(runnable.runner.name).find(runnable.name).value_or("");
-  launch::CommandLine line =
-      launch::command_line(launch::make_plan(std::move(order), situation, note), runnable.runner);
+  run::CommandLine line = run::command_line(run::make_plan(std::move(order), situation, note), runnable.runner);
   if (only_prints(arguments)) {
     print_command(line, situation, arguments);
     return kExitPassed;
@@ -153,30 +152,29 @@ int start_here(const launch::Runnable& runnable, launch::Order order, const Argu
   util::replace_process({.argv = line.argv, .environment = line.environment});
 }
 
-int print_manifest(const launch::Runnable& runnable, launch::Order order, const Arguments& arguments) {
-  launch::Deployment deployment;
+int print_manifest(const run::Runnable& runnable, run::Order order, const Arguments& arguments) {
+  run::Deployment deployment;
   deployment.gpus = named_gpus(arguments);
   deployment.count = wish_of(arguments).count.value_or(1);
   check::Request request = scan_request(arguments, order);
   std::string user = order.user;
   if (const Scan image = scan(runnable, request, arguments)) {
-    if (!accept(launch::unserved_among(deployment.gpus, *image, order.variables), arguments)) return kExitFindings;
+    if (!accept(doctor::unserved_among(deployment.gpus, *image, order.variables), arguments)) return kExitFindings;
     if (user.empty()) user = image->user();
   }
-  deployment.runs_as_root = launch::is_root(user);
+  deployment.runs_as_root = run::is_root(user);
   if (order.site) util::append(order.binds, order.site->binds);
   deployment.secrets =
-      launch::add_portable_variables(order, catalogue::launch_settings(arguments.data()), host::Caller::this_process());
+      run::add_portable_variables(order, catalogue::launch_settings(arguments.data()), host::Caller::this_process());
   deployment.order = std::move(order);
-  print_result(arguments.one("--as") == "compose" ? launch::compose_file(deployment)
-                                                  : launch::kubernetes_pod(deployment));
+  print_result(arguments.one("--as") == "compose" ? run::compose_file(deployment) : run::kubernetes_pod(deployment));
   return kExitPassed;
 }
 
 int run_run_command(const Arguments& arguments) {
-  launch::Order order = order_of(arguments);
-  const launch::Runnable runnable =
-      launch::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
+  run::Order order = order_of(arguments);
+  const run::Runnable runnable =
+      run::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
   if (arguments.has("--as")) {
     const auto location = engine::Location::parse(runnable.name);
     order.image = location.transport == engine::Transport::registry ? location.name : runnable.name;

@@ -1,12 +1,12 @@
 #include "cli/run_options.hpp"
 
+#include "base/util/file.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/host_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/report_output.hpp"
-#include "util/file.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -79,16 +79,16 @@ std::vector<Option> run_options() {
   return options;
 }
 
-launch::Order order_of(const Arguments& arguments) {
+run::Order order_of(const Arguments& arguments) {
   refuse_contradictions(arguments);
-  launch::Order order{.image = *arguments.one("IMAGE"),
-                      .command = arguments.all("COMMAND"),
-                      .user = arguments.one("--user").value_or(""),
-                      .workdir = arguments.one("--workdir").value_or(""),
-                      .shares_huggingface = arguments.has("--share"),
-                      .is_private = arguments.has("--private"),
-                      .binds_cpus = arguments.has("--bind-cpus"),
-                      .engine_arguments = arguments.all("--engine-arg")};
+  run::Order order{.image = *arguments.one("IMAGE"),
+                   .command = arguments.all("COMMAND"),
+                   .user = arguments.one("--user").value_or(""),
+                   .workdir = arguments.one("--workdir").value_or(""),
+                   .shares_huggingface = arguments.has("--share"),
+                   .is_private = arguments.has("--private"),
+                   .binds_cpus = arguments.has("--bind-cpus"),
+                   .engine_arguments = arguments.all("--engine-arg")};
   for (const auto& [name, value] : given_variables(arguments, true)) {
     catalogue::require_variable_name(name);
     if (value)
@@ -102,14 +102,14 @@ launch::Order order_of(const Arguments& arguments) {
   return order;
 }
 
-launch::Wish wish_of(const Arguments& arguments) {
+run::Wish wish_of(const Arguments& arguments) {
   return {.kinds = named_gpus(arguments),
           .count = pick_count_of(arguments),
           .min_free_bytes = min_free_of(arguments),
           .per_task = arguments.has("--per-task")};
 }
 
-check::Request scan_request(const Arguments& arguments, const launch::Order& order) {
+check::Request scan_request(const Arguments& arguments, const run::Order& order) {
   check::Request request = request_of(arguments, {}, true);
   if (order.site) request.site = order.site->name;
   if (!order.command.empty()) request.command = order.command;

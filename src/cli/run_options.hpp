@@ -2,21 +2,21 @@
 
 // How the command line sets up `run`.
 
-#include "check/check.hpp"
 #include "cli/command.hpp"
-#include "launch/plan.hpp"
+#include "commands/check/check.hpp"
+#include "commands/run/plan.hpp"
 
 namespace gfxstack::cli {
 
 std::vector<Option> run_options();
 
 // Options that contradict each other are an Error.
-launch::Order order_of(const Arguments& arguments);
+run::Order order_of(const Arguments& arguments);
 
-launch::Wish wish_of(const Arguments& arguments);
+run::Wish wish_of(const Arguments& arguments);
 
 // It names no artifact yet.
-check::Request scan_request(const Arguments& arguments, const launch::Order& order);
+check::Request scan_request(const Arguments& arguments, const run::Order& order);
 
 // Docker's, which people type out of habit.
 std::map<std::string, std::string> foreign_run_options();

@@ -1,16 +1,16 @@
 #include <unistd.h>
 
+#include "base/util/lists.hpp"
+#include "base/util/output_file.hpp"
+#include "base/util/some_of.hpp"
+#include "base/util/text.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_output.hpp"
 #include "cli/selftest_program.hpp"
-#include "selftest/host_list.hpp"
-#include "selftest/judge.hpp"
-#include "selftest/local_run.hpp"
-#include "util/lists.hpp"
-#include "util/output_file.hpp"
-#include "util/some_of.hpp"
-#include "util/text.hpp"
+#include "commands/selftest/host_list.hpp"
+#include "commands/selftest/judge.hpp"
+#include "commands/selftest/local_run.hpp"
 
 namespace gfxstack::cli {
 namespace {

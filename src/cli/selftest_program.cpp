@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/util/process.hpp"
 #include "cli/host_options.hpp"
 #include "cli/progress.hpp"
-#include "selftest/compile.hpp"
-#include "selftest/payload.hpp"
-#include "util/process.hpp"
+#include "commands/selftest/compile.hpp"
+#include "commands/selftest/payload.hpp"
 
 namespace gfxstack::cli {
 namespace {

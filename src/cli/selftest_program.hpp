@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "base/util/file.hpp"
+#include "base/util/output_file.hpp"
 #include "cli/command.hpp"
-#include "util/file.hpp"
-#include "util/output_file.hpp"
 
 namespace gfxstack::cli {
 

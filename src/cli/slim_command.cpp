@@ -1,11 +1,11 @@
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
-#include "slim/slim.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "commands/slim/slim.hpp"
 
 namespace gfxstack::cli {
 namespace {

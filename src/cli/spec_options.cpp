@@ -22,7 +22,7 @@ spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>&
       {gpus.empty() ? arguments.all("--gpu") : gpus, arguments.one("--variant").value_or(""), host_lookup(arguments)});
 }
 
-stack::LockUse lock_use(const Arguments& arguments) {
+lock::LockUse lock_use(const Arguments& arguments) {
   return {.must_be_fresh = arguments.has("--locked"),
           .has_other_gpus = arguments.has("--gpu") || arguments.has("--each-gpu")};
 }

@@ -3,7 +3,7 @@
 // What the commands that read a spec share.
 
 #include "cli/command.hpp"
-#include "stack/lock_file.hpp"
+#include "commands/lock/lock_file.hpp"
 
 namespace gfxstack::cli {
 
@@ -14,6 +14,6 @@ std::vector<Option> spec_options();
 
 // With these GPUs, if there are any, in place of those of --gpu.
 spec::Spec load_spec(const Arguments& arguments, const std::vector<std::string>& gpus = {});
-stack::LockUse lock_use(const Arguments& arguments);
+lock::LockUse lock_use(const Arguments& arguments);
 
 }  // namespace gfxstack::cli

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "host/overrides.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "inputs/host/overrides.hpp"
 
 namespace gfxstack::guard {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "host/faults.hpp"
-#include "host/guard_facts.hpp"
+#include "inputs/host/faults.hpp"
+#include "inputs/host/guard_facts.hpp"
 
 namespace gfxstack::guard {
 

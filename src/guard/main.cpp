@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "guard/checks.hpp"
-#include "util/lists.hpp"
-#include "util/text.hpp"
 
 namespace {
 

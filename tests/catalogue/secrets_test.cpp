@@ -1,4 +1,4 @@
-#include "catalogue/secrets.hpp"
+#include "domain/catalogue/secrets.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@ namespace gfxstack::catalogue {
 namespace {
 
 const Secrets& known_secrets() {
-  static const Secrets kSecrets{gpu::DataFiles()};
+  static const Secrets kSecrets{data::DataFiles()};
   return kSecrets;
 }
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "check/example.hpp"
-#include "check/review.hpp"
-#include "check/rule.hpp"
+#include "commands/check/review.hpp"
+#include "commands/check/rule.hpp"
 
 namespace gfxstack::check {
 namespace {

@@ -1,9 +1,9 @@
 #include "check/example.hpp"
 
-#include "check/subject.hpp"
-#include "codec/content_hash.hpp"
-#include "inventory/extractor.hpp"
-#include "util/text.hpp"
+#include "base/codec/content_hash.hpp"
+#include "base/util/text.hpp"
+#include "commands/check/subject.hpp"
+#include "inputs/inventory/extractor.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -13,7 +13,7 @@ using inventory::FileRecord;
 using Words = std::vector<std::string_view>;
 
 const Knowledge& knowledge() {
-  static const Knowledge kKnowledge{gpu::DataFiles()};
+  static const Knowledge kKnowledge{data::DataFiles()};
   return kKnowledge;
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/check_report.hpp"
+#include "domain/report/check_report.hpp"
 
 namespace gfxstack::check {
 

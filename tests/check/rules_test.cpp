@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "check/example.hpp"
-#include "check/rule.hpp"
+#include "commands/check/rule.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -20,7 +20,7 @@ TEST(Rules, EachBadExampleDrawsItsRuleAndEachGoodOneIsQuiet) {
 }
 
 TEST(Rules, KnownBadCombinationsNameRulesThatExist) {
-  for (const catalogue::KnownBad& entry : catalogue::known_bad(gpu::DataFiles())) {
+  for (const catalogue::KnownBad& entry : catalogue::known_bad(data::DataFiles())) {
     EXPECT_NE(entry.source, "") << entry.name;
     EXPECT_EQ(std::ranges::count(all_rules(), entry.found_by, &Rule::id), entry.found_by.empty() ? 0 : 1) << entry.name;
   }

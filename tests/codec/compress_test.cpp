@@ -1,10 +1,10 @@
-#include "codec/compress.hpp"
+#include "base/codec/compress.hpp"
 
 #include <gtest/gtest.h>
 
-#include "codec/chunks.hpp"
-#include "codec/content_hash.hpp"
-#include "codec/deflate_blocks.hpp"
+#include "base/codec/chunks.hpp"
+#include "base/codec/content_hash.hpp"
+#include "base/codec/deflate_blocks.hpp"
 
 namespace gfxstack::codec {
 namespace {

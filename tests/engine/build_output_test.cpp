@@ -1,8 +1,8 @@
-#include "engine/build_output.hpp"
+#include "inputs/engine/build_output.hpp"
 
 #include <gmock/gmock.h>
 
-#include "util/text.hpp"
+#include "base/util/text.hpp"
 
 namespace gfxstack::engine {
 namespace {

@@ -1,8 +1,8 @@
-#include "engine/image_file.hpp"
+#include "inputs/engine/image_file.hpp"
 
 #include <gtest/gtest.h>
 
-#include "util/error.hpp"
+#include "base/util/error.hpp"
 
 namespace gfxstack::engine {
 namespace {

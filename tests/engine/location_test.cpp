@@ -1,4 +1,4 @@
-#include "engine/location.hpp"
+#include "inputs/engine/location.hpp"
 
 #include <gtest/gtest.h>
 

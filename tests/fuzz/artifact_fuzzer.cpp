@@ -1,7 +1,7 @@
 // The whole of `check`, on a file of any form.
 
-#include "check/check.hpp"
-#include "util/file.hpp"
+#include "base/util/file.hpp"
+#include "commands/check/check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace gfxstack;

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <optional>
 
-#include "binary/reader.hpp"
-#include "util/pack.hpp"
+#include "base/util/pack.hpp"
+#include "inputs/binary/reader.hpp"
 
 namespace {
 

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "net/challenge.hpp"
-#include "net/url.hpp"
-#include "util/error.hpp"
+#include "base/net/challenge.hpp"
+#include "base/net/url.hpp"
+#include "base/util/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace gfxstack;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "host/kernel_text.hpp"
-#include "host/masks.hpp"
-#include "host/overrides.hpp"
-#include "host/pick.hpp"
-#include "host/smi_output.hpp"
-#include "util/error.hpp"
+#include "base/util/error.hpp"
+#include "inputs/host/kernel_text.hpp"
+#include "inputs/host/masks.hpp"
+#include "inputs/host/overrides.hpp"
+#include "inputs/host/pick.hpp"
+#include "inputs/host/smi_output.hpp"
 
 namespace {
 

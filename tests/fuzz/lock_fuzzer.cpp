@@ -3,15 +3,15 @@
 
 #include <cstdlib>
 
-#include "resolve/family_index.hpp"
-#include "resolve/uv.hpp"
-#include "spec/lock.hpp"
+#include "commands/lock/family_index.hpp"
+#include "commands/lock/uv.hpp"
+#include "inputs/spec/lock.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gfxstack;
   const std::string_view text(data, size);
-  for (const resolve::Link& link : resolve::links_in(text)) resolve::can_install(link.file, "3.12", "2.35");
-  resolve::to_netrc(resolve::parse_netrc(text));
+  for (const lock::Link& link : lock::links_in(text)) lock::can_install(link.file, "3.12", "2.35");
+  lock::to_netrc(lock::parse_netrc(text));
   try {
     spec::Logins logins;
     if (spec::origin_of(spec::without_login(text, logins)).find('@') != std::string::npos) std::abort();

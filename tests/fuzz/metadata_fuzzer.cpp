@@ -1,6 +1,6 @@
 // The input is a file's name, a newline, and its content.
 
-#include "inventory/extractor.hpp"
+#include "inputs/inventory/extractor.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gfxstack;

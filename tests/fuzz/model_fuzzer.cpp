@@ -2,15 +2,15 @@
 
 #include <cstdlib>
 
-#include "fit/answer.hpp"
-#include "model/hub.hpp"
-#include "util/text.hpp"
+#include "base/util/text.hpp"
+#include "commands/fit/answer.hpp"
+#include "inputs/model_files/hub.hpp"
 
 namespace {
 
 using namespace gfxstack;
 
-class OneFile final : public model::Files {
+class OneFile final : public model_files::Files {
  public:
   OneFile(std::string name, std::string_view bytes) : name_(std::move(name)), bytes_(bytes) {}
   util::SourcePtr open(const std::string& name) const override {
@@ -26,13 +26,13 @@ class OneFile final : public model::Files {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  static const util::Value kArchitectures = util::parse_toml(gpu::DataFiles().text("architectures.toml"), "data");
+  static const util::Value kArchitectures = util::parse_toml(data::DataFiles().text("architectures.toml"), "data");
   static const fit::Machine kMachine{.allowed = {{.devices = {{.bytes = 8e9}, {.bytes = 16e9}}}}};
   const std::string_view bytes(data, size);
-  model::HubName::parse(bytes);
+  model_files::HubName::parse(bytes);
   for (const char* name : {"config.json", "a.gguf", "a.safetensors", "model.safetensors.index.json"}) {
     try {
-      const model::Model model = read_model(OneFile(name, bytes), name, kArchitectures);
+      const model_files::Model model = read_model(OneFile(name, bytes), name, kArchitectures);
       const fit::Answer answer = fit::answer(name, model, {.mode = static_cast<fit::Mode>(size % 4)}, kMachine);
       if (util::contains(to_text(answer, {}), "\x1b") || to_value(answer)["total_bytes"].integer() <= 0) std::abort();
     } catch (const util::Error&) {  // NOLINT(bugprone-empty-catch): most bytes are no model

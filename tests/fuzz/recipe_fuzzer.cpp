@@ -2,12 +2,12 @@
 
 #include <cstdlib>
 
-#include "lint/lint.hpp"
-#include "util/text.hpp"
+#include "base/util/text.hpp"
+#include "commands/lint/lint.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gfxstack;
-  static const lint::Linter linter{gpu::DataFiles()};
+  static const lint::Linter linter{data::DataFiles()};
   const std::string_view text(data, size);
   const std::vector<std::string_view> lines = util::split(text, "\n");
   linter.lint_history({lines.begin(), lines.end()});

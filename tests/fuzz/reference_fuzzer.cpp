@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "image/reference.hpp"
-#include "net/url.hpp"
-#include "util/error.hpp"
+#include "base/net/url.hpp"
+#include "base/util/error.hpp"
+#include "inputs/image/reference.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gfxstack;

@@ -1,8 +1,8 @@
 // A .rpm file, a database of any of the three kinds, or else one header.
 
-#include "binary/rpm_header.hpp"
-#include "image/package.hpp"
-#include "inventory/rpm_database/rpm_database.hpp"
+#include "inputs/binary/rpm_header.hpp"
+#include "inputs/image/package.hpp"
+#include "inputs/inventory/rpm_database/rpm_database.hpp"
 
 namespace {
 

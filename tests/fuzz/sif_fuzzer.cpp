@@ -1,8 +1,8 @@
 // A SIF file or a SquashFS and the files in it, or else a script of variables.
 
-#include "image/sif.hpp"
-#include "image/squashed_image.hpp"
-#include "image/squashfs.hpp"
+#include "inputs/image/sif.hpp"
+#include "inputs/image/squashed_image.hpp"
+#include "inputs/image/squashfs.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace gfxstack;

@@ -3,9 +3,9 @@
 
 #include <cstdlib>
 
-#include "binary/reader.hpp"
-#include "binary/thin_at_sight.hpp"
-#include "binary/thin_file.hpp"
+#include "inputs/binary/reader.hpp"
+#include "inputs/binary/thin_at_sight.hpp"
+#include "inputs/binary/thin_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace gfxstack;

@@ -1,4 +1,4 @@
-#include "gpu/table.hpp"
+#include "domain/gpu/table.hpp"
 
 #include <gmock/gmock.h>
 

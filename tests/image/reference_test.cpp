@@ -1,8 +1,8 @@
-#include "image/reference.hpp"
+#include "inputs/image/reference.hpp"
 
 #include <gtest/gtest.h>
 
-#include "util/error.hpp"
+#include "base/util/error.hpp"
 
 namespace gfxstack::image {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "image/sif.hpp"
+#include "inputs/image/sif.hpp"
 
 namespace gfxstack::image {
 namespace {

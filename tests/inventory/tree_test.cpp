@@ -1,11 +1,11 @@
-#include "inventory/tree.hpp"
+#include "inputs/inventory/tree.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <map>
 
-#include "util/text.hpp"
+#include "base/util/text.hpp"
 
 namespace gfxstack::inventory {
 namespace {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "net/challenge.hpp"
-#include "net/url.hpp"
-#include "util/error.hpp"
+#include "base/net/challenge.hpp"
+#include "base/net/url.hpp"
+#include "base/util/error.hpp"
 
 namespace gfxstack::net {
 namespace {

@@ -1,4 +1,4 @@
-#include "python/requirement.hpp"
+#include "domain/python/requirement.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
-#include "spec/spec.hpp"
+#include "inputs/spec/spec.hpp"
 
 #include <gmock/gmock.h>
 
-#include "spec/names.hpp"
+#include "inputs/spec/names.hpp"
 
 namespace gfxstack::spec {
 namespace {
@@ -18,7 +18,7 @@ using ::testing::StartsWith;
 constexpr std::string_view kStart = "schema = 1\nname = 'app'\ngpus = ['MI250X']\nbase.debian = 'trixie'\n";
 
 Spec parsed(const std::string& text, const std::vector<std::string>& gpus = {}) {
-  return parse(text, "s.toml", gpu::DataFiles(), {.gpus = gpus});
+  return parse(text, "s.toml", data::DataFiles(), {.gpus = gpus});
 }
 
 std::string refusal_of_whole(const std::string& text) {
@@ -64,7 +64,7 @@ TEST(Spec, LaysAVariantOverItself) {
   const std::string text = std::string(kStart) + R"(
     image = { env = { A = "1", B = "1" }, cmd = ["a", "b"] }
     variants.v = { base.image = "other", image = { env.B = "2", cmd = ["c"] } })";
-  const Spec spec = parse(text, "s.toml", gpu::DataFiles(), {.variant = "v"});
+  const Spec spec = parse(text, "s.toml", data::DataFiles(), {.variant = "v"});
   EXPECT_EQ(spec.base, (Base{.image = "other"}));
   EXPECT_THAT(spec.image.env, ElementsAre(Pair("A", "1"), Pair("B", "2")));
   EXPECT_THAT(*spec.image.cmd, ElementsAre("c"));

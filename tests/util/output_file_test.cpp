@@ -1,8 +1,8 @@
-#include "util/output_file.hpp"
+#include "base/util/output_file.hpp"
 
 #include <gtest/gtest.h>
 
-#include "util/error.hpp"
+#include "base/util/error.hpp"
 
 namespace gfxstack::util {
 namespace {

@@ -1,11 +1,11 @@
-#include "util/process.hpp"
+#include "base/util/process.hpp"
 
 #include <gtest/gtest.h>
 
 #include <csignal>
 
-#include "util/error.hpp"
-#include "util/output_file.hpp"
+#include "base/util/error.hpp"
+#include "base/util/output_file.hpp"
 
 namespace gfxstack::util {
 namespace {

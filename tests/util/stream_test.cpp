@@ -1,8 +1,8 @@
-#include "util/stream.hpp"
+#include "base/util/stream.hpp"
 
 #include <gtest/gtest.h>
 
-#include "util/source.hpp"
+#include "base/util/source.hpp"
 
 namespace gfxstack::util {
 namespace {

@@ -1,10 +1,10 @@
-#include "util/text.hpp"
+#include "base/util/text.hpp"
 
 #include <gmock/gmock.h>
 
-#include "util/version.hpp"
+#include "base/util/version.hpp"
 
-#include "util/some_of.hpp"
+#include "base/util/some_of.hpp"
 
 namespace gfxstack::util {
 namespace {

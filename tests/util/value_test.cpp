@@ -1,8 +1,8 @@
-#include "util/value.hpp"
+#include "base/util/value.hpp"
 
 #include <gtest/gtest.h>
 
-#include "util/error.hpp"
+#include "base/util/error.hpp"
 
 namespace gfxstack::util {
 namespace {

@@ -1,0 +1,50 @@
+#include "base/net/retries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/util/interrupt.hpp"
+
+namespace gfxstack::net {
+namespace {
+
+using Cause = ConnectionError::Cause;
+using std::chrono::milliseconds;
+
+constexpr unsigned kMostTries = 5;
+constexpr milliseconds kFirstPause{250};
+
+}  // namespace
+
+std::string start_of_body(Response& response) {
+  std::string body(8 * util::kKiB, '\0');
+  std::size_t filled = 0;
+  try {
+    for (std::size_t count = 1; count > 0 && filled < body.size(); filled += count)
+      count = response.fill(std::span(body).subspan(filled));
+  } catch (const ConnectionError&) {
+    return "";
+  }
+  return body.substr(0, filled);
+}
+
+bool Retries::pause(std::chrono::seconds asked) {
+  if (++failures_ == kMostTries) return false;
+  const milliseconds length =
+      std::max<milliseconds>(std::min(asked, client_.settings().patience), kFirstPause * (1U << (failures_ - 1)));
+  for (milliseconds slept{0}; slept < length; slept += kFirstPause) {
+    util::throw_if_interrupted();
+    std::this_thread::sleep_for(kFirstPause);
+  }
+  return true;
+}
+
+void Retries::pause_or_throw(const ConnectionError& error) {
+  if (error.cause() == Cause::certificate || (error.cause() == Cause::unreachable && !client_.was_answered()))
+    throw util::Error(error.what(), error.help());
+  if (!pause({})) throw util::Error(fmt::format("{} (tried {} times)", error.what(), kMostTries), error.help());
+}
+
+}  // namespace gfxstack::net

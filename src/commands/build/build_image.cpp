@@ -1,0 +1,127 @@
+#include "commands/build/build_image.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/util/error.hpp"
+#include "base/util/output_file.hpp"
+#include "base/util/process.hpp"
+#include "base/util/text.hpp"
+
+namespace gfxstack::build {
+namespace {
+
+struct Hint {
+  std::string_view sign;  // in the failed step's output
+  std::string_view advice;
+};
+
+constexpr std::string_view kNewerCompiler =
+    "this compiler does not know one of the GPUs; choose a base with a newer ROCm";
+constexpr std::string_view kDebianKeys = "install the package debian-archive-keyring, or a newer one";
+constexpr std::string_view kOtherManager =
+    "for a base with dnf or zypper, set base.distribution or run `gfxstack lock`";
+constexpr std::array kHints{
+    Hint{"invalid target ID", kNewerCompiler},
+    Hint{"cannot find ROCm device library", kNewerCompiler},
+    Hint{"NO_PUBKEY", kDebianKeys},
+    Hint{"does not have a Release file", "the mirror lacks this suite; check the name of the base"},
+    Hint{"short-name", "write base.image with its registry: REGISTRY/NAME:TAG"},
+    Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
+    Hint{"apt-get: not found", kOtherManager},
+    Hint{"apt-get: command not found", kOtherManager},
+    Hint{"CERTIFICATE_VERIFY_FAILED",
+         "for a private authority, set SSL_CERT_FILE; Docker passes it on only with BuildKit"},
+    Hint{"DO NOT MATCH THE HASHES",
+         "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
+    Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
+};
+
+std::string_view hint_for(const engine::Step& step) {
+  for (const Hint& hint : kHints)
+    for (const std::string& line : step.last_lines)
+      if (util::contains(line, hint.sign)) return hint.advice;
+  return {};
+}
+
+void bootstrap(const render::DebianBase& base, const util::Path& archive, const BuildLog& log) {
+  if (!util::find_program("mmdebstrap")) {
+    throw util::Error("a Debian base needs mmdebstrap, which is not installed",
+                      "install mmdebstrap and debian-archive-keyring, or start from an image with base.image");
+  }
+  const std::string activity = "making the base " + base.file_name() + " with mmdebstrap";
+  log.announce(activity);
+  const util::ScratchFolder scratch(archive.parent_path());
+  const util::Path partial = scratch.path() / base.file_name();  // mmdebstrap goes by the extension
+  engine::Step step;
+  const int status =
+      util::run_by_line({.argv = base.command(partial), .merge_errors = true}, [&](std::string_view line) {
+        log.write(line);
+        step.add_line(line);
+      });
+  if (status != 0) log.fail(activity, step, hint_for(step));
+  std::filesystem::rename(partial, archive);
+}
+
+}  // namespace
+
+void provide_base(const render::Plan& plan, const util::Path& context, const std::optional<util::Path>& cache,
+                  const BuildLog& log) {
+  if (!plan.debian_base) return;
+  const util::Path in_context = context / plan.debian_base->file_name();
+  const util::Path archive = cache ? *cache / plan.debian_base->cache_name() : in_context;
+  util::make_folders(archive.parent_path());
+  if (!std::filesystem::exists(archive)) bootstrap(*plan.debian_base, archive, log);
+  if (!cache) return;
+  std::error_code cannot_link;
+  std::filesystem::create_hard_link(archive, in_context, cannot_link);
+  if (cannot_link) std::filesystem::copy_file(archive, in_context);
+}
+
+StageBuilder::StageBuilder(const render::Plan& plan, const engine::Engine& engine, engine::BuildJob job,
+                           engine::Isolation isolation, const BuildLog& log)
+    : plan_(plan), engine_(engine), job_(std::move(job)), log_(log), isolation_(std::move(isolation)) {}
+
+std::string StageBuilder::activity_of(std::string_view stage) const {
+  const auto found = std::ranges::find(plan_.stages, stage, &render::Stage::name);
+  return found == plan_.stages.end() ? "the build with " + engine_.name() : found->activity;
+}
+
+engine::BuildResult StageBuilder::run(const std::string& stage) {
+  const engine::BuildObserver observer{
+      .on_line = [&](std::string_view line) { log_.write(line); },
+      .on_step =
+          [&](const engine::Step& step) {
+            // Buildah starts these early, and they only wait for another stage.
+            if (step.instruction.starts_with("FROM ") || step.instruction.starts_with("COPY --from")) return;
+            if (announced_.insert(step.stage).second) log_.announce(activity_of(step.stage));
+          },
+      .on_note = [&](std::string_view note) { log_.note(note); },
+  };
+  job_.target = stage;
+  job_.exports_cache = stage == render::kImageStage;
+  job_.keeps_image = stage != render::kTestStage;
+  engine::BuildResult result = engine::build_with_fallback(engine_, job_, observer, isolation_);
+  // A later target goes on from what this one has just made.
+  job_.use_cache = true;
+  return result;
+}
+
+std::string StageBuilder::build(const std::string& stage, const std::string& advised, const std::string& advice) {
+  const engine::BuildResult result = run(stage);
+  if (!result.image_id) {
+    const engine::Step& step = result.failed_step;
+    log_.fail(activity_of(step.stage), step, std::string(hint_for(step)) + (step.stage == advised ? advice : ""));
+  }
+  return *result.image_id;
+}
+
+std::optional<engine::Step> StageBuilder::failure_in(const std::string& stage) {
+  const engine::BuildResult result = run(stage);
+  if (result.image_id) return std::nullopt;
+  if (result.failed_step.stage == stage) return result.failed_step;
+  log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+}
+
+}  // namespace gfxstack::build

@@ -1,0 +1,42 @@
+#include "commands/build/build_log.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "base/util/error.hpp"
+#include "base/util/text.hpp"
+
+namespace gfxstack::build {
+
+BuildLog::BuildLog(const util::Path& folder, std::string_view name, Progress progress)
+    : path_(folder / fmt::format("{}-{}-{}.log", util::base_name(name), std::time(nullptr), getpid())),
+      progress_(std::move(progress)) {
+  util::make_folders(folder);
+  file_ = util::File::create(path_);
+}
+
+void BuildLog::announce(std::string_view activity) const {
+  const std::string line = fmt::format("==> {}", activity);
+  write(line);
+  progress_(line);
+}
+
+void BuildLog::note(std::string_view text) const {
+  const std::string line = fmt::format("note: {}", text);
+  write(line);
+  progress_(line);
+}
+
+void BuildLog::fail(std::string_view activity, const engine::Step& step, std::string_view hint) const {
+  for (const std::string& line : step.last_lines) progress_("  | " + util::replace_all(line, "\t", "    "));
+  throw util::Error(fmt::format("{} failed", activity), fmt::format("{}\nthe whole log is {}", hint, path_.string()));
+}
+
+void BuildLog::discard() const {
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
+
+}  // namespace gfxstack::build

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domain/gpu/table.hpp"
+#include "domain/report/check_report.hpp"
+#include "inputs/image/open.hpp"
+#include "inputs/inventory/scanner.hpp"
+
+namespace gfxstack::check {
+
+// The label in which an image names the GPUs that it was built for.
+inline constexpr std::string_view kGpusLabel = "gfxstack.gpus";
+// The labels in which it names its site, and, separated by commas, what else the host supplies.
+inline constexpr std::string_view kSiteLabel = "gfxstack.site";
+inline constexpr std::string_view kProvidedLabel = "gfxstack.provided";
+
+struct Request {
+  std::vector<std::string> artifacts;
+  std::vector<gpu::Gpu> gpus;  // if empty, those of the image's label
+  data::DataFiles data = data::DataFiles();
+  image::OpenOptions open{.cache = codec::DiskCache::of_user()};
+  binary::Reading reading = binary::Reading::whole;
+  std::map<std::string, std::string> environment;  // laid over the image's
+  std::string site;                                // of data/sites.toml
+  std::vector<std::string> provided;               // paths or library names that the host supplies
+  std::vector<std::string> require;                // packages
+  std::vector<std::string> forbid;
+  std::vector<gpu::Gpu> unlabelled_gpus;            // stand in for the label of an artifact that has none
+  std::optional<std::vector<std::string>> command;  // replaces the image's own
+  // The base image's own settings. With them, the errors that the base has by itself become warnings.
+  std::optional<image::Config> base_config;
+  inventory::Progress* progress = nullptr;
+  inventory::FirstReader first_reader;
+};
+
+// Throws if the job cannot be done. What is wrong inside a sound artifact is in the report.
+report::CheckReport run(const Request& request);
+
+}  // namespace gfxstack::check

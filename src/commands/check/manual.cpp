@@ -1,0 +1,37 @@
+#include "commands/check/manual.hpp"
+
+#include "commands/check/rule.hpp"
+#include "commands/lint/lint.hpp"
+#include "domain/report/baseline.hpp"
+#include "domain/report/ignore.hpp"
+
+namespace gfxstack::check {
+
+const report::ManualEntry kFailedTest{
+    .id = "failed-test",
+    .summary = "a command of the spec's image.test failed in the finished image",
+    .why =
+        "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
+    .remedy = "mend the image or the test; a test must not need a GPU",
+};
+
+const report::ManualEntry kUnexpectedWheel{
+    .id = "unexpected-wheel",
+    .summary = "a component's wheel has another name, version or requirements than were locked",
+    .why = "`lock` builds nothing, so it resolved the image for what the source, the catalogue or the spec promised.",
+    .remedy = "say what it really is in the component's metadata = { name, version, requires }, and build again",
+};
+
+report::Manual manual() {
+  report::Manual entries;
+  for (const Rule* rule : all_rules())
+    entries.push_back({rule->id, rule->summary, rule->why, rule->remedy, rule->bad, rule->good});
+  entries.push_back(kFailedTest);
+  entries.push_back(kUnexpectedWheel);
+  entries.push_back(report::kLostCoverage);
+  entries.push_back(report::kUnusedIgnore);
+  report::merge(entries, lint::manual());
+  return entries;
+}
+
+}  // namespace gfxstack::check

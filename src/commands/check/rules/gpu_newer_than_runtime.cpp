@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "commands/check/rule.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+void check_gpu_newer_than_runtime(const Subject& subject, Findings& findings) {
+  const std::vector<HipRuntime>& runtimes = subject.code.runtimes();
+  if (!subject.gpus_were_asked || runtimes.empty()) return;
+  for (const GpuCoverage& gpu : subject.gpus) {
+    const gpu::Processor& processor = *gpu.usual().device.processor;
+    const auto is_older = [&](const HipRuntime& runtime) {
+      return !runtime.rocr.empty() && runtime.rocr < processor.known_since;
+    };
+    if (!std::ranges::all_of(runtimes, is_older)) continue;
+    findings
+        .add(Severity::warning,
+             fmt::format("the run time is of ROCm {}, and {} is first known to work with {}",
+                         runtimes[0].rocr.major_minor(), processor.name, processor.known_since.major_minor()),
+             {runtimes[0].library})
+        .gpus = {gpu.gpu.target.id()};
+  }
+}
+
+}  // namespace
+
+extern const Rule gpu_newer_than_runtime{
+    .id = "gpu-newer-than-runtime",
+    .summary = "the artifact's ROCm is older than the GPU",
+    .why = "A run time that does not know a processor does not list the device, whatever code there is for it.",
+    .remedy = "use a newer ROCm",
+    .bad = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.1.40093 elf\n/opt/app/copy code=gfx1201",
+    .good = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.4.43484 elf\n/opt/app/copy code=gfx1201",
+    .check = check_gpu_newer_than_runtime,
+};
+
+}  // namespace gfxstack::check

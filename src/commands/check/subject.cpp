@@ -1,0 +1,116 @@
+#include "commands/check/subject.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/util/text.hpp"
+#include "commands/check/size.hpp"
+#include "domain/catalogue/sites.hpp"
+#include "domain/gpu/target_text.hpp"
+#include "inputs/host/overrides.hpp"
+
+namespace gfxstack::check {
+namespace {
+
+std::vector<gpu::Gpu> labelled_gpus(const image::Config& config, const gpu::Table& table) try {
+  const auto label = config.labels.find(std::string(kGpusLabel));
+  return label == config.labels.end() ? std::vector<gpu::Gpu>() : table.resolve({label->second});
+} catch (const util::Error& error) {
+  throw util::Error(error.within("the image's label " + std::string(kGpusLabel)).what(), "name the GPUs with --gpu");
+}
+
+std::vector<gpu::Gpu> gpus_with_code(const CodeMap& code, const gpu::Table& table) {
+  std::set<std::string> present;
+  for (const Row& row : code.rows())
+    if (row.counts())
+      for (const std::string& target : row.targets()) present.emplace(gpu::processor_of(target));
+  std::vector<gpu::Gpu> gpus;
+  for (const gpu::Processor& processor : table.processors())
+    if (!processor.is_generic() && (present.contains(processor.name) || present.contains(processor.generic)))
+      gpus.push_back({{processor.name}});
+  return gpus;
+}
+
+std::vector<std::string> provided_by_host(const Request& request, const image::Config& config) {
+  const auto label = [&](std::string_view name) {
+    return config.labels.contains(std::string(name)) ? config.labels.at(std::string(name)) : "";
+  };
+  const std::string site = request.site.empty() ? label(kSiteLabel) : request.site;
+  std::vector<std::string> provided =
+      site.empty() ? std::vector<std::string>() : catalogue::find_site(site, request.data).provided;
+  provided.insert(provided.end(), request.provided.begin(), request.provided.end());
+  const std::string labelled = label(kProvidedLabel);
+  for (const std::string_view item : util::split(labelled, ",")) provided.emplace_back(util::trim(item));
+  return provided;
+}
+
+std::vector<gpu::Device> devices_of(const gpu::Target& target, const Subject& subject) {
+  return gpu::devices_for(target, subject.knowledge.gpus, subject.system.variables["HSA_XNACK"] == "1");
+}
+
+// The override renames every GPU, and all code is then chosen by the new name.
+gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
+  const auto name = host::processor_of_override(std::string(subject.system.variables[host::kOverride]));
+  const bool renamed =
+      subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
+  if (!renamed) return target;
+  // Another generation's code is loaded but cannot run, so it makes up for nothing.
+  const bool is_foreign = !gpu::same_generation(*name, target.processor);
+  return is_foreign && subject.verdict_for(target) == Support::missing ? target : gpu::Target{*name};
+}
+
+GpuCoverage cover_gpu(const gpu::Gpu& gpu, const Subject& subject) {
+  GpuCoverage result{.gpu = gpu};
+  for (const gpu::Device& device : devices_of(as_reported(gpu.target, subject), subject))
+    result.modes.push_back(cover(subject.code, device, subject.inventory.tree(), subject.knowledge.hip));
+  if (result.usual().verdict != Support::missing) return result;
+  for (const std::string& other : subject.knowledge.gpus.find(gpu.target.processor)->runs_code_for)
+    if (result.safe_override == nullptr &&
+        subject.verdict_for({other, gpu.target.sramecc, gpu.target.xnack}) >= Support::partial)
+      result.safe_override = subject.knowledge.gpus.find(other);
+  return result;
+}
+
+}  // namespace
+
+Subject::Subject(const inventory::Inventory& taken, const Knowledge& known, const Request& asked)
+    : inventory(taken),
+      knowledge(known),
+      request(asked),
+      system(inventory, request.environment, request.command),
+      stack(system, knowledge.loading),
+      asked_gpus(request.gpus.empty() ? labelled_gpus(inventory.artifact().config, knowledge.gpus) : request.gpus),
+      gpus_were_asked(!asked_gpus.empty()),
+      provided(provided_by_host(request, inventory.artifact().config)),
+      code(system, stack, knowledge, gpus_were_asked),
+      size(measure_size(inventory, knowledge.gpus)) {
+  for (const gpu::Gpu& gpu : gpus_were_asked ? asked_gpus : gpus_with_code(code, knowledge.gpus))
+    gpus.push_back(cover_gpu(gpu, *this));
+}
+
+bool Subject::is_provided(std::string_view path_or_name) const {
+  return std::ranges::any_of(provided, [&](const std::string& pattern) {
+    const std::string stem = pattern.ends_with('/') ? pattern.substr(0, pattern.size() - 1) : pattern;
+    const std::string name(util::base_name(stem));
+    return util::glob_match(stem, path_or_name) || util::glob_match(stem + "/*", path_or_name) ||
+           (util::contains(name, ".so") && util::glob_match(name, path_or_name));
+  });
+}
+
+bool Subject::is_for_rocm(const rootfs::Environment& environment) const {
+  return environment.torch ? environment.torch->is_rocm() : code.is_for_rocm();
+}
+
+std::string Subject::rocm_in_use() const {
+  for (const rootfs::Environment& environment : system.environments)
+    if (environment.has_rocm_torch()) return environment.torch->hip;
+  const std::vector<HipRuntime>& runtimes = code.runtimes();
+  const std::string release = runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip) : "";
+  return util::contains(release, ".") ? release : "";
+}
+
+Support Subject::verdict_for(const gpu::Target& target) const {
+  return cover(code, devices_of(target, *this)[0], inventory.tree(), knowledge.hip).verdict;
+}
+
+}  // namespace gfxstack::check

@@ -1,0 +1,89 @@
+#include "commands/doctor/folders.hpp"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/util/file.hpp"
+#include "domain/catalogue/libraries.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The folder, or else the nearest above it, in which it would have to be made.
+util::Path nearest_existing(const std::string& path) {
+  std::error_code ignored;
+  util::Path folder = fs::absolute(path, ignored);
+  while (folder.has_relative_path() && !fs::exists(folder, ignored)) folder = folder.parent_path();
+  return fs::weakly_canonical(folder, ignored);
+}
+
+void note_file_system(const util::Path& on_host, const Situation& situation, CacheFolder& cache) {
+  const host::Mount* mount = situation.surroundings.mount_of(on_host.string());
+  if (mount != nullptr && mount->is_remote()) cache.remote_type = mount->type;
+}
+
+// What lies in the image itself is for the rule unwritable-cache.
+void look_in_container(const Situation& situation, CacheFolder& cache) {
+  const engine::Container::Mount* holder = nullptr;
+  for (const engine::Container::Mount& mount : situation.container->mounts)
+    if ((cache.path + "/").starts_with(mount.destination + "/") &&
+        (holder == nullptr || mount.destination.size() > holder->destination.size()))
+      holder = &mount;
+  cache.is_writable = holder != nullptr ? holder->is_writable : !situation.container->is_read_only;
+  if (holder != nullptr) note_file_system(holder->source, situation, cache);
+}
+
+void look_here(const Situation& situation, CacheFolder& cache) {
+  const util::Path folder = nearest_existing(cache.path);
+  std::error_code ignored;
+  cache.is_writable = fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
+  note_file_system(situation.root.is_live() ? folder : util::Path(cache.path), situation, cache);
+}
+
+void add_disk(Disk disk, std::vector<Disk>& disks) {
+  struct statvfs status{};
+  if (disk.path.empty() || statvfs(disk.path.c_str(), &status) != 0) return;
+  disk.free_bytes = std::uint64_t{status.f_bavail} * status.f_frsize;
+  if (status.f_files > 0) disk.free_inodes = status.f_favail;
+  disks.push_back(std::move(disk));
+}
+
+}  // namespace
+
+std::vector<CacheFolder> cache_folders(const Situation& situation, const data::DataFiles& data) {
+  std::string home =
+      situation.root.is_live() || situation.container ? situation.caller.variable("HOME").value_or("") : "";
+  if (home.empty() && situation.container && situation.container->uid == 0) home = "/root";
+  std::vector<CacheFolder> caches;
+  const catalogue::Libraries libraries(data);
+  for (const catalogue::Library& library : libraries.all()) {
+    if (situation.image && !situation.image->caching_libraries.contains(library.name)) continue;
+    for (const auto& [variable, in_home] : library.caches) {
+      CacheFolder cache{library.name, variable, situation.caller.variable(variable).value_or("")};
+      if (cache.path.empty() && home.empty()) continue;
+      if (cache.path.empty()) cache.path = (util::Path(home) / in_home).string();
+      (situation.container ? look_in_container : look_here)(situation, cache);
+      caches.push_back(std::move(cache));
+    }
+  }
+  return caches;
+}
+
+std::vector<Disk> disks_of(const Situation& situation) {
+  std::vector<Disk> disks;
+  if (const std::optional<engine::Runner>& runner = situation.runner)
+    add_disk({.purpose = runner->name + "'s images",
+              .path = runner->store,
+              .remedy = runner->name + " system df; " + runner->name + " image prune"},
+             disks);
+  if (!situation.container)
+    add_disk({.purpose = "temporary files",
+              .path = situation.caller.variable("TMPDIR").value_or(situation.root.is_live() ? "/tmp" : ""),
+              .remedy = "free some, or: export TMPDIR=FOLDER"},
+             disks);
+  return disks;
+}
+
+}  // namespace gfxstack::doctor

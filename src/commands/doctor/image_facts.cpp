@@ -1,0 +1,168 @@
+#include "commands/doctor/image_facts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "base/util/lists.hpp"
+#include "base/util/some_of.hpp"
+#include "base/util/text.hpp"
+#include "commands/check/check.hpp"
+#include "commands/check/review.hpp"
+#include "commands/check/rule.hpp"
+#include "commands/check/verdict.hpp"
+#include "domain/gpu/target_text.hpp"
+#include "inputs/host/overrides.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+using report::Support;
+
+constexpr std::size_t kNamesShown = 4;
+
+bool is_about(const report::Finding& finding, std::string_view rule, const std::string& target) {
+  return finding.rule == rule && finding.severity == report::Severity::error &&
+         (finding.gpus.empty() || util::has(finding.gpus, target));
+}
+
+Coverage coverage_in(const report::CheckReport& report, std::size_t index, bool has_hip) {
+  const report::GpuVerdict& gpu = report.gpus[index];
+  Coverage coverage{.verdict = gpu.verdict(),
+                    .cannot_run = gpu.code == Support::missing || gpu.is_stopped,
+                    .safe_override = gpu.safe_override};
+  std::vector<std::string> lacking;
+  const Support mildest = gpu.code == Support::missing ? Support::no_kernel_data : Support::partial;
+  for (const report::MatrixRow& row : report.matrix)
+    if (row.counts && row.by_gpu[index] <= mildest) lacking.push_back(row.name);
+  if (gpu.code != Support::covered && !lacking.empty()) {
+    coverage.reason = (gpu.code == Support::missing   ? "nothing for it in "
+                       : gpu.code == Support::partial ? "only part of what it needs in "
+                                                      : "files that cannot be read in ") +
+                      util::some_of(lacking, kNamesShown);
+  }
+  for (const report::Finding& finding : report.findings) {
+    if (is_about(finding, "missing-device-wheel", gpu.gpu.target.id()))
+      coverage.wheels.push_back("pip " + finding.help);
+    if (is_about(finding, "no-gpu-code", gpu.gpu.target.id())) {
+      // With a run time, programs can still be mounted or compiled.
+      coverage.cannot_run = coverage.cannot_run || !has_hip;
+      coverage.reason = has_hip ? "HIP, but no GPU code for it" : "neither HIP nor code for AMD GPUs";
+    }
+  }
+  const auto stops_it = [&](const report::Finding& finding) { return check::stops_gpu(finding, gpu.gpu.target.id()); };
+  if (coverage.verdict == Support::broken)
+    coverage.reason = "an error that stops its GPU stack: " + std::ranges::find_if(report.findings, stops_it)->message;
+  return coverage;
+}
+
+bool breaks_a_gpu(const report::Finding& finding, const report::CheckReport& report) {
+  return std::ranges::any_of(report.gpus, [&](const report::GpuVerdict& gpu) {
+    return gpu.code != Support::missing && check::stops_gpu(finding, gpu.gpu.target.id());
+  });
+}
+
+void note_libraries(const check::Subject& subject, ImageFacts& facts) {
+  for (const inventory::Node* file : subject.inventory.files()) {
+    if (!file->name.starts_with("lib") || !util::contains(file->name, ".so")) continue;
+    facts.libraries.emplace(catalogue::library_stem(file->name));
+  }
+  // Most providers are links.
+  const inventory::Tree& tree = subject.inventory.tree();
+  for (const std::string folder : {"usr/lib*", "usr/lib/*-linux-gnu", "usr/local/lib*", "usr/local/lib/*-linux-gnu"}) {
+    std::vector<const inventory::Node*> places = tree.glob(folder, tree.root());
+    util::append(places, tree.glob(folder + "/libibverbs", tree.root()));
+    for (const inventory::Node* place : places) {
+      for (const auto& [name, node] : place->children) {
+        const inventory::Node* file = util::glob_match("lib*-rdmav*.so", name) ? tree.find(name, place) : nullptr;
+        if (file == nullptr) continue;
+        facts.providers[std::string(name.substr(3, name.rfind("-rdmav") - 3))] =
+            file->owner() == nullptr ? "" : file->owner()->id.name;
+      }
+    }
+  }
+  for (const check::Row& row : subject.code.rows())
+    if (row.counts() && row.library != nullptr) facts.caching_libraries.insert(row.library->name);
+}
+
+}  // namespace
+
+Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
+  const auto found = coverage.find(target.id());
+  return found == coverage.end() ? Coverage{.reason = "not been judged for it, since data/gpus.toml lacks the target"}
+                                 : found->second;
+}
+
+const gpu::Target& ImageFacts::judged_as(const gpu::Target& own, const gpu::Target& reported) const {
+  const bool is_foreign = !gpu::same_generation(own.processor, reported.processor);
+  return is_foreign && coverage_of(own).cannot_run ? own : reported;
+}
+
+// They were added in July 2024, after 6.1.
+bool ImageFacts::reads_numbered_overrides() const {
+  return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
+}
+
+ScannedImage::ScannedImage(const check::Request& request, std::vector<report::Ignore> ignores)
+    : request_(request), ignores_(std::move(ignores)) {
+  inventory::Progress unwatched;
+  inventory_ = inventory::take_inventory(request.artifacts, request.open, {gpu::Table(request.data), request.reading},
+                                         request.progress != nullptr ? *request.progress : unwatched);
+}
+
+ScannedImage::~ScannedImage() = default;
+
+const Variables& ScannedImage::variables() const { return inventory_->artifact().config.environment; }
+
+const std::string& ScannedImage::user() const { return inventory_->artifact().config.user; }
+
+ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
+  const check::Knowledge knowledge(request_.data);
+  check::Request request = request_;
+  request.gpus.clear();
+  for (const gpu::Target& target : targets)
+    if (knowledge.gpus.find(target.processor) != nullptr &&
+        std::ranges::count(request.gpus, target, &gpu::Gpu::target) == 0)
+      request.gpus.push_back({target});
+  // The targets are already what the GPUs will report.
+  request.environment[host::kOverride] = "";
+  const check::Subject subject(*inventory_, knowledge, request);
+  report::CheckReport report = check::judge(subject);
+  std::erase_if(report.findings, [](const report::Finding& finding) { return finding.rule == "baked-gpu-setting"; });
+  check::review({.ignores = ignores_}, report);
+
+  const image::Artifact& artifact = inventory_->artifact();
+  const image::Config& config = artifact.config;
+  ImageFacts facts{.name = report.name,
+                   .variables = config.environment,
+                   .user = config.user,
+                   .id = artifact.id.empty() ? artifact.digest : artifact.id,
+                   .rocm = subject.rocm_in_use()};
+  if (const auto site = config.labels.find(std::string(check::kSiteLabel)); site != config.labels.end())
+    facts.site = site->second;
+  note_libraries(subject, facts);
+  for (std::size_t i = 0; i < request.gpus.size(); ++i)
+    facts.coverage[request.gpus[i].target.id()] = coverage_in(report, i, !subject.code.runtimes().empty());
+  constexpr auto kSummedUp = std::to_array<std::string_view>(
+      {"missing-gpu-code", "missing-kernel-data", "missing-device-wheel", "no-gpu-code"});
+  for (const report::Finding& finding : report.findings) {
+    const bool matters = finding.severity == report::Severity::error || finding.rule == "known-bad-combination";
+    if (matters && (!util::has(kSummedUp, finding.rule) || breaks_a_gpu(finding, report)))
+      facts.findings.push_back(finding);
+  }
+  return facts;
+}
+
+std::vector<report::Finding> ScannedImage::errors_that_break(const std::vector<gpu::Gpu>& gpus) const {
+  const check::Knowledge knowledge(request_.data);
+  check::Request request = request_;
+  request.gpus = gpus;
+  report::CheckReport report = check::judge(check::Subject(*inventory_, knowledge, request));
+  check::review({.ignores = ignores_}, report);
+  std::vector<report::Finding> errors;
+  std::ranges::copy_if(report.findings, std::back_inserter(errors),
+                       [&](const report::Finding& finding) { return breaks_a_gpu(finding, report); });
+  return errors;
+}
+
+}  // namespace gfxstack::doctor

@@ -1,0 +1,96 @@
+#include "commands/doctor/rule.hpp"
+
+#include <array>
+#include <utility>
+
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "commands/check/verdict.hpp"
+
+namespace gfxstack::doctor {
+
+extern const Rule no_driver, device_missing, device_denied, no_usable_gpu, bad_mask, bad_override, unserved_gpu,
+    mixed_gpus, wsl_host, known_bad_host, engine_setup, apu_memory, small_shared_memory, low_disk, bad_cache_folder,
+    host_libraries_injected, rdma_setup;
+
+namespace {
+
+// In the order in which findings of one severity are shown.
+constexpr std::array kRules{
+    &no_driver,           &device_missing, &device_denied,    &no_usable_gpu,           &bad_mask,     &bad_override,
+    &unserved_gpu,        &mixed_gpus,     &wsl_host,         &known_bad_host,          &engine_setup, &apu_memory,
+    &small_shared_memory, &low_disk,       &bad_cache_folder, &host_libraries_injected, &rdma_setup};
+
+// Those about a GPU that the process does not get are left out.
+std::vector<Finding> image_findings(const Situation& situation) {
+  std::vector<Finding> findings;
+  std::vector<std::string> targets;
+  for (const host::Gpu* gpu : situation.host.visible()) util::add_once(targets, gpu->effective_target.id());
+  for (Finding finding : situation.image->findings) {
+    const bool names_gpus = !finding.gpus.empty();
+    std::erase_if(finding.gpus, [&](const std::string& id) { return !util::has(targets, id); });
+    if (!names_gpus || !finding.gpus.empty()) findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+// An error that stops no GPU for certain, such as a file that cannot be read, does not keep a job from starting.
+std::vector<Finding> for_starting(std::vector<Finding> findings) {
+  for (Finding& finding : findings)
+    if (finding.severity == Severity::error && !check::stops_gpu(finding, finding.gpus.empty() ? "" : finding.gpus[0]))
+      finding.severity = Severity::warning;
+  return findings;
+}
+
+}  // namespace
+
+report::Manual manual() {
+  report::Manual entries;
+  for (const Rule* rule : kRules) entries.push_back(rule->entry);
+  return entries;
+}
+
+std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
+  std::vector<Finding> all;
+  for (const Rule* rule : kRules) {
+    Findings findings(*rule, situation, all);
+    if (rule->is_for_run || !for_run) rule->check(situation, findings);
+  }
+  if (situation.image) {
+    std::vector<Finding> of_image = image_findings(situation);
+    util::append(all, for_run ? for_starting(std::move(of_image)) : of_image);
+  }
+  report::sort_worst_first(all);
+  return all;
+}
+
+void Findings::add(Severity severity, std::string message, std::string help, const Gpus& gpus) {
+  for (const std::string& variable : situation_.baked)
+    if (util::contains(message, variable))
+      help += "\nthe image sets " + variable +
+              ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
+  if (situation_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
+    help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
+  Finding finding{.rule = std::string(rule_.entry.id),
+                  .severity = severity,
+                  .message = std::move(message),
+                  .help = std::move(help)};
+  for (const host::Gpu* gpu : gpus) util::add_once(finding.gpus, gpu->target.processor);
+  findings_.push_back(std::move(finding));
+}
+
+void Findings::add_faults(host::Fault::Kind kind) {
+  for (const host::Fault& fault : situation_.faults)
+    if (fault.kind == kind) add(fault.is_fatal ? Severity::error : Severity::warning, fault.message, fault.help);
+}
+
+std::vector<Gpus> alike_gpus(const host::Host& host) {
+  std::map<std::string, Gpus> groups;
+  for (const host::Gpu* gpu : host.visible()) groups[gpu->target.id() + " " + gpu->override_variable].push_back(gpu);
+  std::vector<Gpus> list;
+  list.reserve(groups.size());
+  for (auto& [key, gpus] : groups) list.push_back(std::move(gpus));
+  return list;
+}
+
+}  // namespace gfxstack::doctor

@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include "base/util/cursor.hpp"
+#include "base/util/text.hpp"
+#include "commands/doctor/rule.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+constexpr std::uint64_t kPage = 4096;
+
+std::string gib(std::uint64_t bytes) { return fmt::format("{:.1f} GiB", static_cast<double>(bytes) / util::kGiB); }
+
+std::string limit_parameter(const Situation& situation) {
+  return situation.surroundings.has_amdttm ? "amdttm.pages_limit" : "ttm.pages_limit";
+}
+
+std::string how_to_set_limit(const Situation& situation) {
+  const std::string value =
+      situation.host.ram_bytes ? std::to_string(*situation.host.ram_bytes / 4 * 3 / kPage) : "PAGES";
+  return fmt::format("add {}={} to GRUB_CMDLINE_LINUX in /etc/default/grub, then: sudo update-grub && sudo reboot",
+                     limit_parameter(situation), value);
+}
+
+void check_pool(const Situation& situation, const host::Gpu& gpu, Findings& findings) {
+  const std::uint64_t pool = *gpu.total_bytes;
+  const std::optional<std::uint64_t> ram = situation.host.ram_bytes;
+  const std::string has = fmt::format("HIP's pool on {} is {}", host::describe({&gpu}), gib(pool));
+  if (gpu.pool == host::Pool::carve_out) {
+    if (ram && pool < *ram / 8 && situation.host.visible().size() == 1)
+      findings.add(
+          Severity::warning, fmt::format("{}: the firmware's carve-out, and none of the {} of RAM", has, gib(*ram)),
+          "install Linux 6.10 or later, or enlarge the carve-out (UMA frame buffer) in the firmware's setup", {&gpu});
+  } else if (gpu.carve_out_bytes && pool < *gpu.carve_out_bytes) {
+    findings.add(Severity::warning,
+                 fmt::format("{}, less than the carve-out of {}, which goes unused", has, gib(*gpu.carve_out_bytes)),
+                 "install Linux 6.15 or later, which takes the larger pool\nor set the carve-out to its least in the "
+                 "firmware's setup, and raise " +
+                     limit_parameter(situation),
+                 {&gpu});
+  } else if (ram && pool > *ram) {
+    findings.add(Severity::warning, fmt::format("{}, more than the {} of RAM that it comes from", has, gib(*ram)),
+                 how_to_set_limit(situation), {&gpu});
+  }
+}
+
+void check_apu_memory(const Situation& situation, Findings& findings) {
+  bool has_apu = false;
+  for (const host::Gpu* gpu : situation.host.visible()) {
+    if (!gpu->integrated || !gpu->total_bytes || gpu->pool == host::Pool::unknown) continue;
+    has_apu = true;
+    check_pool(situation, *gpu, findings);
+  }
+  const std::vector<std::string>& arguments = situation.surroundings.kernel_arguments;
+  const auto is_right = [&](const std::string& argument) {
+    return util::replace_all(argument, "-", "_").starts_with(limit_parameter(situation) + "=");
+  };
+  if (!has_apu || std::ranges::any_of(arguments, is_right)) return;
+  for (const std::string& argument : arguments)
+    if (util::glob_match("*ttm[._]page*limit=*", argument))
+      findings.add(
+          Severity::warning,
+          fmt::format("the kernel ignores its parameter {}: here it is {}", argument, limit_parameter(situation)),
+          how_to_set_limit(situation));
+}
+
+}  // namespace
+
+extern const Rule apu_memory{
+    .entry = {.id = "apu-memory",
+              .summary = "an integrated GPU gets far less memory than it could, or is promised more than there is",
+              .why = "HIP allocates from the firmware's carve-out or from the system's RAM, never from both. The "
+                     "kernel's version and ttm.pages_limit decide which, and how much.",
+              .remedy = "use a new kernel and a small carve-out, and set ttm.pages_limit"},
+    .check = check_apu_memory,
+};
+
+}  // namespace gfxstack::doctor

@@ -1,0 +1,37 @@
+#include "base/util/some_of.hpp"
+#include "base/util/text.hpp"
+#include "commands/doctor/rule.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+void check_host_libraries_injected(const Situation& situation, Findings& findings) {
+  const std::vector<std::string> rocm{"libamd*",  "libhsa*",    "libhip*",       "libroc*",
+                                      "librccl*", "libMIOpen*", "libdrm_amdgpu*"};
+  std::vector<std::string> names = situation.injected_libraries;
+  std::erase_if(names, [&](const std::string& name) { return !util::matches_any(rocm, name); });
+  if (!names.empty())
+    return findings.add(
+        Severity::warning,
+        "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own",
+        "start it without --rocm; the devices are there all the same");
+  for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
+    if (const auto value = situation.caller.variable(variable); value == "1" || value == "true")
+      findings.add(Severity::warning,
+                   variable + " turns on --rocm, which puts the host's libraries before the image's own",
+                   "unset " + variable);
+}
+
+}  // namespace
+
+extern const Rule host_libraries_injected{
+    .entry = {.id = "host-libraries-injected",
+              .summary = "Apptainer's --rocm puts the host's libraries before the image's",
+              .why =
+                  "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
+              .remedy = "leave --rocm out"},
+    .check = check_host_libraries_injected,
+    .is_for_run = true,
+};
+
+}  // namespace gfxstack::doctor

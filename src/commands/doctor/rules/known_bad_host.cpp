@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include "base/util/text.hpp"
+#include "commands/doctor/rule.hpp"
+#include "domain/python/requirement.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+// A version that is not known is in no range.
+bool is_in(const std::string& range, const std::string& version) {
+  const util::Version numbers(version);
+  return range.empty() || (!numbers.empty() && python::Requirement{.specifier = range}.allows(fmt::format(
+                                                   "{}.{}.{}", numbers.part(0), numbers.part(1), numbers.part(2))));
+}
+
+bool holds(const catalogue::HostCondition& when, const Situation& situation) {
+  const host::Host& host = situation.host;
+  const std::optional<ImageFacts>& image = situation.image;
+  const std::string variable = when.variable.substr(0, when.variable.find('='));
+  return (!when.wsl || host.wsl) && is_in(when.kernel, host.kernel_release) &&
+         (when.driver == "none" ? host.has_topology && host.driver_version.empty()
+                                : is_in(when.driver, host.driver_version)) &&
+         is_in(when.rocm, image ? image->rocm : "") &&
+         (when.library.empty() || (image && image->libraries.contains(when.library))) &&
+         (variable.empty() || variable + "=" + situation.caller.variable(variable).value_or("") == when.variable);
+}
+
+void check_known_bad_host(const Situation& situation, Findings& findings) {
+  for (const catalogue::KnownBad& entry : situation.known_bad) {
+    if (!entry.on_host || !holds(*entry.on_host, situation)) continue;
+    const catalogue::HostCondition& when = *entry.on_host;
+    Gpus gpus;
+    for (const host::Gpu* gpu : situation.host.visible()) {
+      const auto firmware = situation.scheduler_firmware.find(gpu->node);
+      if (util::matches_any(when.gpus, gpu->target.processor) &&
+          (!when.scheduler_firmware ||
+           (firmware != situation.scheduler_firmware.end() && firmware->second == when.scheduler_firmware)))
+        gpus.push_back(gpu);
+    }
+    if (!when.gpus.empty() && gpus.empty()) continue;
+    findings.add(report::severity_named(entry.severity), entry.effect,
+                 fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source),
+                 gpus);
+  }
+}
+
+}  // namespace
+
+extern const Rule known_bad_host{
+    .entry = {.id = "known-bad-host",
+              .summary = "this kernel, driver or firmware is known from public reports to fail with this GPU or ROCm",
+              .why = "The image brings ROCm and the host brings the rest. Vendors backport fixes, so a version number "
+                     "is only a hint.",
+              .remedy = "change the side that the entry of data/known-bad.toml names"},
+    .check = check_known_bad_host,
+    .is_for_run = true,
+};
+
+}  // namespace gfxstack::doctor

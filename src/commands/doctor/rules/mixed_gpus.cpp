@@ -1,0 +1,42 @@
+#include "base/util/lists.hpp"
+#include "commands/doctor/rule.hpp"
+#include "inputs/host/own_gpus.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+void check_mixed_gpus(const Situation& situation, Findings& findings) {
+  const Gpus visible = situation.host.visible();
+  const Gpus lesser = host::lesser_gpus(visible);
+  Gpus better = visible;
+  std::erase_if(better, [&](const host::Gpu* gpu) { return util::has(lesser, gpu); });
+  for (const host::Gpu& gpu : situation.host.gpus) {
+    const std::string name = host::describe({&gpu});
+    const std::string keep_away =
+        "leave out its render node, as `gfxstack run` does; newer run times fail on it even under a mask";
+    if (util::has(lesser, &gpu)) {
+      findings.add(Severity::warning,
+                   (gpu.pre_vega ? "the pre-Vega " : "the integrated ") + name + " is visible, as HIP's device " +
+                       std::to_string(*gpu.hip_index) + ", beside " + host::describe(better),
+                   host::command_to_keep(situation.host, better) + (gpu.pre_vega ? "\n" + keep_away : ""), {&gpu});
+    } else if (gpu.pre_vega && gpu.hip_index) {
+      findings.add(Severity::warning, name + " is older than Vega, and recent ROCm does not start with it",
+                   "use a Vulkan build of the program, or a newer GPU", {&gpu});
+    } else if (gpu.pre_vega && gpu.rocr_index && !visible.empty()) {
+      findings.add(Severity::note, "the pre-Vega " + name + " is masked, but can still be opened", keep_away, {&gpu});
+    }
+  }
+}
+
+}  // namespace
+
+extern const Rule mixed_gpus{
+    .entry = {.id = "mixed-gpus",
+              .summary = "an integrated or pre-Vega GPU is visible beside a better one",
+              .why = "It may be device 0, and programs that load code for every visible GPU crash on it, whichever one "
+                     "they use.",
+              .remedy = "keep only the discrete GPUs, with ROCR_VISIBLE_DEVICES or `gfxstack run`"},
+    .check = check_mixed_gpus,
+};
+
+}  // namespace gfxstack::doctor

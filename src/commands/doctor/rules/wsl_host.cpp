@@ -1,0 +1,31 @@
+#include "commands/doctor/rule.hpp"
+
+namespace gfxstack::doctor {
+namespace {
+
+void check_wsl_host(const Situation& situation, Findings& findings) {
+  if (!situation.host.wsl) return;
+  if (situation.host.dxg.access == host::Access::missing)
+    return findings.add(Severity::error, "this is WSL, and the container has no /dev/dxg",
+                        "start it with `gfxstack run`");
+  if (!situation.has_wsl_bridge && !(situation.image && situation.image->libraries.contains("librocdxg")))
+    return findings.add(Severity::warning,
+                        "this is WSL, and there is no /opt/rocm/lib/librocdxg.so, through which ROCm reaches /dev/dxg",
+                        "install librocdxg in the WSL distribution, from ROCm/librocdxg");
+  findings.add(Severity::note, "this is WSL, which has /dev/dxg and lists no GPUs, so nothing can be said of them",
+               "gfxstack check IMAGE --gpu GPU");
+}
+
+}  // namespace
+
+extern const Rule wsl_host{
+    .entry = {.id = "wsl-host",
+              .summary = "under WSL, the way to the GPU is not there, or cannot be seen through",
+              .why = "WSL has no /dev/kfd. ROCm goes through librocdxg and /dev/dxg, and the kernel does not say which "
+                     "GPUs there are.",
+              .remedy = "install librocdxg, and start containers with `gfxstack run`"},
+    .check = check_wsl_host,
+    .is_for_run = true,
+};
+
+}  // namespace gfxstack::doctor

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "commands/fit/changes.hpp"
+#include "domain/report/finding.hpp"
+
+namespace gfxstack::fit {
+
+struct Answer {
+  std::string name;
+  const model_files::Model* model = nullptr;
+  Job job;
+  Trial trial;
+  std::optional<Count> largest_context;
+  std::optional<Count> largest_batch;
+  std::vector<Change> changes;
+  std::vector<std::string> notes;
+};
+
+// A context of zero stands for a usual one. The answer points into the model and the machine.
+Answer answer(const std::string& name, const model_files::Model& model, Job job, const Machine& machine);
+
+std::string_view name_of(Mode mode);
+std::string_view name_of(Verdict verdict);
+
+util::Value to_value(const Answer& answer);
+std::string to_text(const Answer& answer, const report::TextStyle& style);
+
+}  // namespace gfxstack::fit

@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "base/util/cursor.hpp"
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "commands/fit/machine.hpp"
+
+namespace gfxstack::fit {
+namespace {
+
+using util::Value;
+
+constexpr double kShareOfAnApu = 0.75;
+constexpr std::size_t kMostSuggested = 64;
+
+gpu::Gpu one_gpu(const std::string& name, const gpu::Table& table) {
+  const std::vector<gpu::Gpu> gpus = table.resolve({name});
+  if (gpus.size() > 1)
+    throw util::Error(name + " is a family, whose memory differs", "name a product, such as 7900xtx");
+  return gpus.front();
+}
+
+// A target stands for the first of its products whose memory is known.
+void assume_product(gpu::Gpu& gpu, const gpu::Table& table, const Value& sizes, Machine& machine) {
+  for (const std::string& product : table.find(gpu.target.processor)->products) {
+    if (sizes[product].is_null()) continue;
+    machine.notes.push_back(
+        fmt::format("{} is taken to be the {}; name another product, or give --memory", gpu.target.processor, product));
+    gpu.product = product;
+    return;
+  }
+}
+
+std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<std::uint64_t> memory, const Value& known,
+                               Machine& machine) {
+  const Value& gib = known["gib"][gpu.product];
+  if (!memory && gib.is_null())
+    throw util::Error("the memory of " + gpu.label() + " is not known",
+                      "give what the GPU may use, as in --memory 16G");
+  const bool shares_ram = util::has(known["kinds"]["shared"].strings(), gpu.product);
+  if (shares_ram && !memory)
+    machine.notes.push_back(
+        fmt::format("{} is taken to have {} GiB, a quarter of which is left to the host; --memory "
+                    "gives another pool",
+                    gpu.product, gib.integer()));
+  if (const Value& smaller = known["smaller"][gpu.product]; !memory && !smaller.is_null())
+    machine.notes.push_back(
+        fmt::format("{0} is also sold with {1} GiB; for that one, give --memory {1}G", gpu.product, smaller.integer()));
+  const std::int64_t parts = std::clamp<std::int64_t>(known["kinds"]["devices"][gpu.product].integer(), 1, 8);
+  if (parts > 1) machine.notes.push_back(fmt::format("each {} is {} GPUs to HIP", gpu.product, parts));
+  const double bytes = memory ? static_cast<double>(*memory)
+                              : static_cast<double>(gib.integer()) * util::kGiB * (shares_ram ? kShareOfAnApu : 1);
+  std::vector<Device> devices(static_cast<std::size_t>(parts),
+                              {gpu, std::nullopt, bytes / static_cast<double>(parts), shares_ram});
+  return devices;
+}
+
+Selection repeated(const std::vector<Device>& devices, std::size_t count) {
+  Selection selection{.count = count};
+  for (std::size_t i = 0; i < count; ++i) util::append(selection.devices, devices);
+  return selection;
+}
+
+}  // namespace
+
+Machine named_machine(const NamedGpus& named, const data::DataFiles& data, const Objection& objection) {
+  const gpu::Table table(data);
+  table.resolve(named.lists);
+  const Value known = data.load("gpu-memory.toml", [](const Value& document) { return document; });
+  Machine machine;
+  std::vector<Device> devices;
+  const std::string names = util::join(named.lists, ",");
+  for (const std::string_view name : util::split(names, ",;")) {
+    if (util::trim(name).empty()) continue;
+    gpu::Gpu gpu = one_gpu(std::string(name), table);
+    if (const std::string reason = objection(gpu.target); !reason.empty()) {
+      machine.notes.push_back(fmt::format("{} is left out: {}", gpu.label(), reason));
+      continue;
+    }
+    if (gpu.product.empty() && !named.memory) assume_product(gpu, table, known["gib"], machine);
+    util::append(devices, devices_of(gpu, named.memory, known, machine));
+  }
+  if (devices.empty()) throw util::Error("no GPU remains: " + util::join(machine.notes, "; "));
+  machine.allowed.push_back(repeated(devices, named.count));
+  for (std::size_t count = named.count + 1; count <= kMostSuggested; ++count)
+    machine.larger.push_back(repeated(devices, count));
+  return machine;
+}
+
+}  // namespace gfxstack::fit

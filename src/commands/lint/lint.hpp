@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "domain/data/data_files.hpp"
+#include "domain/report/manual.hpp"
+#include "inputs/dockerfile/recipe.hpp"
+
+namespace gfxstack::lint {
+
+struct Knowledge;
+
+struct Request {
+  dockerfile::BuildArguments arguments;
+  std::string target;
+};
+
+class Linter {
+ public:
+  explicit Linter(const data::DataFiles& data);
+  ~Linter();
+
+  // In the order of the text. `name` is each finding's path. A file that cannot be read as a recipe is an Error.
+  std::vector<report::Finding> lint(std::string_view bytes, const std::string& name, const Request& request = {}) const;
+
+  // Each finding's `step` is the one that it is about. None is an error, since the image's files have the last word.
+  std::vector<report::Finding> lint_history(const std::vector<std::string>& steps) const;
+
+ private:
+  std::vector<report::Finding> judge(const dockerfile::Recipe& recipe, const Request& request) const;
+
+  std::unique_ptr<const Knowledge> knowledge_;
+};
+
+report::Manual manual();
+
+}  // namespace gfxstack::lint

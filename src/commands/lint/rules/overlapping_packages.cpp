@@ -1,0 +1,54 @@
+#include "base/util/text.hpp"
+#include "commands/lint/rule.hpp"
+
+namespace gfxstack::lint {
+namespace {
+
+// What pytorch.org's ROCm torch depends on has had two names, and neither is the general index's.
+constexpr const char* kTritonOfTorch = "the Triton that ROCm torch brings";
+
+bool brings_triton(const PythonCall& call) {
+  return call.find("torch") != nullptr && !call.options.has({"--no-deps"}) && !call.index.empty() &&
+         util::contains(call.index[0].text, "pytorch.org") && is_rocm_source(call.index[0].text);
+}
+
+void check_group(const Story& story, const std::vector<std::string>& group, Faults& faults) {
+  std::string present;
+  for (const PythonCall& call : story.python) {
+    if (call.verb == "uninstall" && call.has_unseen) present.clear();
+    for (const Wanted& wanted : call.wanted) {
+      if (!util::has(group, wanted.name)) continue;
+      if (call.verb == "uninstall" &&
+          (wanted.name == present || (present == kTritonOfTorch && wanted.name != "triton")))
+        present.clear();
+      if (!call.installs() || call.command->is_conditional) continue;
+      if (!present.empty() && present != wanted.name && (present != kTritonOfTorch || wanted.name == "triton"))
+        faults.push_back({Severity::warning, wanted.span, wanted.name + " overwrites the files of " + present});
+      present = wanted.name;
+    }
+    if (call.installs() && present.empty() && util::has(group, "triton") && brings_triton(call))
+      present = kTritonOfTorch;
+  }
+}
+
+void check_overlapping_packages(const Story& story, Faults& faults) {
+  check_group(story, story.knowledge.torch_family.tritons(), faults);
+  for (const std::vector<std::string>& group : story.knowledge.facts.overlapping) check_group(story, group, faults);
+}
+
+}  // namespace
+
+extern const Rule overlapping_packages{
+    .entry = {.id = "overlapping-packages",
+              .summary = "two Python packages that own one folder are installed",
+              .why = "pip does not see that they collide. The folder ends as a mix of both, and removing either breaks "
+                     "the other.",
+              .remedy = "install only one of them, or uninstall the first before the second comes",
+              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+                            "RUN pip install onnxruntime onnxruntime-migraphx\n",
+              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+                             "RUN pip install onnxruntime-migraphx\n"},
+    .check = check_overlapping_packages,
+};
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/util/text.hpp"
+#include "commands/lint/rule.hpp"
+
+namespace gfxstack::lint {
+namespace {
+
+std::set<const Command*> installs_and_builds(const Story& story) {
+  std::set<const Command*> commands;
+  for (const Compilation& build : story.builds) commands.insert(build.command);
+  for (const PythonCall& call : story.python)
+    if (call.installs()) commands.insert(call.command);
+  for (const SystemCall& call : story.system)
+    if (call.verb == "install") commands.insert(call.command);
+  return commands;
+}
+
+void check_swallowed_failure(const Story& story, Faults& faults) {
+  std::set<std::uint32_t> forgivers;
+  std::set<std::size_t> steps;
+  for (const Command* command : installs_and_builds(story)) {
+    const std::string what =
+        "`" +
+        util::one_line(shown(command->program + " " + (command->words.size() > 1 ? command->words[1].text : "")), 40) +
+        "`";
+    if (command->fate == dockerfile::Fate::forgiven && forgivers.insert(command->forgiver.begin).second)
+      faults.push_back({Severity::error, command->forgiver,
+                        fmt::format("this also hides a failure of {} on {}, since it ends the whole && chain", what,
+                                    story.place_of(command->span)),
+                        "put parentheses around the one command that may fail: (command || true)"});
+    const bool is_lost =
+        command->fate == dockerfile::Fate::skips_chain || command->fate == dockerfile::Fate::lost_in_inline;
+    // A script that reads $? tests for itself.
+    if (!is_lost || !steps.insert(command->step).second ||
+        util::contains(story.text_of(story.trace.steps[command->step].span), "$?"))
+      continue;
+    if (command->fate == dockerfile::Fate::skips_chain)
+      faults.push_back({Severity::error, command->span,
+                        "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
+                        "separate the commands with ; or line breaks"});
+    else
+      faults.push_back({Severity::error, command->span,
+                        "if " + what + " fails, the inner shell goes on to its next command",
+                        "start that shell with -ec, or its script with `set -e`"});
+  }
+}
+
+}  // namespace
+
+extern const Rule swallowed_failure{
+    .entry = {.id = "swallowed-failure",
+              .summary = "an install or a build can fail while its step passes",
+              .why = "The image is built without what the step was for. `a && b || true` forgives a too; `set -e` does "
+                     "not stop for a command that && follows; and an inner shell does not inherit -e.",
+              .remedy = "let the failure reach the end of the step",
+              .bad_recipe = "FROM ubuntu:24.04\n"
+                            "RUN apt-get install -y cmake && rm /tmp/lock || true\n",
+              .good_recipe = "FROM ubuntu:24.04\n"
+                             "RUN apt-get install -y cmake && (rm /tmp/lock || true)\n"},
+    .check = check_swallowed_failure,
+    .reads_history = true,
+};
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <set>
+
+#include "base/util/text.hpp"
+#include "commands/lint/rule.hpp"
+
+namespace gfxstack::lint {
+namespace {
+
+void check_clones(const Story& story, Faults& faults) {
+  std::set<const Made*> judged;
+  for (const Compilation& build : story.builds) {
+    const Made* clone = build.source;
+    if (clone == nullptr || clone->kind != Made::Kind::clone || !judged.insert(clone).second) continue;
+    const std::string name = shown(util::base_name(clone->url));
+    // It may well compile nothing.
+    const Severity severity = build.is_editable && build.project == nullptr ? Severity::note : Severity::warning;
+    if (clone->ref.text.empty())
+      faults.push_back({severity, clone->span, name + " is built from whatever its default branch holds that day"});
+    else if (!is_pinned(clone->ref.text))
+      faults.push_back(
+          {severity, clone->ref.span, name + " is built from the branch " + shown(clone->ref.text) + ", which moves"});
+    if (clone->stale_checkout != nullptr)
+      faults.push_back({Severity::warning, clone->stale_checkout->span,
+                        "the submodules of " + name + " stay where the clone put them",
+                        "follow it with `git submodule update --init --recursive`"});
+  }
+}
+
+bool is_dated(std::string_view version) {
+  constexpr std::size_t kDate = 8;
+  const std::size_t at = version.find("202");
+  return version.starts_with("==") && at != std::string_view::npos && at + kDate <= version.size() &&
+         version.find_first_not_of("0123456789", at) >= at + kDate;
+}
+
+void check_requirements(const Story& story, Faults& faults) {
+  for (const PythonCall& call : story.python) {
+    bool is_nightly = !call.index.empty() && util::contains(call.index[0].text, "nightl");
+    for (const Wanted& wanted : call.wanted) {
+      if (!call.installs()) continue;
+      const std::string_view url = wanted.url;
+      const std::size_t at = url.find('@', url.find('/', url.find("//") + 2));
+      const std::string_view ref = at == std::string_view::npos ? "" : url.substr(at + 1, url.find('#', at) - at - 1);
+      const Project* project = story.knowledge.facts.project(wanted.name);
+      if (url.starts_with("git+") && project != nullptr && !project->variable.empty() && is_known(url) &&
+          !is_pinned(ref))
+        faults.push_back({Severity::warning, wanted.span, wanted.name + " is built from a branch, which moves",
+                          "end the address with @ and a commit or a tag"});
+      if (url.ends_with(".whl") && (util::contains(url, "/continuous") || util::contains(url, "/latest/")))
+        faults.push_back({Severity::warning, wanted.span,
+                          "the file at this address is replaced as its project moves on",
+                          "install a release, or add #sha256= to the address"});
+      if (is_dated(wanted.specifier) && std::exchange(is_nightly, false))
+        faults.push_back({Severity::warning, wanted.span, "this nightly will be dropped from its index",
+                          "pin a release, or keep a copy of the wheel"});
+    }
+  }
+}
+
+void check_unused_arguments(const Story& story, Faults& faults) {
+  // A script or a Makefile from the context reads it as a variable.
+  std::size_t last_unseen = 0;
+  for (const Command& command : story.trace.commands) {
+    const bool runs_file =
+        is_one_of(command.program, {"bash", "sh", ".", "source"}) || command.program.ends_with(".sh");
+    if (runs_file && story.files.holding(command.folder, command, true) == nullptr) last_unseen = command.step;
+  }
+  for (const Compilation& build : story.builds)
+    if (build.source == nullptr && !build.folder.empty()) last_unseen = std::max(last_unseen, build.command->step);
+  std::set<std::string_view> used;
+  const std::string_view source = story.recipe.source;
+  for (std::size_t at = source.find('$'); at != std::string_view::npos; at = source.find('$', at + 1)) {
+    const std::string_view rest = source.substr(at + (source.substr(at).starts_with("${") ? 2 : 1));
+    used.insert(rest.substr(0, rest.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")));
+  }
+  const bool has_source = std::ranges::any_of(story.trace.commands, [](const Command& command) {
+    return command.program == "git" || mentions(command, "git+");
+  });
+  for (const dockerfile::Setting& setting : story.trace.settings)
+    if (has_source && setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) &&
+        setting.step >= last_unseen && !used.contains(setting.name) && is_known(setting.value))
+      faults.push_back({Severity::warning, setting.span, shown(setting.name) + " is never used, so it pins nothing",
+                        "check it out, or remove it"});
+}
+
+// Engines shorten or drop a script, but keep its arguments.
+void check_arguments_of_history(const Story& story, Faults& faults) {
+  std::set<std::string> told;
+  for (const Compilation& build : story.builds)
+    if (build.source != nullptr) told.insert(build.source->ref.text);
+  std::set<std::string> seen;
+  for (const dockerfile::Setting& setting : story.trace.settings)
+    if (setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) && !setting.value.empty() &&
+        !is_pinned(setting.value) && !told.contains(setting.value) &&
+        seen.insert(setting.name + "=" + setting.value).second)
+      faults.push_back({Severity::warning, setting.span,
+                        shown(setting.name) + " is the branch " + shown(setting.value) + ", which moves"});
+}
+
+void check_unpinned_source(const Story& story, Faults& faults) {
+  check_clones(story, faults);
+  check_requirements(story, faults);
+  (story.is_history() ? check_arguments_of_history : check_unused_arguments)(story, faults);
+}
+
+}  // namespace
+
+extern const Rule unpinned_source{
+    .entry = {.id = "unpinned-source",
+              .summary = "what is built or fetched can change or vanish while the recipe stays the same",
+              .why = "Projects for ROCm follow its newest release, so a branch that built last month may not today, "
+                     "and nobody can tell which code an image has.",
+              .remedy = "check out a commit or a tag",
+              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+                            "RUN git clone https://github.com/ROCm/rccl-tests && make -C rccl-tests\n",
+              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+                             "RUN git clone -b rocm-7.2.4 https://github.com/ROCm/rccl-tests && make -C rccl-tests\n"},
+    .check = check_unpinned_source,
+    .reads_history = true,
+};
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,67 @@
+#include "commands/lint/story.hpp"
+
+#include <algorithm>
+
+#include "base/util/text.hpp"
+
+namespace gfxstack::lint {
+namespace {
+
+bool speaks_of_rocm(const Story& story) {
+  const auto is_sign = [](std::string_view text) {
+    const std::string lower = util::lower(text);
+    return util::contains(lower, "rocm") || util::contains(lower, "amdgpu") || util::contains(lower, "radeon.com") ||
+           lower.starts_with("hsa_") || lower.starts_with("hipcc");
+  };
+  const auto has_sign = [&](const Command& command) {
+    return !is_one_of(command.program, {"echo", "printf", "[", "test"}) &&
+           std::ranges::any_of(command.words, is_sign, &Argument::text);
+  };
+  const auto is_set = [&](const dockerfile::Setting& setting) {
+    return setting.kind == dockerfile::Setting::Kind::image && (is_sign(setting.name) || is_sign(setting.value));
+  };
+  const std::string& image = story.trace.image.text;
+  return is_sign(image) || (!util::contains(image, "nvidia") && (std::ranges::any_of(story.trace.commands, has_sign) ||
+                                                                 std::ranges::any_of(story.trace.settings, is_set)));
+}
+
+}  // namespace
+
+Knowledge::Knowledge(const data::DataFiles& data)
+    : gpus(data),
+      facts(data),
+      stacks(data),
+      build_variables(catalogue::build_variables(data)),
+      torch_indexes(catalogue::torch_indexes(data)),
+      secrets(data),
+      torch_family(data) {}
+
+Story::Story(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
+             const Knowledge& known)
+    : recipe(whole),
+      trace(followed),
+      knowledge(known),
+      base(known.facts.base(trace.image.text)),
+      base_name(catalogue::without_registry(trace.image.text)),
+      python(python_calls(trace)),
+      system(system_calls(trace)),
+      files(trace, python),
+      builds(compilations(trace, python, files, known.facts)),
+      is_for_rocm(speaks_of_rocm(*this)),
+      lines_(lines) {}
+
+std::string Story::rocm_of_base() const {
+  const std::string release = knowledge.facts.rocm_release_of(base_name);
+  return release.empty() ? "" : util::Version(release).major_minor();
+}
+
+std::string Story::place_of(Span span) const {
+  return (is_history() ? "step " : "line ") + std::to_string(lines_.holding(span.begin) + 1);
+}
+
+std::string_view Story::text_of(Span span) const {
+  return std::string_view(recipe.source)
+      .substr(std::min<std::size_t>(span.begin, recipe.source.size()), span.end - span.begin);
+}
+
+}  // namespace gfxstack::lint

@@ -1,0 +1,47 @@
+#pragma once
+
+// A spec to its pins.
+
+#include <string>
+#include <vector>
+
+#include "commands/lock/base_image.hpp"
+#include "commands/lock/python.hpp"
+
+namespace gfxstack::lock {
+
+// What may move although the earlier pins still fit.
+struct Upgrade {
+  bool everything = false;
+  std::vector<std::string> names;  // of packages or components, or "base"
+
+  bool any() const { return everything || !names.empty(); }
+  bool covers(const std::string& name) const;
+};
+
+struct Locker {
+  data::DataFiles data;
+  BaseImages bases;
+  net::Settings network;
+  Notify notify;
+
+  // Why the pins are not this spec's, or nothing. It asks no server.
+  std::string staleness(const spec::Spec& spec, const spec::Pins& pins) const;
+
+  // Keeps what `earlier` has, if it is not null, as far as it fits and `upgrade` does not cover it.
+  spec::Pins lock(const spec::Spec& spec, const spec::Pins* earlier, const Upgrade& upgrade) const;
+};
+
+// As pins list them.
+std::vector<std::string> sorted_targets(const spec::Spec& spec);
+
+// Reading a base can take minutes, so it is done only for what its name does not tell.
+bool must_read_base(const spec::Spec& spec, const data::DataFiles& data);
+
+// Whether a lock would pin anything.
+bool has_something_to_pin(const spec::Spec& spec);
+
+// What `upgrade` can name.
+std::vector<std::string> names_in(const spec::Pins& pins);
+
+}  // namespace gfxstack::lock

@@ -1,0 +1,19 @@
+#pragma once
+
+// The two stages from which every component's starts.
+
+#include "commands/render/draft.hpp"
+
+namespace gfxstack::render {
+
+inline constexpr const char* kBuilderStage = "builder";
+
+// Whether components' steps have mounts. Where the spec can do without, a rendered Containerfile does.
+bool components_have_mounts(const Draft& draft);
+
+void add_builder_stages(Draft& draft, const std::string& foundation);
+
+// A RUN through which programs that were built against ROCm's wheels find them, or nothing on other routes.
+std::string register_rocm_wheels(const Draft& draft);
+
+}  // namespace gfxstack::render

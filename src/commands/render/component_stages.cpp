@@ -1,0 +1,243 @@
+#include "commands/render/component_stages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "commands/lock/wheel_metadata.hpp"
+#include "commands/render/builder_stages.hpp"
+#include "commands/render/component_script.hpp"
+#include "commands/render/context.hpp"
+#include "commands/render/python_stages.hpp"
+#include "commands/render/replacements.hpp"
+#include "commands/render/shell.hpp"
+#include "commands/selftest/payload.hpp"
+#include "inputs/inventory/packages.hpp"
+#include "inputs/spec/component_order.hpp"
+#include "inputs/spec/names.hpp"
+
+namespace gfxstack::render {
+namespace {
+
+using spec::BuildKind;
+using spec::Component;
+
+std::string stage_name(const Component& component) { return "build-" + util::lower(component.name); }
+std::string tree_of(const Component& component) {
+  return component.keep_source.empty() ? "/src/" + component.name : component.keep_source;
+}
+
+// These and all that they need, in the order of building.
+Components with_needs(const Draft& draft, const Words& wanted) {
+  spec::ComponentGraph graph;
+  for (const Component& component : draft.spec.components) {
+    Words& needs = graph.emplace_back(component.name, component.needs).second;
+    if (const spec::LockedComponent* pin = util::find_named(draft.pins.components, component.name))
+      util::append(needs, pin->needs);
+  }
+  Components components;
+  for (const std::string& name : spec::build_order(graph, wanted))
+    components.push_back(util::find_named(draft.spec.components, name));
+  return components;
+}
+
+Components all_components(const Draft& draft) {
+  Words names;
+  for (const Component& component : draft.spec.components) names.push_back(component.name);
+  return with_needs(draft, names);
+}
+
+std::string install_listed_packages(const Draft& draft, std::string_view folder, const Words& removals) {
+  return draft.manager.install_printed_by(
+      fmt::format("sort -u {}/*.packages | \\\n      while read -r package; do {} || echo $package; done", folder,
+                  draft.manager.is_installed()),
+      removals);
+}
+
+class StageWriter {
+ public:
+  StageWriter(Draft& draft, const Component& component)
+      : draft_(draft),
+        component_(component),
+        pin_(pin_of(draft, component)),
+        needs_(with_needs(draft, {component.name})),
+        user_("the component " + component.name) {
+    needs_.pop_back();
+  }
+
+  // From the most stable to the most volatile.
+  void write() {
+    const GpuList gpus(component_.gpus, catalogue::build_variables(draft_.data));
+    std::string text = tools();
+    text += python_packages();
+    text += source();
+    text += needed_components();
+    text += continued("ENV", gpus.environment());
+    text += build(gpus);
+    const std::string stage = stage_name(component_);
+    draft_.add_stage(stage, kBuilderStage, "building " + user_, text);
+    if (!draft_.builder.checks_components) return;
+    const std::string files = "files-" + util::lower(component_.name);
+    draft_.add_stage(files, "scratch", "checking " + user_, fmt::format("COPY --from={} /out/files/ /\n", stage));
+    draft_.plan.components.push_back({component_.name, stage, files});
+  }
+
+ private:
+  static spec::LockedComponent pin_of(const Draft& draft, const Component& component) {
+    if (const spec::LockedComponent* pin = util::find_named(draft.pins.components, component.name)) return *pin;
+    const std::string& version = component.metadata.version;
+    return {.git = component.git,
+            .commit = component.ref.empty() ? "HEAD" : component.ref,
+            .url = component.url,
+            .sha256 = component.sha256,
+            .version = version.empty() ? lock::version_in_ref(component.ref) : version};
+  }
+
+  std::string tools() const {
+    Words needs = component_.known.build_needs;
+    if (component_.build == BuildKind::autotools)
+      util::append(needs, {"autoconf", "automake", "libtool", "make", "pkg-config"});
+    if (util::matches_any({"*.xz", "*.txz"}, pin_.url)) needs.emplace_back("xz-utils");
+    Words packages = draft_.packages_for(needs);
+    for (const std::string& package : component_.build_packages) util::add_once(packages, package);
+
+    Words programs;
+    if (!pin_.git.empty()) programs = {"git"};
+    if (!pin_.url.empty()) programs = {"curl", "tar", "gzip"};
+    if (pin_.url.ends_with(".zip")) programs.emplace_back("unzip");
+    if (pin_.url.ends_with(".bz2")) programs.emplace_back("bzip2");
+    if (!component_.patches.empty()) programs.emplace_back("patch");
+    if (draft_.choice.rocm_from == spec::RocmSource::base) {
+      if (component_.build == BuildKind::cmake) programs.emplace_back("cmake");
+      if (component_.build == BuildKind::cmake || component_.build == BuildKind::make) programs.emplace_back("make");
+    }
+    return draft_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
+           draft_.manager.install(packages);
+  }
+
+  std::string python_packages() {
+    if (draft_.is_locked) {
+      const std::string torch = pin_.uses_torch_index ? "COPY --from=python-torch /out/files/ /\n" : "";
+      return torch + install_packages(draft_, pin_.build_packages, false);
+    }
+    const bool imports_others = component_.known.uses_torch || std::ranges::any_of(needs_, &Component::is_wheel);
+    std::string text = imports_others ? "COPY --from=python-packages /out/files/ /\n" : "";
+    Words wanted = component_.build_requires;
+    if (wanted.empty() && component_.is_wheel()) wanted = {"setuptools", "wheel"};
+    if (wanted.empty()) return text;
+    return text + draft_.run_with_network("pip-run install " + shell_command(wanted) + general_index_options(draft_));
+  }
+
+  std::string source() {
+    const std::string tree = tree_of(component_);
+    std::string text = "WORKDIR " + tree + "\n";
+    if (!pin_.git.empty()) {
+      text += draft_.run_with_network(shell_command(
+          {"fetch-source", "git", pin_.git, pin_.commit, component_.submodules ? "with-submodules" : "alone"}));
+    } else if (!pin_.url.empty()) {
+      text += draft_.run_with_network(shell_command({"fetch-source", "url", pin_.url, pin_.sha256}));
+    } else if (component_.is_selftest) {
+      const util::Path folder = util::Path(kMovedSources) / component_.name;
+      for (const auto& [name, content] : selftest::payload_files())
+        draft_.plan.written.emplace_back(folder / name, content);
+      text += fmt::format("COPY {}/ {}/\n", folder.string(), tree);
+    } else {
+      text += fmt::format("COPY {}/ {}/\n", draft_.add_source(user_, component_.path, component_.name, true), tree);
+    }
+    for (std::size_t i = 0; i < component_.patches.size(); ++i) {
+      const std::string name = fmt::format("{}-{}.patch", component_.name, i + 1);
+      text +=
+          fmt::format("COPY {0} /tmp/{1}\nRUN patch -p1 --forward --batch --no-backup-if-mismatch --input /tmp/{1}\n",
+                      draft_.add_source(user_, component_.patches[i], "patches/" + name), name);
+    }
+    return text;
+  }
+
+  std::string needed_components() const {
+    if (needs_.empty()) return "";
+    std::string text;
+    for (const Component* need : needs_)
+      text += fmt::format("COPY --from={} /out/packages/ /tmp/needed/\n", stage_name(*need));
+    text += install_listed_packages(draft_, "/tmp/needed", {}) + remove_replaced(needs_);
+    for (const Component* need : needs_) text += fmt::format("COPY --from={} /out/files/ /\n", stage_name(*need));
+    return text + link_replacements(needs_) + "RUN ldconfig\n";
+  }
+
+  // Returns the start of the command.
+  std::string private_files(Words& mounts) {
+    std::string command;
+    for (const auto& [destination, path] : component_.build_files) {
+      const std::string name =
+          spec::is_plain_path(path.filename().string()) ? path.filename().string() : "file" + path.extension().string();
+      const std::string place = fmt::format("{}/private/{}-{}/{}", kMovedSources, component_.name, mounts.size(),
+                                            spec::is_plain_path(name) ? name : "file");
+      const Source& source =
+          draft_.plan.sources.emplace_back(Source{user_, draft_.spec.folder / path, place, false, true});
+      mounts.push_back(fmt::format("type=bind,source={0},target=/run/{0}", place));
+      command += " " + shell_command({destination, "/run/" + place});
+      // Buildah does not notice that a mounted file has changed.
+      if (draft_.builder.checks_components) fingerprints_ += fingerprint_of(source.on_disk);
+    }
+    return command.empty() ? "" : "with-files" + command + " -- \\\n    ";
+  }
+
+  std::string build(const GpuList& gpus) {
+    Words mounts;
+    std::string command = private_files(mounts);
+    for (const std::string& name : component_.secrets) mounts.push_back("type=secret,required=true,id=" + name);
+    for (const Component* need : needs_)
+      if (util::has(component_.trees, need->name))
+        mounts.push_back(
+            fmt::format("type=bind,from={},source={},target=/src/{}", stage_name(*need), tree_of(*need), need->name));
+    if (!component_.keep_source.empty()) command += "env KEEP_SOURCE=1 ";
+    if (!fingerprints_.empty()) command += "env PRIVATE_FILES=" + fingerprints_ + " ";
+    const ScriptContext context{gpus, needs_, pin_.version, draft_.choice.rocm_version};
+    command += fmt::format("build-component {} {} {}{}", component_.name, component_.prefix, component_.memory_per_job,
+                           quoted_lines(component_script(component_, context)));
+    return components_have_mounts(draft_) || !mounts.empty() ? draft_.run_with_network(command, mounts)
+                                                             : "RUN " + command + "\n";
+  }
+
+  Draft& draft_;
+  const Component& component_;
+  spec::LockedComponent pin_;
+  Components needs_;
+  std::string user_;
+  std::string fingerprints_;
+};
+
+}  // namespace
+
+void add_component_stages(Draft& draft, const std::string& foundation) {
+  if (draft.spec.components.empty()) return;
+  add_builder_stages(draft, foundation);
+  for (const Component* component : all_components(draft)) StageWriter(draft, *component).write();
+}
+
+std::string copy_components(Draft& draft) {
+  const Components components = all_components(draft);
+  if (components.empty()) return "";
+  std::string text;
+  for (const Component* component : components)
+    text += fmt::format("COPY --from={} /out/packages/ {}/\n", stage_name(*component), inventory::kComponentLists);
+  text +=
+      install_listed_packages(draft, inventory::kComponentLists, draft.package_removals) + remove_replaced(components);
+  // A wheel may have taken the place of the base's.
+  if (draft.choice.python && draft.choice.python->interpreter != spec::Interpreter::distribution)
+    text += fmt::format("RUN find {} -name '*.deleted' -exec cat {{}} + | xargs -r -d '\\n' rm -rf\n",
+                        inventory::kComponentLists);
+  Words programs;
+  for (const Component* component : components) {
+    text += draft.copy_into_image(stage_name(*component), draft.spec.image.remove);
+    const std::string folder = component->prefix + "/bin";
+    if (folder != "/usr/local/bin" && folder != "/usr/bin") util::add_once(programs, folder);
+  }
+  text += link_replacements(components);
+  text += draft.choice.rocm_from == spec::RocmSource::amd_wheels ? register_rocm_wheels(draft) : "RUN ldconfig\n";
+  if (!programs.empty()) text += fmt::format("ENV PATH={}:$PATH\n", util::join(programs, ":"));
+  return text;
+}
+
+}  // namespace gfxstack::render

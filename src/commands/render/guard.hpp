@@ -1,0 +1,17 @@
+#pragma once
+
+// The start-up guard in an image.
+
+#include <string>
+
+#include "commands/render/draft.hpp"
+
+namespace gfxstack::render {
+
+// Puts the program and its facts into the context, and returns the instructions that copy them.
+std::string copy_guard(Draft& draft);
+
+// The entry point that runs the guard, and then `entrypoint`.
+Words guarded(const Words& entrypoint);
+
+}  // namespace gfxstack::render

@@ -1,0 +1,96 @@
+#include "commands/render/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "base/util/version.hpp"
+#include "commands/render/component_stages.hpp"
+#include "commands/render/image_stage.hpp"
+#include "commands/render/python_stages.hpp"
+#include "commands/render/shell.hpp"
+#include "commands/render/system_stages.hpp"
+#include "domain/catalogue/sites.hpp"
+
+namespace gfxstack::render {
+namespace {
+
+std::string header_of(const Draft& draft) {
+  const Plan& plan = draft.plan;
+  std::string text = fmt::format("# The image {} for {}, rendered by gfxstack {}.\n", draft.spec.name,
+                                 util::join_words(gpu::target_ids(draft.spec.gpus), "and"), util::program_version());
+  text += draft.is_locked
+              ? "# It is pinned by a lock, but for the distribution's packages.\n"
+              : "# It is unpinned: packages come at the versions that the repositories have when it is built.\n";
+  const bool has_moved_sources = draft.spec.image.selftest || draft.spec.image.guard ||
+                                 std::ranges::any_of(plan.sources, [](const Source& source) {
+                                   return *source.in_context.begin() == kMovedSources;
+                                 });
+  text += fmt::format("# Build it in the folder that `gfxstack render --output DIR` writes{}.\n",
+                      has_moved_sources ? "" : ", or in the spec's folder");
+  if (plan.debian_base) {
+    text += fmt::format("# First make the base there:\n#   {}\n",
+                        shell_command(plan.debian_base->command(plan.debian_base->file_name())));
+  }
+  if (!draft.spec.logins.empty()) text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
+  for (const std::string& name : secrets_of(draft.spec))
+    text += fmt::format("# It needs a secret: pass --secret id={},src=FILE.\n", name);
+  if (plan.has_stage(kTestStage)) text += "# To run its tests, build it with --target test.\n";
+  return text;
+}
+
+void add_runtime_stage(Draft& draft, const std::string& foundation) {
+  const Words& removals = draft.package_removals;
+  std::string packages = lasting_packages(draft, python_system_packages(draft), removals);
+  if (packages.empty() && !draft.spec.image.remove.empty())
+    packages = "RUN " + removal_command(draft.spec.image.remove, "") + "\n";
+  const std::string environment = python_environment(draft);
+  draft.add_stage("runtime", foundation, "installing the run-time packages",
+                  (foundation == "base" ? end_of_base(draft) : "") + packages + environment);
+}
+
+}  // namespace
+
+bool Plan::has_stage(std::string_view name) const { return util::find_named(stages, name) != nullptr; }
+
+std::string Plan::containerfile() const {
+  std::string text = header;
+  for (const Stage& stage : stages) {
+    text += fmt::format("\n# {}{}.\n{}", static_cast<char>(std::toupper(stage.activity[0])), stage.activity.substr(1),
+                        stage.text);
+  }
+  return text;
+}
+
+std::vector<std::string> secrets_of(const spec::Spec& spec) {
+  Words names;
+  for (const spec::Component& component : spec.components)
+    for (const std::string& name : component.secrets) util::add_once(names, name);
+  return names;
+}
+
+Plan make_plan(const spec::Spec& spec, const lock::Pinned& pinned, const data::DataFiles& data,
+               const Builder& builder) {
+  // A misspelt site should not have to wait for the build.
+  if (!spec.check.site.empty()) catalogue::find_site(spec.check.site, data);
+  Draft draft(spec, pinned, data, builder);
+  const std::string foundation = add_foundation(draft);
+  add_conda_stage(draft, foundation);
+  add_runtime_stage(draft, foundation);
+  std::string contents;
+  for (const std::string& stage : add_python_stages(draft))
+    contents += draft.copy_into_image(stage, draft.wheel_removals);
+  add_component_stages(draft, foundation);
+  contents += copy_components(draft);
+  add_image_stage(draft, contents, pinned.lock_text);
+  if (!spec.logins.empty()) draft.plan.left_out.push_back(spec.file);
+  for (const spec::Login& login : spec.logins)
+    if (!login.file.empty() && !util::contains(login.user_info, "${")) draft.plan.left_out.push_back(login.file);
+  draft.plan.header = header_of(draft);
+  return std::move(draft.plan);
+}
+
+}  // namespace gfxstack::render

@@ -1,0 +1,295 @@
+#include "commands/render/python_stages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/util/lists.hpp"
+#include "base/util/names.hpp"
+#include "base/util/text.hpp"
+#include "commands/lock/conda.hpp"
+#include "commands/lock/torch_choice.hpp"
+#include "commands/render/rocm_packages.hpp"
+#include "commands/render/shell.hpp"
+#include "domain/catalogue/python_stacks.hpp"
+#include "domain/python/requirement.hpp"
+#include "domain/python/torch_family.hpp"
+
+namespace gfxstack::render {
+namespace {
+
+using python::Requirement;
+using spec::Interpreter;
+using spec::LockedPackage;
+using From = LockedPackage::From;
+using Packages = std::vector<LockedPackage>;
+
+constexpr std::string_view kKeepChanges = R"sh(keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')")sh";
+
+Packages those_from(const Packages& packages, std::initializer_list<From> origins) {
+  Packages chosen = packages;
+  std::erase_if(chosen, [&](const LockedPackage& package) { return !util::has(origins, package.from); });
+  return chosen;
+}
+
+bool takes_torch_from_index(const Draft& draft) {
+  const spec::PythonChoice& python = *draft.choice.python;
+  return python.torch_from == spec::TorchSource::index && !python.torch_index.empty() &&
+         (lock::brings_torch(draft.spec, draft.data) || draft.choice.rocm_from == spec::RocmSource::amd_wheels);
+}
+
+// Without a lock, what is known to come, at a version past every limit.
+Packages expected_packages(const Draft& draft) {
+  Packages packages = draft.pins.packages;
+  for (const spec::LockedComponent& pin : draft.pins.components)
+    packages.push_back({.name = pin.wheel, .version = pin.version});
+  if (draft.is_locked) return packages;
+  Words names = takes_torch_from_index(draft) ? Words{"torch", "triton"} : Words();
+  for (const std::string& line : draft.spec.python->packages) names.push_back(Requirement::parse(line).name);
+  for (const spec::Component& component : draft.spec.components)
+    names.push_back(util::normal_name(component.wheel_name()));
+  for (const std::string& name : names) packages.push_back({.name = name, .version = "999"});
+  return packages;
+}
+
+std::string copy_wheel(Draft& draft, const util::Path& wheel) {
+  const std::string name = wheel.filename();
+  return fmt::format("COPY {} /wheels/{}\n", draft.add_source("python.packages", wheel, "wheels/" + name), name);
+}
+
+std::string requirement_of(const LockedPackage& package) {
+  const std::string folder = package.subdirectory.empty() ? "" : "#subdirectory=" + package.subdirectory;
+  if (package.from == From::git)
+    return fmt::format("{} @ git+{}@{}{}", package.name, package.place, package.commit, folder);
+  std::string line = package.name + "==" + package.version;
+  if (package.from == From::url)
+    line = package.name + " @ " + package.place.substr(0, package.place.find('#')) + folder;
+  if (package.from == From::file) line = "/wheels/" + std::string(util::base_name(package.place));
+  for (const std::string& hash : package.sha256) line += " --hash=sha256:" + hash;
+  return line;
+}
+
+// pip ignores plain HTTP unless it is told of the host.
+std::string pip_index_option(std::string_view option, const std::string& url) {
+  std::string text = fmt::format(" \\\n      {} {}", option, util::shell_quote(url));
+  if (url.starts_with("http://")) text += " --trusted-host " + util::shell_quote(spec::origin_of(url).substr(7));
+  return text;
+}
+
+// The hashes decide between indexes that have the same version.
+std::string pip_index_options(const Draft& draft, const Packages& packages) {
+  const Packages family = those_from(packages, {From::torch_index});
+  if (family.empty()) return general_index_options(draft);
+  const std::string& url = draft.choice.python->torch_index;
+  const std::string listing = pip_index_option("--find-links", url + "/");
+  // Only a build from source needs another index beside torch's.
+  if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
+    return pip_index_option("--index-url", url) + listing;
+  return general_index_options(draft) + pip_index_option("--extra-index-url", url) + listing;
+}
+
+void add_tools_stage(Draft& draft) {
+  draft.add_stage("python-tools", "runtime", "setting up the Python installer",
+                  python_installer(draft) + draft.manager.install_missing({}, true) +
+                      run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"}));
+}
+
+void add_unpinned_stage(Draft& draft) {
+  const spec::Python& asked = *draft.spec.python;
+  const spec::PythonChoice& python = *draft.choice.python;
+  if (asked.hashes.are_required || !asked.hashes.sha256_by_name.empty())
+    throw util::Error("the requirements have hashes, which an unpinned Containerfile would not check",
+                      "run `gfxstack lock` first");
+  const catalogue::PythonStacks stacks(draft.data);
+  const python::TorchFamily torch_family(draft.data);
+  Words requirements = asked.packages;
+  std::string text = draft.manager.install_missing({"git"}) + run_write_scripts(draft.data, {"install-unpinned"});
+  for (const util::Path& wheel : asked.wheels) {
+    text += copy_wheel(draft, wheel);
+    requirements.push_back("/wheels/" + wheel.filename().string());
+  }
+  Words devices;
+  const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(draft.data);
+  if (const auto* index = util::find_named(indexes, python.torch_row);
+      index != nullptr && index->layout == "multi-arch")
+    for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(devices, "device-" + gpu.target.processor);
+  const std::string extras = devices.empty() ? "" : "[" + util::join(devices, ",") + "]";
+  Words family{"torch" + extras + python.torch_range};
+  for (const std::string& line : asked.packages) {
+    const std::string name = Requirement::parse(line).name;
+    if (!torch_family.needs_rocm_index(name) || name == "triton") continue;
+    family.push_back(line);
+    if (!devices.empty() && util::has(stacks.with_device_extras, name)) family.push_back(name + extras);
+  }
+  const bool uses_index = takes_torch_from_index(draft);
+  if (uses_index)
+    for (const std::string& line : family) util::add_once(requirements, line);
+
+  Words overrides = asked.overrides;
+  Words dropped = torch_family.cuda_only_patterns();
+  for (const std::string& line : asked.packages) std::erase(dropped, Requirement::parse(line).name);
+  util::append(dropped, asked.exclude);
+  util::append(dropped, python.left_out);
+  for (const spec::Component& component : draft.spec.components) {
+    if (component.wheel_name().empty()) continue;
+    dropped.push_back(component.wheel_name());
+    const auto& declared =
+        component.metadata.requirements ? component.metadata.requirements : component.known.metadata.requirements;
+    for (const std::string& line : declared.value_or(Words())) util::add_once(requirements, line);
+  }
+  for (const std::string& name : dropped)
+    if (!util::contains(name, "*")) overrides.push_back(name + "; sys_platform == 'never'");
+  text += run_write_lines(family, "/tmp/family.txt") + run_write_lines(requirements, "/tmp/requirements.txt") +
+          run_write_lines(asked.constraints, "/tmp/constraints.txt") + run_write_lines(overrides, "/tmp/overrides.txt");
+  Words command{"install-unpinned", uses_index ? python.torch_index : ""};
+  if (!asked.index.empty()) util::append(command, {"--default-index", asked.index});
+  for (const std::string& url : asked.extra_indexes) util::append(command, {"--index", url});
+  for (const std::string& url : asked.find_links) util::append(command, {"--find-links", url});
+  if (asked.bytecode) command.emplace_back("--compile-bytecode");
+  text += draft.run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
+  draft.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
+}
+
+}  // namespace
+
+Words python_system_packages(const Draft& draft) {
+  if (!draft.choice.python) return {};
+  const bool is_distributions = draft.choice.python->interpreter == Interpreter::distribution;
+  Words needs;
+  if (is_distributions) needs = {"python", "ca-certificates"};
+  const Packages packages = expected_packages(draft);
+  for (const auto& [text, tools] : catalogue::PythonStacks(draft.data).run_time_tools) {
+    const Requirement requirement = Requirement::parse(text);
+    const LockedPackage* package = util::find_named(packages, requirement.name);
+    if (package != nullptr && requirement.allows(package->version)) util::append(needs, tools);
+  }
+  // Other interpreters bring their own headers.
+  if (!is_distributions) std::erase(needs, "python-headers");
+  const bool compiles_hip = std::erase(needs, "hip-compiler") > 0;
+  Words names = draft.packages_for(needs);
+  if (compiles_hip) util::append(names, rocm_compiler_packages(draft));
+  return names;
+}
+
+void add_conda_stage(Draft& draft, const std::string& from) {
+  if (!draft.choice.python || draft.choice.python->interpreter != Interpreter::conda) return;
+  const spec::PythonChoice& python = *draft.choice.python;
+  // No base has it, and the one that made the lock is at hand.
+  draft.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
+                                util::Path(kMovedSources) / "micromamba"});
+  std::string text = draft.manager.install_missing({}, true) +
+                     fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
+                     run_write_scripts(draft.data, {"with-network", "install-conda"});
+  std::string command = "install-conda " + python.prefix;
+  for (const spec::LockedCondaPackage& package : draft.pins.conda)
+    command += quoted_lines(fmt::format("{}/{}#{}", package.channel, package.file, package.sha256));
+  if (!draft.is_locked) {
+    const spec::Conda asked = draft.spec.conda.value_or(spec::Conda());
+    Words words{"micromamba", "create", "--yes", "--always-copy", "--prefix", python.prefix, "--override-channels"};
+    for (const std::string& channel : asked.channels.empty() ? Words{lock::kDefaultChannel} : asked.channels)
+      util::append(words, {"--channel", channel});
+    words.push_back("python=" + python.version);
+    util::append(words, asked.packages);
+    command = shell_command(words);
+  }
+  text += draft.run_with_network(
+      fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
+  draft.add_stage("conda", from, "installing the conda packages", text);
+}
+
+std::string python_environment(Draft& draft) {
+  if (!draft.choice.python) return "";
+  const spec::PythonChoice& python = *draft.choice.python;
+  switch (python.interpreter) {
+    case Interpreter::distribution:
+      return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n",
+                         python.prefix, python.version.empty() ? "3" : python.version);
+    case Interpreter::conda:
+      return draft.copy_into_image("conda", draft.spec.image.remove) +
+             fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
+    case Interpreter::base:
+      break;
+  }
+  return python.prefix.empty() || python.prefix.starts_with("/usr")
+             ? ""
+             : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
+}
+
+bool has_rocm_torch(const Draft& draft) {
+  const std::optional<spec::PythonChoice>& python = draft.choice.python;
+  return python && (python->torch_from != spec::TorchSource::index || lock::brings_torch(draft.spec, draft.data) ||
+                    util::find_named(draft.pins.packages, "torch") != nullptr);
+}
+
+std::string python_installer(const Draft& draft) {
+  const spec::PythonChoice& python = *draft.choice.python;
+  std::string text = fmt::format("ENV PYTHON={}\n",
+                                 python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+  const Words packages = draft.packages_for({"python-installer"});
+  if (packages.empty() || python.interpreter == Interpreter::conda) return text;
+  return text + draft.manager.install_printed_by(
+                    "$PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo " +
+                    util::join(packages, " "));
+}
+
+std::string general_index_options(const Draft& draft) {
+  const spec::Python& asked = *draft.spec.python;
+  std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
+  for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
+  for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
+  return text;
+}
+
+std::string install_packages(Draft& draft, const Packages& packages, bool is_for_image) {
+  std::string text;
+  const auto compiles = [](const LockedPackage& package) {
+    return package.from == From::git || (package.is_source && package.from != From::torch_index);
+  };
+  if (std::ranges::any_of(packages, compiles)) {
+    Words needs{"cxx-compiler", "git"};
+    if (draft.choice.python->interpreter == Interpreter::distribution) needs.emplace_back("python-headers");
+    text += draft.manager.install(draft.packages_for(needs));
+  }
+  // pip takes no repository in a list that has hashes.
+  Words hashed;
+  Words repositories;
+  for (const LockedPackage& package : packages) {
+    (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
+    if (package.from == From::file) text += copy_wheel(draft, package.place);
+  }
+  const std::string start = is_for_image ? fmt::format("{} \\\n      ", kKeepChanges) : "";
+  for (const auto& [lines, file] :
+       {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
+    if (lines.empty()) continue;
+    text += run_write_lines(lines, file);
+    text += draft.run_with_network(fmt::format("{}pip-run install --no-deps{} --requirement {}{}", start,
+                                               is_for_image && draft.spec.python->bytecode ? "" : " --no-compile", file,
+                                               pip_index_options(draft, packages)));
+  }
+  return text;
+}
+
+void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
+  if (!draft.plan.has_stage("python-tools")) add_tools_stage(draft);
+  draft.add_stage(name, "python-tools", std::move(activity), install_packages(draft, packages, true));
+}
+
+Words add_python_stages(Draft& draft) {
+  if (!draft.choice.python) return {};
+  if (!draft.is_locked) {
+    add_tools_stage(draft);
+    add_unpinned_stage(draft);
+    return {"python-packages"};
+  }
+  Words stages;
+  const auto add = [&](const char* name, const char* activity, std::initializer_list<From> origins) {
+    const Packages packages = those_from(draft.pins.packages, origins);
+    if (!packages.empty()) add_install_stage(draft, stages.emplace_back(name), activity, packages);
+  };
+  add("python-torch", "installing from the ROCm index", {From::torch_index});
+  add("python-packages", "installing the Python packages", {From::index});
+  add("python-sources", "installing Python packages from files and repositories", {From::url, From::file, From::git});
+  return stages;
+}
+
+}  // namespace gfxstack::render

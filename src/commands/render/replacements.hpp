@@ -1,0 +1,22 @@
+#pragma once
+
+// A component that replaces a ROCm library: the old one is left out of the layer that would add it, and the folders in
+// which ROCm's other libraries look get links to the new one.
+
+#include "commands/render/instructions.hpp"
+#include "inputs/spec/component.hpp"
+
+namespace gfxstack::render {
+
+using Components = std::vector<const spec::Component*>;
+
+// Patterns for the files, kernel data and CMake packages of what these replace.
+Words replaced_files(const Components& components);
+
+// A RUN that removes those, for before the components' files are copied. Nothing if they replace nothing.
+std::string remove_replaced(const Components& components);
+
+// A RUN that makes the links, for after.
+std::string link_replacements(const Components& components);
+
+}  // namespace gfxstack::render

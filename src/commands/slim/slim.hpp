@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "base/codec/decompress.hpp"
+#include "commands/check/subject.hpp"
+#include "commands/slim/result.hpp"
+
+namespace gfxstack::slim {
+
+struct Request {
+  check::Request what;  // one artifact, and the GPUs to keep
+  Depth depth = Depth::all;
+  std::string output;  // empty for a dry run
+  codec::Compression compression = codec::Compression::gzip;
+  std::uint64_t largest_layer = 8'000'000'000;
+};
+
+// Throws if the job cannot be done. A result that is worse than the input is not written, and has refusals.
+Result run(const Request& request);
+
+// About how many unpacked bytes slimming would save.
+std::uint64_t estimate(const check::Subject& subject, Depth depth);
+
+}  // namespace gfxstack::slim

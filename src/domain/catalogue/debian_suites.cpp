@@ -1,0 +1,24 @@
+#include "domain/catalogue/debian_suites.hpp"
+
+#include "base/util/lists.hpp"
+
+namespace gfxstack::catalogue {
+
+std::vector<DebianSuite> debian_suites(const data::DataFiles& data) {
+  return data.load("debian-suites.toml", [](const util::Value& document) {
+    std::vector<DebianSuite> suites;
+    for (const auto& [name, row] : document.object()) suites.push_back({name, row["processors"].strings()});
+    if (suites.empty()) throw util::Error("there is no suite");
+    return suites;
+  });
+}
+
+const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites) {
+  const auto knows_all = [&](const DebianSuite& suite) {
+    return std::ranges::all_of(gpus,
+                               [&](const gpu::Gpu& gpu) { return util::has(suite.processors, gpu.target.processor); });
+  };
+  return *std::find_if(suites.begin(), suites.end() - 1, knows_all);
+}
+
+}  // namespace gfxstack::catalogue

@@ -1,0 +1,38 @@
+#include "domain/catalogue/releases.hpp"
+
+namespace gfxstack::catalogue {
+namespace {
+
+ReleaseLine line_of(const util::Value& row) {
+  ReleaseLine line{.origin = row["origin"].string(),
+                   .os = row["os"].string(),
+                   .key = row["key"].string(),
+                   .pin = row["pin"].string(),
+                   .run_time = row["run_time"].strings(),
+                   .compiler = row["compiler"].strings(),
+                   .libraries = row["libraries"].strings()};
+  for (const char* manager : {"apt", "dnf", "zypper"}) {
+    const util::Value& place = row[manager];
+    line.by_manager[manager] = {place["path"].string(), place["suite"].string(), place["companions"].strings()};
+  }
+  return line;
+}
+
+}  // namespace
+
+std::vector<Release> releases(const data::DataFiles& data) {
+  return data.load("releases.toml", [](const util::Value& document) {
+    std::vector<Release> rows;
+    for (const auto& [name, row] : document["series"].object()) {
+      rows.push_back({.name = name,
+                      .latest = row["latest"].string(),
+                      .line = line_of(document["lines"][row["line"].string()]),
+                      .gpus = row["gpus"].strings(),
+                      .distributions = row["distributions"].strings(),
+                      .image = row["image"].string()});
+    }
+    return rows;
+  });
+}
+
+}  // namespace gfxstack::catalogue

@@ -1,0 +1,23 @@
+#include "domain/data/data_files.hpp"
+
+#include <map>
+
+#include "base/util/file.hpp"
+
+namespace gfxstack::data {
+
+DataFiles::DataFiles(std::string override_folder) : override_folder_(std::move(override_folder)) {
+  if (!override_folder_.empty() && !std::filesystem::is_directory(override_folder_))
+    throw util::Error("there is no folder " + override_folder_, "--data-dir names the folder that holds the files");
+}
+
+std::string DataFiles::text(std::string_view name) const {
+  static const std::map<std::string_view, std::string_view> kEmbedded{
+#include "embedded_data.inc"
+  };
+  const util::Path replacement = util::Path(override_folder_) / name;
+  if (!override_folder_.empty() && std::filesystem::exists(replacement)) return util::read_file(replacement);
+  return std::string(kEmbedded.at(name));
+}
+
+}  // namespace gfxstack::data

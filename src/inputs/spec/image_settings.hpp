@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inputs/spec/values.hpp"
+
+namespace gfxstack::spec {
+
+// The table [image].
+struct ImageSettings {
+  Pairs env;
+  Pairs labels;
+  std::vector<std::pair<std::string, util::Path>> files;
+  std::vector<std::string> remove;  // patterns for whole paths
+  std::string user;
+  std::string workdir;
+  std::optional<std::vector<std::string>> entrypoint;
+  std::optional<std::vector<std::string>> cmd;
+  std::vector<std::string> run;
+  std::vector<std::string> test;
+  std::string slim;  // "data", "all", or empty
+  bool selftest = false;
+  bool guard = false;
+};
+
+ImageSettings read_image_settings(const Field& table);
+
+}  // namespace gfxstack::spec
