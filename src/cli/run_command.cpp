@@ -79,8 +79,8 @@ bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
   return false;
 }
 
-doctor::Situation situation_for(const run::Runnable& runnable, host::Caller caller, const doctor::ScannedImage* image,
-                                const Arguments& arguments) {
+doctor::Subject subject_for(const run::Runnable& runnable, host::Caller caller, const doctor::ScannedImage* image,
+                            const Arguments& arguments) {
   // Docker's daemon opens the devices, whoever asks.
   if (runnable.runner.kind() == engine::Kind::docker && !runnable.runner.is_rootless) {
     caller.uid = 0;
@@ -91,16 +91,16 @@ doctor::Situation situation_for(const run::Runnable& runnable, host::Caller call
     for (const auto& [name, value] : image->variables())
       if (name.starts_with("HSA_") && caller.variables.emplace(name, value).second) baked.insert(name);
   const host::Sysroot root = sysroot_from(arguments);
-  doctor::Situation situation(root, caller, host::place_of(root, caller), arguments.data());
-  situation.baked = std::move(baked);
-  situation.runner = runnable.runner;
+  doctor::Subject subject(root, caller, host::place_of(root, caller), arguments.data());
+  subject.baked = std::move(baked);
+  subject.runner = runnable.runner;
   // A command to paste may be meant for a time when the engine is up.
-  if (only_prints(arguments)) situation.runner->fault.clear();
-  if (image != nullptr) situation.add_image(*image);
-  return situation;
+  if (only_prints(arguments)) subject.runner->fault.clear();
+  if (image != nullptr) subject.add_image(*image);
+  return subject;
 }
 
-void print_command(const run::CommandLine& line, const doctor::Situation& situation, const Arguments& arguments) {
+void print_command(const run::CommandLine& line, const doctor::Subject& subject, const Arguments& arguments) {
   run::Words secrets;
   for (const auto& [name, value] : line.secrets) util::add_once(secrets, name);
   if (!secrets.empty()) note("before you run it, export " + util::join_words(secrets, "and"));
@@ -108,81 +108,82 @@ void print_command(const run::CommandLine& line, const doctor::Situation& situat
   Value environment = Value::Object();
   for (const auto& [name, value] : line.environment) environment.add(name, value);
   Value nodes = Value::Array();
-  for (const host::Gpu* gpu : situation.host.visible()) nodes.push(gpu->node);
+  for (const host::Gpu* gpu : subject.host.visible()) nodes.push(gpu->node);
   print_result(util::to_json(Value::Object{{"schema", 1},
                                            {"argv", line.argv},
                                            {"environment", environment},
                                            {"secrets", secrets},
                                            {"nodes", nodes},
-                                           {"scanned", situation.image.has_value()}}) +
+                                           {"scanned", subject.image.has_value()}}) +
                "\n");
 }
 
-int start_here(const run::Runnable& runnable, run::Order order, const Arguments& arguments) {
-  const run::Wish wish = wish_of(arguments);
-  const host::Caller caller = run::launching_caller(order.variables, note);
+int start_here(const run::Runnable& runnable, run::RunRequest run_request, const Arguments& arguments) {
+  const run::GpuRequest gpu_request = gpu_request_of(arguments);
+  const host::Caller caller = run::launching_caller(run_request.variables, note);
   if (!only_prints(arguments))
     require_startable(runnable);
   else if (!runnable.obstacle.empty())
     note(runnable.obstacle);
   // A host without a GPU is refused before gigabytes are pulled and read.
-  if (const doctor::Situation bare = situation_for(runnable, caller, nullptr, arguments);
+  if (const doctor::Subject bare = subject_for(runnable, caller, nullptr, arguments);
       bare.host.visible().empty() && !bare.host.wsl && !arguments.has("--force"))
     return accept(doctor::diagnose(bare, true), arguments) ? kExitNotDone : kExitFindings;
 
-  check::Request request = scan_request(arguments, order);
+  check::Request request = scan_request(arguments, run_request);
   const Scan image = scan(runnable, request, arguments);
-  doctor::Situation situation = situation_for(runnable, caller, image.get(), arguments);
-  run::choose_gpus(wish, situation, note);
-  if (!accept(doctor::diagnose(situation, true), arguments)) return kExitFindings;
-  if (!order.site && situation.image && !situation.image->site.empty())
-    note("the image was built for the site " + situation.image->site +
+  doctor::Subject subject = subject_for(runnable, caller, image.get(), arguments);
+  run::choose_gpus(gpu_request, subject, note);
+  if (!accept(doctor::diagnose(subject, true), arguments)) return kExitFindings;
+  if (!run_request.site && subject.image && !subject.image->site.empty())
+    note("the image was built for the site " + subject.image->site +
          "; pass --site or set GFXSTACK_SITE to give it that site's folders and variables");
 
   // Without a scan, only the engine can tell one image from another of the same name.
-  if (situation.image) order.image_id = situation.image->id;
-  if (!situation.image && !runnable.runner.is_apptainer() && runnable.runner.works())
-    order.image_id = engine::ImageStore::of_engine(runnable.runner.name).find(runnable.name).value_or("");
-  run::CommandLine line = run::command_line(run::make_plan(std::move(order), situation, note), runnable.runner);
+  if (subject.image) run_request.image_id = subject.image->id;
+  if (!subject.image && !runnable.runner.is_apptainer() && runnable.runner.works())
+    run_request.image_id = engine::ImageStore::of_engine(runnable.runner.name).find(runnable.name).value_or("");
+  run::CommandLine line = run::command_line(run::make_plan(std::move(run_request), subject, note), runnable.runner);
   if (only_prints(arguments)) {
-    print_command(line, situation, arguments);
+    print_command(line, subject, arguments);
     return kExitPassed;
   }
   line.environment.merge(line.secrets);
   util::replace_process({.argv = line.argv, .environment = line.environment});
 }
 
-int print_manifest(const run::Runnable& runnable, run::Order order, const Arguments& arguments) {
+int print_manifest(const run::Runnable& runnable, run::RunRequest run_request, const Arguments& arguments) {
   run::Deployment deployment;
   deployment.gpus = named_gpus(arguments);
-  deployment.count = wish_of(arguments).count.value_or(1);
-  check::Request request = scan_request(arguments, order);
-  std::string user = order.user;
+  deployment.count = gpu_request_of(arguments).count.value_or(1);
+  check::Request request = scan_request(arguments, run_request);
+  std::string user = run_request.user;
   if (const Scan image = scan(runnable, request, arguments)) {
-    if (!accept(doctor::unserved_among(deployment.gpus, *image, order.variables), arguments)) return kExitFindings;
+    if (!accept(doctor::unserved_among(deployment.gpus, *image, run_request.variables), arguments))
+      return kExitFindings;
     if (user.empty()) user = image->user();
   }
   deployment.runs_as_root = run::is_root(user);
-  if (order.site) util::append(order.binds, order.site->binds);
-  deployment.secrets =
-      run::add_portable_variables(order, catalogue::launch_settings(arguments.data()), host::Caller::this_process());
-  deployment.order = std::move(order);
+  if (run_request.site) util::append(run_request.binds, run_request.site->binds);
+  deployment.secrets = run::add_portable_variables(run_request, catalogue::launch_settings(arguments.data()),
+                                                   host::Caller::this_process());
+  deployment.run_request = std::move(run_request);
   print_result(arguments.one("--as") == "compose" ? run::compose_file(deployment) : run::kubernetes_pod(deployment));
   return kExitPassed;
 }
 
 int run_run_command(const Arguments& arguments) {
-  run::Order order = order_of(arguments);
+  run::RunRequest run_request = run_request_of(arguments);
   const run::Runnable runnable =
-      run::find_runnable(order.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
+      run::find_runnable(run_request.image, arguments.has("--as") ? std::nullopt : arguments.one("--engine"));
   if (arguments.has("--as")) {
     const auto location = engine::Location::parse(runnable.name);
-    order.image = location.transport == engine::Transport::registry ? location.name : runnable.name;
-    return print_manifest(runnable, std::move(order), arguments);
+    run_request.image = location.transport == engine::Transport::registry ? location.name : runnable.name;
+    return print_manifest(runnable, std::move(run_request), arguments);
   }
-  order.image = runnable.name;
-  order.has_terminal = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
-  return start_here(runnable, std::move(order), arguments);
+  run_request.image = runnable.name;
+  run_request.has_terminal = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
+  return start_here(runnable, std::move(run_request), arguments);
 }
 
 }  // namespace

@@ -79,41 +79,41 @@ std::vector<Option> run_options() {
   return options;
 }
 
-run::Order order_of(const Arguments& arguments) {
+run::RunRequest run_request_of(const Arguments& arguments) {
   refuse_contradictions(arguments);
-  run::Order order{.image = *arguments.one("IMAGE"),
-                   .command = arguments.all("COMMAND"),
-                   .user = arguments.one("--user").value_or(""),
-                   .workdir = arguments.one("--workdir").value_or(""),
-                   .shares_huggingface = arguments.has("--share"),
-                   .is_private = arguments.has("--private"),
-                   .binds_cpus = arguments.has("--bind-cpus"),
-                   .engine_arguments = arguments.all("--engine-arg")};
+  run::RunRequest run_request{.image = *arguments.one("IMAGE"),
+                              .command = arguments.all("COMMAND"),
+                              .user = arguments.one("--user").value_or(""),
+                              .workdir = arguments.one("--workdir").value_or(""),
+                              .shares_huggingface = arguments.has("--share"),
+                              .is_private = arguments.has("--private"),
+                              .binds_cpus = arguments.has("--bind-cpus"),
+                              .engine_arguments = arguments.all("--engine-arg")};
   for (const auto& [name, value] : given_variables(arguments, true)) {
     catalogue::require_variable_name(name);
     if (value)
-      order.variables[name] = *value;
+      run_request.variables[name] = *value;
     else
-      util::add_once(order.forwarded, name);
+      util::add_once(run_request.forwarded, name);
   }
-  for (const std::string& text : arguments.all("--bind")) order.binds.push_back(bind_of(text, arguments));
+  for (const std::string& text : arguments.all("--bind")) run_request.binds.push_back(bind_of(text, arguments));
   const auto site = arguments.has("--site") ? arguments.one("--site") : util::environment_variable("GFXSTACK_SITE");
-  if (site) order.site = catalogue::find_site(*site, arguments.data());
-  return order;
+  if (site) run_request.site = catalogue::find_site(*site, arguments.data());
+  return run_request;
 }
 
-run::Wish wish_of(const Arguments& arguments) {
+run::GpuRequest gpu_request_of(const Arguments& arguments) {
   return {.kinds = named_gpus(arguments),
           .count = pick_count_of(arguments),
           .min_free_bytes = min_free_of(arguments),
           .per_task = arguments.has("--per-task")};
 }
 
-check::Request scan_request(const Arguments& arguments, const run::Order& order) {
+check::Request scan_request(const Arguments& arguments, const run::RunRequest& run_request) {
   check::Request request = request_of(arguments, {}, true);
-  if (order.site) request.site = order.site->name;
-  if (!order.command.empty()) request.command = order.command;
-  for (const catalogue::Bind& bind : order.binds) request.provided.push_back(bind.destination);
+  if (run_request.site) request.site = run_request.site->name;
+  if (!run_request.command.empty()) request.command = run_request.command;
+  for (const catalogue::Bind& bind : run_request.binds) request.provided.push_back(bind.destination);
   return request;
 }
 

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return kept;
   };
   const util::Bytes bytes(data, size);
-  binary::Sighted sighted;
+  binary::ThinnedStream sighted;
   try {
     util::Input input(bytes);
     sighted = binary::thin_at_sight(input, size, last_only);

@@ -43,49 +43,49 @@ host::Caller caller_of(const engine::Container& container, const host::Sysroot& 
 
 bool bears_on_gpus(const std::string& variable) { return host::is_mask(variable) || variable.starts_with("HSA_"); }
 
-Situation examine_container(const Patient& patient) {
-  const engine::Container& container = *patient.container;
-  host::Caller caller = caller_of(container, patient.root);
-  for (const auto& [name, value] : patient.variables) caller.variables[name] = value;
-  Situation situation(patient.root, caller,
-                      container.runner.is_rootless ? host::Place::rootless_container : host::Place::container,
-                      patient.data);
-  situation.container = container;
-  if (patient.image != nullptr)
-    for (const auto& [name, value] : patient.image->variables())
-      if (bears_on_gpus(name) && caller.variable(name) == value) situation.baked.insert(name);
-  if (container.shared_memory_bytes) situation.shared_memory_bytes = container.shared_memory_bytes;
-  situation.surroundings.locked_bytes = container.locked_bytes;
-  for (host::Fault& fault : situation.faults)
+Subject examine_container(const DoctorRequest& doctor_request) {
+  const engine::Container& container = *doctor_request.container;
+  host::Caller caller = caller_of(container, doctor_request.root);
+  for (const auto& [name, value] : doctor_request.variables) caller.variables[name] = value;
+  Subject subject(doctor_request.root, caller,
+                  container.runner.is_rootless ? host::Place::rootless_container : host::Place::container,
+                  doctor_request.data);
+  subject.container = container;
+  if (doctor_request.image != nullptr)
+    for (const auto& [name, value] : doctor_request.image->variables())
+      if (bears_on_gpus(name) && caller.variable(name) == value) subject.baked.insert(name);
+  if (container.shared_memory_bytes) subject.shared_memory_bytes = container.shared_memory_bytes;
+  subject.surroundings.locked_bytes = container.locked_bytes;
+  for (host::Fault& fault : subject.faults)
     for (const engine::Container::Mount& mount : container.mounts)
       if (fault.kind == host::Fault::Kind::device_missing &&
           (mount.destination == "/dev/kfd" || mount.destination == "/dev/dri"))
         fault.help +=
             "\n" + mount.destination + " is mounted as a volume, which the device cgroup does not let through";
-  return situation;
+  return subject;
 }
 
-Situation examine_process(const Patient& patient) {
+Subject examine_process(const DoctorRequest& doctor_request) {
   host::Caller caller = host::Caller::this_process();
-  for (const auto& [name, value] : patient.variables) caller.variables[name] = value;
+  for (const auto& [name, value] : doctor_request.variables) caller.variables[name] = value;
   std::set<std::string> baked;
-  if (patient.image != nullptr)
-    for (const auto& [name, value] : patient.image->variables())
+  if (doctor_request.image != nullptr)
+    for (const auto& [name, value] : doctor_request.image->variables())
       if (bears_on_gpus(name) && caller.variables.emplace(name, value).second) baked.insert(name);
-  Situation situation(patient.root, caller, host::place_of(patient.root, caller), patient.data);
-  situation.baked = std::move(baked);
-  return situation;
+  Subject subject(doctor_request.root, caller, host::place_of(doctor_request.root, caller), doctor_request.data);
+  subject.baked = std::move(baked);
+  return subject;
 }
 
 }  // namespace
 
-Situation examine(const Patient& patient) {
-  Situation situation = patient.container ? examine_container(patient) : examine_process(patient);
-  situation.runner = patient.container ? patient.container->runner : patient.runner;
-  if (patient.image != nullptr) situation.add_image(*patient.image);
-  situation.caches = cache_folders(situation, patient.data);
-  situation.disks = disks_of(situation);
-  return situation;
+Subject examine(const DoctorRequest& doctor_request) {
+  Subject subject = doctor_request.container ? examine_container(doctor_request) : examine_process(doctor_request);
+  subject.runner = doctor_request.container ? doctor_request.container->runner : doctor_request.runner;
+  if (doctor_request.image != nullptr) subject.add_image(*doctor_request.image);
+  subject.caches = cache_folders(subject, doctor_request.data);
+  subject.disks = disks_of(subject);
+  return subject;
 }
 
 }  // namespace gfxstack::doctor

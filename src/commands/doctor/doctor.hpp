@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "commands/doctor/situation.hpp"
+#include "commands/doctor/subject.hpp"
 
 namespace gfxstack::doctor {
 
 // Whom `doctor` is asked about: the calling process, unless there is a container.
-struct Patient {
+struct DoctorRequest {
   host::Sysroot root;
   data::DataFiles data;
   const ScannedImage* image = nullptr;
@@ -17,6 +17,6 @@ struct Patient {
   Variables variables;  // laid over its own
 };
 
-Situation examine(const Patient& patient);
+Subject examine(const DoctorRequest& doctor_request);
 
 }  // namespace gfxstack::doctor

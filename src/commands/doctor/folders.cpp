@@ -19,27 +19,27 @@ util::Path nearest_existing(const std::string& path) {
   return fs::weakly_canonical(folder, ignored);
 }
 
-void note_file_system(const util::Path& on_host, const Situation& situation, CacheFolder& cache) {
-  const host::Mount* mount = situation.surroundings.mount_of(on_host.string());
+void note_file_system(const util::Path& on_host, const Subject& subject, CacheFolder& cache) {
+  const host::Mount* mount = subject.surroundings.mount_of(on_host.string());
   if (mount != nullptr && mount->is_remote()) cache.remote_type = mount->type;
 }
 
 // What lies in the image itself is for the rule unwritable-cache.
-void look_in_container(const Situation& situation, CacheFolder& cache) {
+void look_in_container(const Subject& subject, CacheFolder& cache) {
   const engine::Container::Mount* holder = nullptr;
-  for (const engine::Container::Mount& mount : situation.container->mounts)
+  for (const engine::Container::Mount& mount : subject.container->mounts)
     if ((cache.path + "/").starts_with(mount.destination + "/") &&
         (holder == nullptr || mount.destination.size() > holder->destination.size()))
       holder = &mount;
-  cache.is_writable = holder != nullptr ? holder->is_writable : !situation.container->is_read_only;
-  if (holder != nullptr) note_file_system(holder->source, situation, cache);
+  cache.is_writable = holder != nullptr ? holder->is_writable : !subject.container->is_read_only;
+  if (holder != nullptr) note_file_system(holder->source, subject, cache);
 }
 
-void look_here(const Situation& situation, CacheFolder& cache) {
+void look_here(const Subject& subject, CacheFolder& cache) {
   const util::Path folder = nearest_existing(cache.path);
   std::error_code ignored;
   cache.is_writable = fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
-  note_file_system(situation.root.is_live() ? folder : util::Path(cache.path), situation, cache);
+  note_file_system(subject.root.is_live() ? folder : util::Path(cache.path), subject, cache);
 }
 
 void add_disk(Disk disk, std::vector<Disk>& disks) {
@@ -52,35 +52,34 @@ void add_disk(Disk disk, std::vector<Disk>& disks) {
 
 }  // namespace
 
-std::vector<CacheFolder> cache_folders(const Situation& situation, const data::DataFiles& data) {
-  std::string home =
-      situation.root.is_live() || situation.container ? situation.caller.variable("HOME").value_or("") : "";
-  if (home.empty() && situation.container && situation.container->uid == 0) home = "/root";
+std::vector<CacheFolder> cache_folders(const Subject& subject, const data::DataFiles& data) {
+  std::string home = subject.root.is_live() || subject.container ? subject.caller.variable("HOME").value_or("") : "";
+  if (home.empty() && subject.container && subject.container->uid == 0) home = "/root";
   std::vector<CacheFolder> caches;
   const catalogue::Libraries libraries(data);
   for (const catalogue::Library& library : libraries.all()) {
-    if (situation.image && !situation.image->caching_libraries.contains(library.name)) continue;
+    if (subject.image && !subject.image->caching_libraries.contains(library.name)) continue;
     for (const auto& [variable, in_home] : library.caches) {
-      CacheFolder cache{library.name, variable, situation.caller.variable(variable).value_or("")};
+      CacheFolder cache{library.name, variable, subject.caller.variable(variable).value_or("")};
       if (cache.path.empty() && home.empty()) continue;
       if (cache.path.empty()) cache.path = (util::Path(home) / in_home).string();
-      (situation.container ? look_in_container : look_here)(situation, cache);
+      (subject.container ? look_in_container : look_here)(subject, cache);
       caches.push_back(std::move(cache));
     }
   }
   return caches;
 }
 
-std::vector<Disk> disks_of(const Situation& situation) {
+std::vector<Disk> disks_of(const Subject& subject) {
   std::vector<Disk> disks;
-  if (const std::optional<engine::Runner>& runner = situation.runner)
+  if (const std::optional<engine::Runner>& runner = subject.runner)
     add_disk({.purpose = runner->name + "'s images",
               .path = runner->store,
               .remedy = runner->name + " system df; " + runner->name + " image prune"},
              disks);
-  if (!situation.container)
+  if (!subject.container)
     add_disk({.purpose = "temporary files",
-              .path = situation.caller.variable("TMPDIR").value_or(situation.root.is_live() ? "/tmp" : ""),
+              .path = subject.caller.variable("TMPDIR").value_or(subject.root.is_live() ? "/tmp" : ""),
               .remedy = "free some, or: export TMPDIR=FOLDER"},
              disks);
   return disks;

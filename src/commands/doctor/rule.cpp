@@ -22,11 +22,11 @@ constexpr std::array kRules{
     &small_shared_memory, &low_disk,       &bad_cache_folder, &host_libraries_injected, &rdma_setup};
 
 // Those about a GPU that the process does not get are left out.
-std::vector<Finding> image_findings(const Situation& situation) {
+std::vector<Finding> image_findings(const Subject& subject) {
   std::vector<Finding> findings;
   std::vector<std::string> targets;
-  for (const host::Gpu* gpu : situation.host.visible()) util::add_once(targets, gpu->effective_target.id());
-  for (Finding finding : situation.image->findings) {
+  for (const host::Gpu* gpu : subject.host.visible()) util::add_once(targets, gpu->effective_target.id());
+  for (Finding finding : subject.image->findings) {
     const bool names_gpus = !finding.gpus.empty();
     std::erase_if(finding.gpus, [&](const std::string& id) { return !util::has(targets, id); });
     if (!names_gpus || !finding.gpus.empty()) findings.push_back(std::move(finding));
@@ -50,14 +50,14 @@ report::Manual manual() {
   return entries;
 }
 
-std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
+std::vector<Finding> diagnose(const Subject& subject, bool for_run) {
   std::vector<Finding> all;
   for (const Rule* rule : kRules) {
-    Findings findings(*rule, situation, all);
-    if (rule->is_for_run || !for_run) rule->check(situation, findings);
+    Findings findings(*rule, subject, all);
+    if (rule->is_for_run || !for_run) rule->check(subject, findings);
   }
-  if (situation.image) {
-    std::vector<Finding> of_image = image_findings(situation);
+  if (subject.image) {
+    std::vector<Finding> of_image = image_findings(subject);
     util::append(all, for_run ? for_starting(std::move(of_image)) : of_image);
   }
   report::sort_worst_first(all);
@@ -65,11 +65,11 @@ std::vector<Finding> diagnose(const Situation& situation, bool for_run) {
 }
 
 void Findings::add(Severity severity, std::string message, std::string help, const Gpus& gpus) {
-  for (const std::string& variable : situation_.baked)
+  for (const std::string& variable : subject_.baked)
     if (util::contains(message, variable))
       help += "\nthe image sets " + variable +
               ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
-  if (situation_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
+  if (subject_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
     help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
   Finding finding{.rule = std::string(rule_.entry.id),
                   .severity = severity,
@@ -80,7 +80,7 @@ void Findings::add(Severity severity, std::string message, std::string help, con
 }
 
 void Findings::add_faults(host::Fault::Kind kind) {
-  for (const host::Fault& fault : situation_.faults)
+  for (const host::Fault& fault : subject_.faults)
     if (fault.kind == kind) add(fault.is_fatal ? Severity::error : Severity::warning, fault.message, fault.help);
 }
 

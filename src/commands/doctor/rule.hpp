@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/doctor/situation.hpp"
+#include "commands/doctor/subject.hpp"
 #include "domain/report/manual.hpp"
 
 namespace gfxstack::doctor {
@@ -17,14 +17,14 @@ class Findings;
 // In a file of rules/, and a row of rule.cpp.
 struct Rule {
   report::ManualEntry entry;
-  void (*check)(const Situation& situation, Findings& findings) = nullptr;
+  void (*check)(const Subject& subject, Findings& findings) = nullptr;
   bool is_for_run = false;  // `run` cannot mend it, and so tests it too
 };
 
 report::Manual manual();
 
 // The findings of every rule, or of those for `run`, the worst first.
-std::vector<Finding> diagnose(const Situation& situation, bool for_run = false);
+std::vector<Finding> diagnose(const Subject& subject, bool for_run = false);
 
 // Returns why the image cannot serve GPUs that are only named: the rule unserved-gpu, or else the errors that break it.
 // `given` is laid over the image's variables.
@@ -34,16 +34,16 @@ std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const Sca
 // Where one rule puts its findings.
 class Findings {
  public:
-  Findings(const Rule& rule, const Situation& situation, std::vector<Finding>& findings)
-      : rule_(rule), situation_(situation), findings_(findings) {}
+  Findings(const Rule& rule, const Subject& subject, std::vector<Finding>& findings)
+      : rule_(rule), subject_(subject), findings_(findings) {}
 
   void add(Severity severity, std::string message, std::string help, const Gpus& gpus = {});
-  // Those of the situation's faults that are of this kind.
+  // Adds a finding for each of the host's faults of this kind.
   void add_faults(host::Fault::Kind kind);
 
  private:
   const Rule& rule_;
-  const Situation& situation_;
+  const Subject& subject_;
   std::vector<Finding>& findings_;
 };
 

@@ -64,7 +64,7 @@ std::vector<Compilation> compilations(const dockerfile::Trace& trace, const std:
     if (std::optional<Compilation> one = plain_call(command)) add(std::move(*one), command, command.span);
   for (const PythonCall& call : python) {
     if (!call.installs() && call.verb != "wheel") continue;
-    for (const Wanted& wanted : call.wanted) {
+    for (const NamedPackage& wanted : call.wanted) {
       const Project* project = facts.project(wanted.name);
       const bool is_tree = !wanted.path.empty() && !is_archive(wanted.path) && !wanted.path.ends_with('*');
       const bool is_fetched =

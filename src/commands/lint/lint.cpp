@@ -34,10 +34,10 @@ std::vector<report::Finding> Linter::judge(const dockerfile::Recipe& recipe, con
   // Stages share their first steps, and loops repeat theirs.
   std::set<std::tuple<const Rule*, std::uint32_t, std::string>> seen;
   for (const dockerfile::Trace& trace : dockerfile::follow(recipe, build)) {
-    const Story story(recipe, lines, trace, *knowledge_);
+    const Subject subject(recipe, lines, trace, *knowledge_);
     for (const Rule* rule : all_rules()) {
       Faults faults;
-      if (rule->reads_history || !story.is_history()) rule->check(story, faults);
+      if (rule->reads_history || !subject.is_history()) rule->check(subject, faults);
       for (Fault& fault : faults) {
         if (!seen.emplace(rule, fault.span.begin, fault.message).second) continue;
         findings.push_back({.rule = std::string(rule->entry.id),

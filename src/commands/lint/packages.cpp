@@ -16,9 +16,9 @@ std::string name_of_file(std::string_view location) {
   return file.ends_with(".whl") ? normal(file.substr(0, file.find_first_of("-*"))) : "";
 }
 
-Wanted wanted_of(const Argument& word, const std::string& folder) {
+NamedPackage package_named_by(const Argument& word, const std::string& folder) {
   const std::string_view text = util::trim(word.text);
-  Wanted wanted{.span = word.span};
+  NamedPackage wanted{.span = word.span};
   const std::size_t end = std::min(text.find_first_of("[=<>!~;@ "), text.size());
   const std::size_t scheme = text.find("://");
   if (scheme != std::string_view::npos) {
@@ -127,14 +127,14 @@ class PythonReader {
     call.verb = (call.is_uv && verb == 0 ? "project-" : "") + call.options.operand(verb);
     if (call.verb == "config") remember(call.options);
     for (std::size_t i = verb + 1; i < call.options.operands.size(); ++i)
-      call.wanted.push_back(wanted_of(call.options.operands[i], command.folder));
+      call.wanted.push_back(package_named_by(call.options.operands[i], command.folder));
     for (const Argument& word : call.options.all({"-e", "--editable"})) {
       const bool is_url = util::contains(word.text, "://") || word.text.starts_with('/');
-      call.wanted.push_back(wanted_of({is_url ? word.text : "./" + word.text, word.span}, command.folder));
+      call.wanted.push_back(package_named_by({is_url ? word.text : "./" + word.text, word.span}, command.folder));
       call.wanted.back().is_editable = true;
     }
     call.has_unseen = call.options.has({"-r", "--requirement", "--requirements"}) ||
-                      std::ranges::any_of(call.wanted, [](const Wanted& one) { return one.name.empty(); });
+                      std::ranges::any_of(call.wanted, [](const NamedPackage& one) { return one.name.empty(); });
     add_sources(call);
     return call;
   }
@@ -177,7 +177,7 @@ class PythonReader {
 
 }  // namespace
 
-const Wanted* PythonCall::find(std::string_view name) const { return util::find_named(wanted, name); }
+const NamedPackage* PythonCall::find(std::string_view name) const { return util::find_named(wanted, name); }
 
 bool is_python(std::string_view program) { return program.starts_with("python") && !util::contains(program, "config"); }
 

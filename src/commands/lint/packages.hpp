@@ -8,7 +8,7 @@
 
 namespace gfxstack::lint {
 
-struct Wanted {
+struct NamedPackage {
   std::string name;  // in its normal form; empty if it cannot be told
   std::string extras;
   std::string specifier;  // "==2.9.1+rocm6.4"
@@ -26,7 +26,7 @@ struct PythonCall {
   bool is_uv = false;
   std::string verb;  // "install", "uninstall", "wheel", ...; uv's own `sync` is "project-sync"
   Options options;
-  std::vector<Wanted> wanted;
+  std::vector<NamedPackage> wanted;
   std::vector<Argument> index;  // none or one, from the options, the variables or an earlier `pip config`
   std::vector<Argument> other_sources;
   bool has_constraints = false;
@@ -35,7 +35,7 @@ struct PythonCall {
   bool installs() const { return verb == "install" && !options.has({"--dry-run"}); }
   bool reinstalls() const { return options.has({"--force-reinstall", "--reinstall", "--ignore-installed", "-I"}); }
   bool upgrades() const { return options.has({"--upgrade", "-U", "-qU"}); }
-  const Wanted* find(std::string_view name) const;
+  const NamedPackage* find(std::string_view name) const;
 };
 
 // Of apt, dnf or zypper.

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "commands/lint/story.hpp"
+#include "commands/lint/subject.hpp"
 #include "domain/report/manual.hpp"
 
 namespace gfxstack::lint {
@@ -21,7 +21,7 @@ using Faults = std::vector<Fault>;
 // In a file of rules/, and a row of rule.cpp. A test asserts that the bad recipe draws it, and the good one nothing.
 struct Rule {
   report::ManualEntry entry;
-  void (*check)(const Story& story, Faults& faults) = nullptr;
+  void (*check)(const Subject& subject, Faults& faults) = nullptr;
   bool reads_history = false;  // an image's files do not show the fault, so `check` looks at its steps
 };
 

@@ -6,8 +6,8 @@
 
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
+#include "commands/lock/constraints.hpp"
 #include "commands/lock/torch_choice.hpp"
-#include "commands/lock/wishes.hpp"
 #include "domain/catalogue/debian_suites.hpp"
 #include "domain/catalogue/python_stacks.hpp"
 #include "domain/catalogue/recipe_facts.hpp"
@@ -123,13 +123,13 @@ class Chooser {
     const bool picks_image = choice_.rocm_from == RocmSource::base && spec_.base.empty();
     if (choice_.rocm_from != RocmSource::amd_packages && !picks_image) return;
 
-    const std::vector<Wish> wishes = release_wishes();
-    const std::vector<std::size_t> fitting = candidates_meeting(wishes, releases_.size());
+    const std::vector<Constraint> constraints = release_wishes();
+    const std::vector<std::size_t> fitting = candidates_meeting(constraints, releases_.size());
     if (fitting.empty()) {
       std::vector<std::string> names;
       names.reserve(releases_.size());
       for (const Release& release : releases_) names.push_back(release.name);
-      throw conflict_among(wishes, names, "release of ROCm",
+      throw conflict_among(constraints, names, "release of ROCm",
                            "bring a ROCm of your own with base.image and rocm.from = \"base\"");
     }
     const auto of_torch = std::ranges::find(fitting, torch_.row ? torch_.row->rocm : "",
@@ -145,18 +145,18 @@ class Chooser {
     }
   }
 
-  std::vector<Wish> release_wishes() const {
-    std::vector<Wish> wishes;
-    wishes.reserve(spec_.gpus.size());
+  std::vector<Constraint> release_wishes() const {
+    std::vector<Constraint> constraints;
+    constraints.reserve(spec_.gpus.size());
     for (const gpu::Gpu& gpu : spec_.gpus)
-      wishes.push_back(
+      constraints.push_back(
           {gpu.label(), "", [&](std::size_t i) { return util::has(releases_[i].gpus, gpu.target.processor); }});
     if (!spec_.rocm_version.empty()) {
-      wishes.push_back(
+      constraints.push_back(
           {"rocm.version " + spec_.rocm_version, "leave out rocm.version, or change it",
            [&](std::size_t i) { return releases_[i].name == util::Version(spec_.rocm_version).major_minor(); }});
     }
-    return wishes;
+    return constraints;
   }
 
   void choose_base() {

@@ -6,7 +6,7 @@
 
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
-#include "commands/lock/wishes.hpp"
+#include "commands/lock/constraints.hpp"
 #include "domain/catalogue/python_stacks.hpp"
 #include "domain/python/requirement.hpp"
 
@@ -30,22 +30,22 @@ bool may_have(const TorchIndex& row, const python::Requirement& wanted) {
   });
 }
 
-std::vector<Wish> wishes_of(const spec::Spec& spec, const Rows& rows) {
-  std::vector<Wish> wishes;
-  wishes.reserve(spec.gpus.size());
+std::vector<Constraint> constraints_of(const spec::Spec& spec, const Rows& rows) {
+  std::vector<Constraint> constraints;
+  constraints.reserve(spec.gpus.size());
   for (const gpu::Gpu& gpu : spec.gpus) {
-    wishes.push_back({gpu.label(), "", [&](std::size_t i) {
-                        return util::has(rows[i].gpus, gpu.target.processor) &&
-                               !(util::has(rows[i].avoid, gpu.target.processor) && spec.rocm_version.empty());
-                      }});
+    constraints.push_back({gpu.label(), "", [&](std::size_t i) {
+                             return util::has(rows[i].gpus, gpu.target.processor) &&
+                                    !(util::has(rows[i].avoid, gpu.target.processor) && spec.rocm_version.empty());
+                           }});
   }
   if (!spec.rocm_version.empty()) {
-    wishes.push_back({"rocm.version " + spec.rocm_version, "leave out rocm.version, or change it",
-                      [&](std::size_t i) { return rows[i].rocm == series_of(spec.rocm_version); }});
+    constraints.push_back({"rocm.version " + spec.rocm_version, "leave out rocm.version, or change it",
+                           [&](std::size_t i) { return rows[i].rocm == series_of(spec.rocm_version); }});
   }
   if (spec.rocm_from == spec::RocmSource::amd_wheels) {
-    wishes.push_back({"rocm.from = \"amd-wheels\"", "take ROCm from elsewhere",
-                      [&](std::size_t i) { return rows[i].has_rocm_wheels(); }});
+    constraints.push_back({"rocm.from = \"amd-wheels\"", "take ROCm from elsewhere",
+                           [&](std::size_t i) { return rows[i].has_rocm_wheels(); }});
   }
   std::vector<std::string> lines = spec.python->packages;
   util::append(lines, spec.python->constraints);
@@ -53,10 +53,10 @@ std::vector<Wish> wishes_of(const spec::Spec& spec, const Rows& rows) {
   for (const std::string& line : lines) {
     const auto wanted = python::Requirement::parse(line);
     if (wanted.name != "torch" || wanted.specifier.empty() || !wanted.surely_applies(spec.python->version)) continue;
-    wishes.push_back({wanted.text(), "allow another version of torch",
-                      [&rows, wanted](std::size_t i) { return may_have(rows[i], wanted); }});
+    constraints.push_back({wanted.text(), "allow another version of torch",
+                           [&rows, wanted](std::size_t i) { return may_have(rows[i], wanted); }});
   }
-  return wishes;
+  return constraints;
 }
 
 std::string path_of(const std::string& url) { return url.substr(spec::origin_of(url).size()); }
@@ -69,13 +69,13 @@ std::optional<TorchIndex> row_mirrored_at(const std::string& url, const std::str
   return found == rows.end() ? std::nullopt : std::optional(*found);
 }
 
-std::string reason_for(const TorchIndex& row, const std::vector<Wish>& wishes, const Rows& rows, bool is_best,
-                       bool is_the_bases) {
+std::string reason_for(const TorchIndex& row, const std::vector<Constraint>& constraints, const Rows& rows,
+                       bool is_best, bool is_the_bases) {
   if (is_best) return "AMD's own wheels for this family mend faults that the general ones have on it";
   if (is_the_bases) return "it is the release that the base has";
   std::vector<std::string> obstacles;
-  for (const Wish& wish : wishes)
-    if (!wish.is_met_by(0)) obstacles.push_back(wish.what);
+  for (const Constraint& constraint : constraints)
+    if (!constraint.is_met_by(0)) obstacles.push_back(constraint.what);
   if (&row == &rows.front() || obstacles.empty()) return "it is the newest general index, and serves every GPU";
   return fmt::format("it is the first that suits {}", util::join_words(obstacles, "and"));
 }
@@ -84,8 +84,8 @@ std::string reason_for(const TorchIndex& row, const std::vector<Wish>& wishes, c
 
 TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const data::DataFiles& data) {
   const Rows rows = catalogue::torch_indexes(data);
-  const std::vector<Wish> wishes = wishes_of(spec, rows);
-  const std::vector<std::size_t> fitting = candidates_meeting(wishes, rows.size());
+  const std::vector<Constraint> constraints = constraints_of(spec, rows);
+  const std::vector<std::size_t> fitting = candidates_meeting(constraints, rows.size());
   const auto first_that = [&](auto holds) -> const TorchIndex* {
     const auto found = std::ranges::find_if(fitting, [&](std::size_t i) { return holds(rows[i]); });
     return found == fitting.end() ? nullptr : &rows[*found];
@@ -108,14 +108,14 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
   if (row == nullptr) {
     std::vector<std::string> releases;
     for (const TorchIndex& each : rows) releases.push_back(each.rocm);
-    choice.conflict =
-        conflict_among(wishes, releases, "ROCm build of torch", "name an index that has one in python.torch_index");
+    choice.conflict = conflict_among(constraints, releases, "ROCm build of torch",
+                                     "name an index that has one in python.torch_index");
     return choice;
   }
   choice.row = *row;
   choice.url = row->has_rocm_wheels() && !spec.rocm_mirror.empty() ? spec.rocm_mirror + path_of(row->url) : row->url;
   choice.range = python.torch_range.value_or(row->range);
-  choice.reason = reason_for(*row, wishes, rows, row == best, row == the_bases);
+  choice.reason = reason_for(*row, constraints, rows, row == best, row == the_bases);
   if (std::ranges::any_of(spec.gpus, [&](const gpu::Gpu& gpu) { return util::has(row->avoid, gpu.target.processor); }))
     choice.warning = row->because + "; without rocm.version it gets AMD's wheels";
   return choice;

@@ -30,46 +30,46 @@ std::string tree_of(const Component& component) {
 }
 
 // These and all that they need, in the order of building.
-Components with_needs(const Draft& draft, const Words& wanted) {
+Components with_needs(const PlanWriter& writer, const Words& wanted) {
   spec::ComponentGraph graph;
-  for (const Component& component : draft.spec.components) {
+  for (const Component& component : writer.spec.components) {
     Words& needs = graph.emplace_back(component.name, component.needs).second;
-    if (const spec::LockedComponent* pin = util::find_named(draft.pins.components, component.name))
+    if (const spec::LockedComponent* pin = util::find_named(writer.pins.components, component.name))
       util::append(needs, pin->needs);
   }
   Components components;
   for (const std::string& name : spec::build_order(graph, wanted))
-    components.push_back(util::find_named(draft.spec.components, name));
+    components.push_back(util::find_named(writer.spec.components, name));
   return components;
 }
 
-Components all_components(const Draft& draft) {
+Components all_components(const PlanWriter& writer) {
   Words names;
-  for (const Component& component : draft.spec.components) names.push_back(component.name);
-  return with_needs(draft, names);
+  for (const Component& component : writer.spec.components) names.push_back(component.name);
+  return with_needs(writer, names);
 }
 
-std::string install_listed_packages(const Draft& draft, std::string_view folder, const Words& removals) {
-  return draft.manager.install_printed_by(
+std::string install_listed_packages(const PlanWriter& writer, std::string_view folder, const Words& removals) {
+  return writer.manager.install_printed_by(
       fmt::format("sort -u {}/*.packages | \\\n      while read -r package; do {} || echo $package; done", folder,
-                  draft.manager.is_installed()),
+                  writer.manager.is_installed()),
       removals);
 }
 
 class StageWriter {
  public:
-  StageWriter(Draft& draft, const Component& component)
-      : draft_(draft),
+  StageWriter(PlanWriter& writer, const Component& component)
+      : writer_(writer),
         component_(component),
-        pin_(pin_of(draft, component)),
-        needs_(with_needs(draft, {component.name})),
+        pin_(pin_of(writer, component)),
+        needs_(with_needs(writer, {component.name})),
         user_("the component " + component.name) {
     needs_.pop_back();
   }
 
   // From the most stable to the most volatile.
   void write() {
-    const GpuList gpus(component_.gpus, catalogue::build_variables(draft_.data));
+    const GpuList gpus(component_.gpus, catalogue::build_variables(writer_.data));
     std::string text = tools();
     text += python_packages();
     text += source();
@@ -77,16 +77,16 @@ class StageWriter {
     text += continued("ENV", gpus.environment());
     text += build(gpus);
     const std::string stage = stage_name(component_);
-    draft_.add_stage(stage, kBuilderStage, "building " + user_, text);
-    if (!draft_.builder.checks_components) return;
+    writer_.add_stage(stage, kBuilderStage, "building " + user_, text);
+    if (!writer_.builder.checks_components) return;
     const std::string files = "files-" + util::lower(component_.name);
-    draft_.add_stage(files, "scratch", "checking " + user_, fmt::format("COPY --from={} /out/files/ /\n", stage));
-    draft_.plan.components.push_back({component_.name, stage, files});
+    writer_.add_stage(files, "scratch", "checking " + user_, fmt::format("COPY --from={} /out/files/ /\n", stage));
+    writer_.plan.components.push_back({component_.name, stage, files});
   }
 
  private:
-  static spec::LockedComponent pin_of(const Draft& draft, const Component& component) {
-    if (const spec::LockedComponent* pin = util::find_named(draft.pins.components, component.name)) return *pin;
+  static spec::LockedComponent pin_of(const PlanWriter& writer, const Component& component) {
+    if (const spec::LockedComponent* pin = util::find_named(writer.pins.components, component.name)) return *pin;
     const std::string& version = component.metadata.version;
     return {.git = component.git,
             .commit = component.ref.empty() ? "HEAD" : component.ref,
@@ -100,7 +100,7 @@ class StageWriter {
     if (component_.build == BuildKind::autotools)
       util::append(needs, {"autoconf", "automake", "libtool", "make", "pkg-config"});
     if (util::matches_any({"*.xz", "*.txz"}, pin_.url)) needs.emplace_back("xz-utils");
-    Words packages = draft_.packages_for(needs);
+    Words packages = writer_.packages_for(needs);
     for (const std::string& package : component_.build_packages) util::add_once(packages, package);
 
     Words programs;
@@ -109,48 +109,48 @@ class StageWriter {
     if (pin_.url.ends_with(".zip")) programs.emplace_back("unzip");
     if (pin_.url.ends_with(".bz2")) programs.emplace_back("bzip2");
     if (!component_.patches.empty()) programs.emplace_back("patch");
-    if (draft_.choice.rocm_from == spec::RocmSource::base) {
+    if (writer_.choice.rocm_from == spec::RocmSource::base) {
       if (component_.build == BuildKind::cmake) programs.emplace_back("cmake");
       if (component_.build == BuildKind::cmake || component_.build == BuildKind::make) programs.emplace_back("make");
     }
-    return draft_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
-           draft_.manager.install(packages);
+    return writer_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
+           writer_.manager.install(packages);
   }
 
   std::string python_packages() {
-    if (draft_.is_locked) {
+    if (writer_.is_locked) {
       const std::string torch = pin_.uses_torch_index ? "COPY --from=python-torch /out/files/ /\n" : "";
-      return torch + install_packages(draft_, pin_.build_packages, false);
+      return torch + install_packages(writer_, pin_.build_packages, false);
     }
     const bool imports_others = component_.known.uses_torch || std::ranges::any_of(needs_, &Component::is_wheel);
     std::string text = imports_others ? "COPY --from=python-packages /out/files/ /\n" : "";
     Words wanted = component_.build_requires;
     if (wanted.empty() && component_.is_wheel()) wanted = {"setuptools", "wheel"};
     if (wanted.empty()) return text;
-    return text + draft_.run_with_network("pip-run install " + shell_command(wanted) + general_index_options(draft_));
+    return text + writer_.run_with_network("pip-run install " + shell_command(wanted) + general_index_options(writer_));
   }
 
   std::string source() {
     const std::string tree = tree_of(component_);
     std::string text = "WORKDIR " + tree + "\n";
     if (!pin_.git.empty()) {
-      text += draft_.run_with_network(shell_command(
+      text += writer_.run_with_network(shell_command(
           {"fetch-source", "git", pin_.git, pin_.commit, component_.submodules ? "with-submodules" : "alone"}));
     } else if (!pin_.url.empty()) {
-      text += draft_.run_with_network(shell_command({"fetch-source", "url", pin_.url, pin_.sha256}));
+      text += writer_.run_with_network(shell_command({"fetch-source", "url", pin_.url, pin_.sha256}));
     } else if (component_.is_selftest) {
       const util::Path folder = util::Path(kMovedSources) / component_.name;
       for (const auto& [name, content] : selftest::payload_files())
-        draft_.plan.written.emplace_back(folder / name, content);
+        writer_.plan.written.emplace_back(folder / name, content);
       text += fmt::format("COPY {}/ {}/\n", folder.string(), tree);
     } else {
-      text += fmt::format("COPY {}/ {}/\n", draft_.add_source(user_, component_.path, component_.name, true), tree);
+      text += fmt::format("COPY {}/ {}/\n", writer_.add_source(user_, component_.path, component_.name, true), tree);
     }
     for (std::size_t i = 0; i < component_.patches.size(); ++i) {
       const std::string name = fmt::format("{}-{}.patch", component_.name, i + 1);
       text +=
           fmt::format("COPY {0} /tmp/{1}\nRUN patch -p1 --forward --batch --no-backup-if-mismatch --input /tmp/{1}\n",
-                      draft_.add_source(user_, component_.patches[i], "patches/" + name), name);
+                      writer_.add_source(user_, component_.patches[i], "patches/" + name), name);
     }
     return text;
   }
@@ -160,7 +160,7 @@ class StageWriter {
     std::string text;
     for (const Component* need : needs_)
       text += fmt::format("COPY --from={} /out/packages/ /tmp/needed/\n", stage_name(*need));
-    text += install_listed_packages(draft_, "/tmp/needed", {}) + remove_replaced(needs_);
+    text += install_listed_packages(writer_, "/tmp/needed", {}) + remove_replaced(needs_);
     for (const Component* need : needs_) text += fmt::format("COPY --from={} /out/files/ /\n", stage_name(*need));
     return text + link_replacements(needs_) + "RUN ldconfig\n";
   }
@@ -174,11 +174,11 @@ class StageWriter {
       const std::string place = fmt::format("{}/private/{}-{}/{}", kMovedSources, component_.name, mounts.size(),
                                             spec::is_plain_path(name) ? name : "file");
       const Source& source =
-          draft_.plan.sources.emplace_back(Source{user_, draft_.spec.folder / path, place, false, true});
+          writer_.plan.sources.emplace_back(Source{user_, writer_.spec.folder / path, place, false, true});
       mounts.push_back(fmt::format("type=bind,source={0},target=/run/{0}", place));
       command += " " + shell_command({destination, "/run/" + place});
       // Buildah does not notice that a mounted file has changed.
-      if (draft_.builder.checks_components) fingerprints_ += fingerprint_of(source.on_disk);
+      if (writer_.builder.checks_components) fingerprints_ += fingerprint_of(source.on_disk);
     }
     return command.empty() ? "" : "with-files" + command + " -- \\\n    ";
   }
@@ -193,14 +193,14 @@ class StageWriter {
             fmt::format("type=bind,from={},source={},target=/src/{}", stage_name(*need), tree_of(*need), need->name));
     if (!component_.keep_source.empty()) command += "env KEEP_SOURCE=1 ";
     if (!fingerprints_.empty()) command += "env PRIVATE_FILES=" + fingerprints_ + " ";
-    const ScriptContext context{gpus, needs_, pin_.version, draft_.choice.rocm_version};
+    const ScriptContext context{gpus, needs_, pin_.version, writer_.choice.rocm_version};
     command += fmt::format("build-component {} {} {}{}", component_.name, component_.prefix, component_.memory_per_job,
                            quoted_lines(component_script(component_, context)));
-    return components_have_mounts(draft_) || !mounts.empty() ? draft_.run_with_network(command, mounts)
-                                                             : "RUN " + command + "\n";
+    return components_have_mounts(writer_) || !mounts.empty() ? writer_.run_with_network(command, mounts)
+                                                              : "RUN " + command + "\n";
   }
 
-  Draft& draft_;
+  PlanWriter& writer_;
   const Component& component_;
   spec::LockedComponent pin_;
   Components needs_;
@@ -210,32 +210,32 @@ class StageWriter {
 
 }  // namespace
 
-void add_component_stages(Draft& draft, const std::string& foundation) {
-  if (draft.spec.components.empty()) return;
-  add_builder_stages(draft, foundation);
-  for (const Component* component : all_components(draft)) StageWriter(draft, *component).write();
+void add_component_stages(PlanWriter& writer, const std::string& foundation) {
+  if (writer.spec.components.empty()) return;
+  add_builder_stages(writer, foundation);
+  for (const Component* component : all_components(writer)) StageWriter(writer, *component).write();
 }
 
-std::string copy_components(Draft& draft) {
-  const Components components = all_components(draft);
+std::string copy_components(PlanWriter& writer) {
+  const Components components = all_components(writer);
   if (components.empty()) return "";
   std::string text;
   for (const Component* component : components)
     text += fmt::format("COPY --from={} /out/packages/ {}/\n", stage_name(*component), inventory::kComponentLists);
-  text +=
-      install_listed_packages(draft, inventory::kComponentLists, draft.package_removals) + remove_replaced(components);
+  text += install_listed_packages(writer, inventory::kComponentLists, writer.package_removals) +
+          remove_replaced(components);
   // A wheel may have taken the place of the base's.
-  if (draft.choice.python && draft.choice.python->interpreter != spec::Interpreter::distribution)
+  if (writer.choice.python && writer.choice.python->interpreter != spec::Interpreter::distribution)
     text += fmt::format("RUN find {} -name '*.deleted' -exec cat {{}} + | xargs -r -d '\\n' rm -rf\n",
                         inventory::kComponentLists);
   Words programs;
   for (const Component* component : components) {
-    text += draft.copy_into_image(stage_name(*component), draft.spec.image.remove);
+    text += writer.copy_into_image(stage_name(*component), writer.spec.image.remove);
     const std::string folder = component->prefix + "/bin";
     if (folder != "/usr/local/bin" && folder != "/usr/bin") util::add_once(programs, folder);
   }
   text += link_replacements(components);
-  text += draft.choice.rocm_from == spec::RocmSource::amd_wheels ? register_rocm_wheels(draft) : "RUN ldconfig\n";
+  text += writer.choice.rocm_from == spec::RocmSource::amd_wheels ? register_rocm_wheels(writer) : "RUN ldconfig\n";
   if (!programs.empty()) text += fmt::format("ENV PATH={}:$PATH\n", util::join(programs, ":"));
   return text;
 }

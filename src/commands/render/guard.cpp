@@ -11,12 +11,12 @@ namespace {
 
 constexpr const char* kProgram = "/usr/local/bin/gfxstack-guard";
 
-host::GuardFacts facts_of(const Draft& draft) {
-  host::GuardFacts facts{.targets = gpu::target_ids(draft.spec.gpus), .has_torch = has_rocm_torch(draft)};
+host::GuardFacts facts_of(const PlanWriter& writer) {
+  host::GuardFacts facts{.targets = gpu::target_ids(writer.spec.gpus), .has_torch = has_rocm_torch(writer)};
   Words built;
-  for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(built, gpu.target.processor);
-  const std::vector<catalogue::KnownBad> known_bad = catalogue::known_bad(draft.data);
-  const gpu::Table table(draft.data);
+  for (const gpu::Gpu& gpu : writer.spec.gpus) util::add_once(built, gpu.target.processor);
+  const std::vector<catalogue::KnownBad> known_bad = catalogue::known_bad(writer.data);
+  const gpu::Table table(writer.data);
   facts.stand_ins = table.stand_ins_among(built);
   for (const gpu::Processor& processor : table.processors()) {
     if (util::has(built, processor.name)) continue;
@@ -29,11 +29,11 @@ host::GuardFacts facts_of(const Draft& draft) {
 
 }  // namespace
 
-std::string copy_guard(Draft& draft) {
+std::string copy_guard(PlanWriter& writer) {
   const std::string folder = std::string(kMovedSources) + "/guard/";
-  draft.plan.written.emplace_back(folder + "gfxstack-guard", draft.builder.guard_program);
-  draft.plan.programs.emplace_back(folder + "gfxstack-guard");
-  draft.plan.written.emplace_back(folder + "guard.txt", facts_of(draft).text());
+  writer.plan.written.emplace_back(folder + "gfxstack-guard", writer.builder.guard_program);
+  writer.plan.programs.emplace_back(folder + "gfxstack-guard");
+  writer.plan.written.emplace_back(folder + "guard.txt", facts_of(writer).text());
   return "COPY " + folder + "gfxstack-guard " + kProgram + "\nCOPY " + folder + "guard.txt " + host::GuardFacts::kPath +
          "\n";
 }

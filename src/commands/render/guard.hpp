@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "commands/render/draft.hpp"
+#include "commands/render/plan_writer.hpp"
 
 namespace gfxstack::render {
 
 // Puts the program and its facts into the context, and returns the instructions that copy them.
-std::string copy_guard(Draft& draft);
+std::string copy_guard(PlanWriter& writer);
 
 // The entry point that runs the guard, and then `entrypoint`.
 Words guarded(const Words& entrypoint);

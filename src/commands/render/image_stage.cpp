@@ -31,12 +31,12 @@ std::string make_user(const spec::ImageSettings& image) {
   return commands.empty() ? "" : "RUN " + util::join(commands, " \\\n && ") + "\n";
 }
 
-std::string copy_files(Draft& draft) {
+std::string copy_files(PlanWriter& writer) {
   std::string text;
   std::size_t number = 0;
-  for (const auto& [destination, source] : draft.spec.image.files) {
+  for (const auto& [destination, source] : writer.spec.image.files) {
     const std::string name = spec::is_plain_path(source.filename().string()) ? source.filename().string() : "file";
-    const std::string place = draft.add_source(
+    const std::string place = writer.add_source(
         "image.files", source, fmt::format("files/{}/{}", ++number, name == "." || name == ".." ? "folder" : name));
     text += spec::is_plain_path(destination) ? fmt::format("COPY {} {}\n", place, destination)
                                              : json_instruction("COPY", {place, destination});
@@ -44,29 +44,29 @@ std::string copy_files(Draft& draft) {
   return text;
 }
 
-std::string copy_lock(Draft& draft, const std::string& lock_text) {
+std::string copy_lock(PlanWriter& writer, const std::string& lock_text) {
   if (lock_text.empty()) return "";
-  const std::string own_name = spec::lock_file_of(draft.spec).filename();
+  const std::string own_name = spec::lock_file_of(writer.spec).filename();
   const std::string name = spec::is_plain_path(own_name) ? own_name : "gfxstack.lock";
-  draft.plan.written.emplace_back(name, lock_text);
+  writer.plan.written.emplace_back(name, lock_text);
   return fmt::format("COPY {} {}\n", name, kLockInImage);
 }
 
-std::string start_instructions(Draft& draft) {
-  const spec::ImageSettings& image = draft.spec.image;
+std::string start_instructions(PlanWriter& writer) {
+  const spec::ImageSettings& image = writer.spec.image;
   std::optional<Words> entrypoint = image.entrypoint;
   std::optional<Words> command = image.cmd;
   // As in a Containerfile, a new entry point does not get the base's command as its arguments.
   if (entrypoint && !command) command.emplace();
   if (image.guard && !entrypoint) {
     const std::optional<image::Config> base =
-        draft.plan.debian_base ? image::Config{.command = {"/bin/bash"}} : draft.builder.base_config;
+        writer.plan.debian_base ? image::Config{.command = {"/bin/bash"}} : writer.builder.base_config;
     entrypoint = base ? base->entrypoint : Words();
     if (!command && base) command = base->command;
     if (!base) {
-      const std::string problem = "the base " + draft.choice.base.image +
+      const std::string problem = "the base " + writer.choice.base.image +
                                   " could not be read, so the guard replaced its entry point and command";
-      draft.plan.warnings.push_back(problem + "; pull or lock the base, or set image.entrypoint");
+      writer.plan.warnings.push_back(problem + "; pull or lock the base, or set image.entrypoint");
       if (!command) command = Words{"/bin/sh", "-c", "echo \"$0\" >&2; exit 2", problem + "; give a command"};
     }
   }
@@ -96,13 +96,13 @@ std::string labels(const spec::Spec& spec) {
 
 }  // namespace
 
-void add_image_stage(Draft& draft, const std::string& contents, const std::string& lock_text) {
-  const spec::ImageSettings& image = draft.spec.image;
+void add_image_stage(PlanWriter& writer, const std::string& contents, const std::string& lock_text) {
+  const spec::ImageSettings& image = writer.spec.image;
   std::string text = contents;
   for (const auto& [name, value] : image.env) text += env_instruction(name, value);
   text += make_user(image);
   if (!image.workdir.empty()) text += "WORKDIR " + image.workdir + "\n";
-  text += copy_files(draft);
+  text += copy_files(writer);
   if (!image.run.empty()) {
     // One layer, so that what a later command deletes takes no room.
     Words commands;
@@ -111,17 +111,17 @@ void add_image_stage(Draft& draft, const std::string& contents, const std::strin
     if (!image.remove.empty()) commands.push_back(removal_command(image.remove, ""));
     text += run_bash(util::join(commands, "\n"));
   }
-  if (image.guard) text += copy_guard(draft);
-  text += copy_lock(draft, lock_text) + labels(draft.spec);
+  if (image.guard) text += copy_guard(writer);
+  text += copy_lock(writer, lock_text) + labels(writer.spec);
   if (!image.user.empty()) text += "USER " + image.user + "\n";
-  text += start_instructions(draft);
-  draft.add_stage(kImageStage, "runtime", "assembling the image", text);
+  text += start_instructions(writer);
+  writer.add_stage(kImageStage, "runtime", "assembling the image", text);
   if (image.test.empty()) return;
 
   std::string tests;
   for (const std::string& command : image.test) tests += run_bash(command);
-  draft.add_stage(kTestStage, kImageStage, "running the image's tests", tests);
-  draft.add_stage("result", kImageStage, "ending without the tests' layers", "");
+  writer.add_stage(kTestStage, kImageStage, "running the image's tests", tests);
+  writer.add_stage("result", kImageStage, "ending without the tests' layers", "");
 }
 
 }  // namespace gfxstack::render

@@ -18,14 +18,14 @@
 namespace gfxstack::render {
 namespace {
 
-std::string header_of(const Draft& draft) {
-  const Plan& plan = draft.plan;
-  std::string text = fmt::format("# The image {} for {}, rendered by gfxstack {}.\n", draft.spec.name,
-                                 util::join_words(gpu::target_ids(draft.spec.gpus), "and"), util::program_version());
-  text += draft.is_locked
+std::string header_of(const PlanWriter& writer) {
+  const Plan& plan = writer.plan;
+  std::string text = fmt::format("# The image {} for {}, rendered by gfxstack {}.\n", writer.spec.name,
+                                 util::join_words(gpu::target_ids(writer.spec.gpus), "and"), util::program_version());
+  text += writer.is_locked
               ? "# It is pinned by a lock, but for the distribution's packages.\n"
               : "# It is unpinned: packages come at the versions that the repositories have when it is built.\n";
-  const bool has_moved_sources = draft.spec.image.selftest || draft.spec.image.guard ||
+  const bool has_moved_sources = writer.spec.image.selftest || writer.spec.image.guard ||
                                  std::ranges::any_of(plan.sources, [](const Source& source) {
                                    return *source.in_context.begin() == kMovedSources;
                                  });
@@ -35,21 +35,21 @@ std::string header_of(const Draft& draft) {
     text += fmt::format("# First make the base there:\n#   {}\n",
                         shell_command(plan.debian_base->command(plan.debian_base->file_name())));
   }
-  if (!draft.spec.logins.empty()) text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
-  for (const std::string& name : secrets_of(draft.spec))
+  if (!writer.spec.logins.empty()) text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
+  for (const std::string& name : secrets_of(writer.spec))
     text += fmt::format("# It needs a secret: pass --secret id={},src=FILE.\n", name);
   if (plan.has_stage(kTestStage)) text += "# To run its tests, build it with --target test.\n";
   return text;
 }
 
-void add_runtime_stage(Draft& draft, const std::string& foundation) {
-  const Words& removals = draft.package_removals;
-  std::string packages = lasting_packages(draft, python_system_packages(draft), removals);
-  if (packages.empty() && !draft.spec.image.remove.empty())
-    packages = "RUN " + removal_command(draft.spec.image.remove, "") + "\n";
-  const std::string environment = python_environment(draft);
-  draft.add_stage("runtime", foundation, "installing the run-time packages",
-                  (foundation == "base" ? end_of_base(draft) : "") + packages + environment);
+void add_runtime_stage(PlanWriter& writer, const std::string& foundation) {
+  const Words& removals = writer.package_removals;
+  std::string packages = lasting_packages(writer, python_system_packages(writer), removals);
+  if (packages.empty() && !writer.spec.image.remove.empty())
+    packages = "RUN " + removal_command(writer.spec.image.remove, "") + "\n";
+  const std::string environment = python_environment(writer);
+  writer.add_stage("runtime", foundation, "installing the run-time packages",
+                   (foundation == "base" ? end_of_base(writer) : "") + packages + environment);
 }
 
 }  // namespace
@@ -76,21 +76,21 @@ Plan make_plan(const spec::Spec& spec, const lock::Pinned& pinned, const data::D
                const Builder& builder) {
   // A misspelt site should not have to wait for the build.
   if (!spec.check.site.empty()) catalogue::find_site(spec.check.site, data);
-  Draft draft(spec, pinned, data, builder);
-  const std::string foundation = add_foundation(draft);
-  add_conda_stage(draft, foundation);
-  add_runtime_stage(draft, foundation);
+  PlanWriter writer(spec, pinned, data, builder);
+  const std::string foundation = add_foundation(writer);
+  add_conda_stage(writer, foundation);
+  add_runtime_stage(writer, foundation);
   std::string contents;
-  for (const std::string& stage : add_python_stages(draft))
-    contents += draft.copy_into_image(stage, draft.wheel_removals);
-  add_component_stages(draft, foundation);
-  contents += copy_components(draft);
-  add_image_stage(draft, contents, pinned.lock_text);
-  if (!spec.logins.empty()) draft.plan.left_out.push_back(spec.file);
+  for (const std::string& stage : add_python_stages(writer))
+    contents += writer.copy_into_image(stage, writer.wheel_removals);
+  add_component_stages(writer, foundation);
+  contents += copy_components(writer);
+  add_image_stage(writer, contents, pinned.lock_text);
+  if (!spec.logins.empty()) writer.plan.left_out.push_back(spec.file);
   for (const spec::Login& login : spec.logins)
-    if (!login.file.empty() && !util::contains(login.user_info, "${")) draft.plan.left_out.push_back(login.file);
-  draft.plan.header = header_of(draft);
-  return std::move(draft.plan);
+    if (!login.file.empty() && !util::contains(login.user_info, "${")) writer.plan.left_out.push_back(login.file);
+  writer.plan.header = header_of(writer);
+  return std::move(writer.plan);
 }
 
 }  // namespace gfxstack::render

@@ -32,29 +32,29 @@ Packages those_from(const Packages& packages, std::initializer_list<From> origin
   return chosen;
 }
 
-bool takes_torch_from_index(const Draft& draft) {
-  const spec::PythonChoice& python = *draft.choice.python;
+bool takes_torch_from_index(const PlanWriter& writer) {
+  const spec::PythonChoice& python = *writer.choice.python;
   return python.torch_from == spec::TorchSource::index && !python.torch_index.empty() &&
-         (lock::brings_torch(draft.spec, draft.data) || draft.choice.rocm_from == spec::RocmSource::amd_wheels);
+         (lock::brings_torch(writer.spec, writer.data) || writer.choice.rocm_from == spec::RocmSource::amd_wheels);
 }
 
 // Without a lock, what is known to come, at a version past every limit.
-Packages expected_packages(const Draft& draft) {
-  Packages packages = draft.pins.packages;
-  for (const spec::LockedComponent& pin : draft.pins.components)
+Packages expected_packages(const PlanWriter& writer) {
+  Packages packages = writer.pins.packages;
+  for (const spec::LockedComponent& pin : writer.pins.components)
     packages.push_back({.name = pin.wheel, .version = pin.version});
-  if (draft.is_locked) return packages;
-  Words names = takes_torch_from_index(draft) ? Words{"torch", "triton"} : Words();
-  for (const std::string& line : draft.spec.python->packages) names.push_back(Requirement::parse(line).name);
-  for (const spec::Component& component : draft.spec.components)
+  if (writer.is_locked) return packages;
+  Words names = takes_torch_from_index(writer) ? Words{"torch", "triton"} : Words();
+  for (const std::string& line : writer.spec.python->packages) names.push_back(Requirement::parse(line).name);
+  for (const spec::Component& component : writer.spec.components)
     names.push_back(util::normal_name(component.wheel_name()));
   for (const std::string& name : names) packages.push_back({.name = name, .version = "999"});
   return packages;
 }
 
-std::string copy_wheel(Draft& draft, const util::Path& wheel) {
+std::string copy_wheel(PlanWriter& writer, const util::Path& wheel) {
   const std::string name = wheel.filename();
-  return fmt::format("COPY {} /wheels/{}\n", draft.add_source("python.packages", wheel, "wheels/" + name), name);
+  return fmt::format("COPY {} /wheels/{}\n", writer.add_source("python.packages", wheel, "wheels/" + name), name);
 }
 
 std::string requirement_of(const LockedPackage& package) {
@@ -77,42 +77,42 @@ std::string pip_index_option(std::string_view option, const std::string& url) {
 }
 
 // The hashes decide between indexes that have the same version.
-std::string pip_index_options(const Draft& draft, const Packages& packages) {
+std::string pip_index_options(const PlanWriter& writer, const Packages& packages) {
   const Packages family = those_from(packages, {From::torch_index});
-  if (family.empty()) return general_index_options(draft);
-  const std::string& url = draft.choice.python->torch_index;
+  if (family.empty()) return general_index_options(writer);
+  const std::string& url = writer.choice.python->torch_index;
   const std::string listing = pip_index_option("--find-links", url + "/");
   // Only a build from source needs another index beside torch's.
   if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
     return pip_index_option("--index-url", url) + listing;
-  return general_index_options(draft) + pip_index_option("--extra-index-url", url) + listing;
+  return general_index_options(writer) + pip_index_option("--extra-index-url", url) + listing;
 }
 
-void add_tools_stage(Draft& draft) {
-  draft.add_stage("python-tools", "runtime", "setting up the Python installer",
-                  python_installer(draft) + draft.manager.install_missing({}, true) +
-                      run_write_scripts(draft.data, {"with-network", "keep-changes", "pip-run"}));
+void add_tools_stage(PlanWriter& writer) {
+  writer.add_stage("python-tools", "runtime", "setting up the Python installer",
+                   python_installer(writer) + writer.manager.install_missing({}, true) +
+                       run_write_scripts(writer.data, {"with-network", "keep-changes", "pip-run"}));
 }
 
-void add_unpinned_stage(Draft& draft) {
-  const spec::Python& asked = *draft.spec.python;
-  const spec::PythonChoice& python = *draft.choice.python;
+void add_unpinned_stage(PlanWriter& writer) {
+  const spec::Python& asked = *writer.spec.python;
+  const spec::PythonChoice& python = *writer.choice.python;
   if (asked.hashes.are_required || !asked.hashes.sha256_by_name.empty())
     throw util::Error("the requirements have hashes, which an unpinned Containerfile would not check",
                       "run `gfxstack lock` first");
-  const catalogue::PythonStacks stacks(draft.data);
-  const python::TorchFamily torch_family(draft.data);
+  const catalogue::PythonStacks stacks(writer.data);
+  const python::TorchFamily torch_family(writer.data);
   Words requirements = asked.packages;
-  std::string text = draft.manager.install_missing({"git"}) + run_write_scripts(draft.data, {"install-unpinned"});
+  std::string text = writer.manager.install_missing({"git"}) + run_write_scripts(writer.data, {"install-unpinned"});
   for (const util::Path& wheel : asked.wheels) {
-    text += copy_wheel(draft, wheel);
+    text += copy_wheel(writer, wheel);
     requirements.push_back("/wheels/" + wheel.filename().string());
   }
   Words devices;
-  const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(draft.data);
+  const std::vector<catalogue::TorchIndex> indexes = catalogue::torch_indexes(writer.data);
   if (const auto* index = util::find_named(indexes, python.torch_row);
       index != nullptr && index->layout == "multi-arch")
-    for (const gpu::Gpu& gpu : draft.spec.gpus) util::add_once(devices, "device-" + gpu.target.processor);
+    for (const gpu::Gpu& gpu : writer.spec.gpus) util::add_once(devices, "device-" + gpu.target.processor);
   const std::string extras = devices.empty() ? "" : "[" + util::join(devices, ",") + "]";
   Words family{"torch" + extras + python.torch_range};
   for (const std::string& line : asked.packages) {
@@ -121,7 +121,7 @@ void add_unpinned_stage(Draft& draft) {
     family.push_back(line);
     if (!devices.empty() && util::has(stacks.with_device_extras, name)) family.push_back(name + extras);
   }
-  const bool uses_index = takes_torch_from_index(draft);
+  const bool uses_index = takes_torch_from_index(writer);
   if (uses_index)
     for (const std::string& line : family) util::add_once(requirements, line);
 
@@ -130,7 +130,7 @@ void add_unpinned_stage(Draft& draft) {
   for (const std::string& line : asked.packages) std::erase(dropped, Requirement::parse(line).name);
   util::append(dropped, asked.exclude);
   util::append(dropped, python.left_out);
-  for (const spec::Component& component : draft.spec.components) {
+  for (const spec::Component& component : writer.spec.components) {
     if (component.wheel_name().empty()) continue;
     dropped.push_back(component.wheel_name());
     const auto& declared =
@@ -146,19 +146,19 @@ void add_unpinned_stage(Draft& draft) {
   for (const std::string& url : asked.extra_indexes) util::append(command, {"--index", url});
   for (const std::string& url : asked.find_links) util::append(command, {"--find-links", url});
   if (asked.bytecode) command.emplace_back("--compile-bytecode");
-  text += draft.run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
-  draft.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
+  text += writer.run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
+  writer.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
 }
 
 }  // namespace
 
-Words python_system_packages(const Draft& draft) {
-  if (!draft.choice.python) return {};
-  const bool is_distributions = draft.choice.python->interpreter == Interpreter::distribution;
+Words python_system_packages(const PlanWriter& writer) {
+  if (!writer.choice.python) return {};
+  const bool is_distributions = writer.choice.python->interpreter == Interpreter::distribution;
   Words needs;
   if (is_distributions) needs = {"python", "ca-certificates"};
-  const Packages packages = expected_packages(draft);
-  for (const auto& [text, tools] : catalogue::PythonStacks(draft.data).run_time_tools) {
+  const Packages packages = expected_packages(writer);
+  for (const auto& [text, tools] : catalogue::PythonStacks(writer.data).run_time_tools) {
     const Requirement requirement = Requirement::parse(text);
     const LockedPackage* package = util::find_named(packages, requirement.name);
     if (package != nullptr && requirement.allows(package->version)) util::append(needs, tools);
@@ -166,25 +166,25 @@ Words python_system_packages(const Draft& draft) {
   // Other interpreters bring their own headers.
   if (!is_distributions) std::erase(needs, "python-headers");
   const bool compiles_hip = std::erase(needs, "hip-compiler") > 0;
-  Words names = draft.packages_for(needs);
-  if (compiles_hip) util::append(names, rocm_compiler_packages(draft));
+  Words names = writer.packages_for(needs);
+  if (compiles_hip) util::append(names, rocm_compiler_packages(writer));
   return names;
 }
 
-void add_conda_stage(Draft& draft, const std::string& from) {
-  if (!draft.choice.python || draft.choice.python->interpreter != Interpreter::conda) return;
-  const spec::PythonChoice& python = *draft.choice.python;
+void add_conda_stage(PlanWriter& writer, const std::string& from) {
+  if (!writer.choice.python || writer.choice.python->interpreter != Interpreter::conda) return;
+  const spec::PythonChoice& python = *writer.choice.python;
   // No base has it, and the one that made the lock is at hand.
-  draft.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
-                                util::Path(kMovedSources) / "micromamba"});
-  std::string text = draft.manager.install_missing({}, true) +
+  writer.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
+                                 util::Path(kMovedSources) / "micromamba"});
+  std::string text = writer.manager.install_missing({}, true) +
                      fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
-                     run_write_scripts(draft.data, {"with-network", "install-conda"});
+                     run_write_scripts(writer.data, {"with-network", "install-conda"});
   std::string command = "install-conda " + python.prefix;
-  for (const spec::LockedCondaPackage& package : draft.pins.conda)
+  for (const spec::LockedCondaPackage& package : writer.pins.conda)
     command += quoted_lines(fmt::format("{}/{}#{}", package.channel, package.file, package.sha256));
-  if (!draft.is_locked) {
-    const spec::Conda asked = draft.spec.conda.value_or(spec::Conda());
+  if (!writer.is_locked) {
+    const spec::Conda asked = writer.spec.conda.value_or(spec::Conda());
     Words words{"micromamba", "create", "--yes", "--always-copy", "--prefix", python.prefix, "--override-channels"};
     for (const std::string& channel : asked.channels.empty() ? Words{lock::kDefaultChannel} : asked.channels)
       util::append(words, {"--channel", channel});
@@ -192,20 +192,20 @@ void add_conda_stage(Draft& draft, const std::string& from) {
     util::append(words, asked.packages);
     command = shell_command(words);
   }
-  text += draft.run_with_network(
+  text += writer.run_with_network(
       fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
-  draft.add_stage("conda", from, "installing the conda packages", text);
+  writer.add_stage("conda", from, "installing the conda packages", text);
 }
 
-std::string python_environment(Draft& draft) {
-  if (!draft.choice.python) return "";
-  const spec::PythonChoice& python = *draft.choice.python;
+std::string python_environment(PlanWriter& writer) {
+  if (!writer.choice.python) return "";
+  const spec::PythonChoice& python = *writer.choice.python;
   switch (python.interpreter) {
     case Interpreter::distribution:
       return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n",
                          python.prefix, python.version.empty() ? "3" : python.version);
     case Interpreter::conda:
-      return draft.copy_into_image("conda", draft.spec.image.remove) +
+      return writer.copy_into_image("conda", writer.spec.image.remove) +
              fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
     case Interpreter::base:
       break;
@@ -215,76 +215,76 @@ std::string python_environment(Draft& draft) {
              : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
 }
 
-bool has_rocm_torch(const Draft& draft) {
-  const std::optional<spec::PythonChoice>& python = draft.choice.python;
-  return python && (python->torch_from != spec::TorchSource::index || lock::brings_torch(draft.spec, draft.data) ||
-                    util::find_named(draft.pins.packages, "torch") != nullptr);
+bool has_rocm_torch(const PlanWriter& writer) {
+  const std::optional<spec::PythonChoice>& python = writer.choice.python;
+  return python && (python->torch_from != spec::TorchSource::index || lock::brings_torch(writer.spec, writer.data) ||
+                    util::find_named(writer.pins.packages, "torch") != nullptr);
 }
 
-std::string python_installer(const Draft& draft) {
-  const spec::PythonChoice& python = *draft.choice.python;
+std::string python_installer(const PlanWriter& writer) {
+  const spec::PythonChoice& python = *writer.choice.python;
   std::string text = fmt::format("ENV PYTHON={}\n",
                                  python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
-  const Words packages = draft.packages_for({"python-installer"});
+  const Words packages = writer.packages_for({"python-installer"});
   if (packages.empty() || python.interpreter == Interpreter::conda) return text;
-  return text + draft.manager.install_printed_by(
+  return text + writer.manager.install_printed_by(
                     "$PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo " +
                     util::join(packages, " "));
 }
 
-std::string general_index_options(const Draft& draft) {
-  const spec::Python& asked = *draft.spec.python;
+std::string general_index_options(const PlanWriter& writer) {
+  const spec::Python& asked = *writer.spec.python;
   std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
   for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
   for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
   return text;
 }
 
-std::string install_packages(Draft& draft, const Packages& packages, bool is_for_image) {
+std::string install_packages(PlanWriter& writer, const Packages& packages, bool is_for_image) {
   std::string text;
   const auto compiles = [](const LockedPackage& package) {
     return package.from == From::git || (package.is_source && package.from != From::torch_index);
   };
   if (std::ranges::any_of(packages, compiles)) {
     Words needs{"cxx-compiler", "git"};
-    if (draft.choice.python->interpreter == Interpreter::distribution) needs.emplace_back("python-headers");
-    text += draft.manager.install(draft.packages_for(needs));
+    if (writer.choice.python->interpreter == Interpreter::distribution) needs.emplace_back("python-headers");
+    text += writer.manager.install(writer.packages_for(needs));
   }
   // pip takes no repository in a list that has hashes.
   Words hashed;
   Words repositories;
   for (const LockedPackage& package : packages) {
     (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
-    if (package.from == From::file) text += copy_wheel(draft, package.place);
+    if (package.from == From::file) text += copy_wheel(writer, package.place);
   }
   const std::string start = is_for_image ? fmt::format("{} \\\n      ", kKeepChanges) : "";
   for (const auto& [lines, file] :
        {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
     if (lines.empty()) continue;
     text += run_write_lines(lines, file);
-    text += draft.run_with_network(fmt::format("{}pip-run install --no-deps{} --requirement {}{}", start,
-                                               is_for_image && draft.spec.python->bytecode ? "" : " --no-compile", file,
-                                               pip_index_options(draft, packages)));
+    text += writer.run_with_network(fmt::format("{}pip-run install --no-deps{} --requirement {}{}", start,
+                                                is_for_image && writer.spec.python->bytecode ? "" : " --no-compile",
+                                                file, pip_index_options(writer, packages)));
   }
   return text;
 }
 
-void add_install_stage(Draft& draft, const std::string& name, std::string activity, const Packages& packages) {
-  if (!draft.plan.has_stage("python-tools")) add_tools_stage(draft);
-  draft.add_stage(name, "python-tools", std::move(activity), install_packages(draft, packages, true));
+void add_install_stage(PlanWriter& writer, const std::string& name, std::string activity, const Packages& packages) {
+  if (!writer.plan.has_stage("python-tools")) add_tools_stage(writer);
+  writer.add_stage(name, "python-tools", std::move(activity), install_packages(writer, packages, true));
 }
 
-Words add_python_stages(Draft& draft) {
-  if (!draft.choice.python) return {};
-  if (!draft.is_locked) {
-    add_tools_stage(draft);
-    add_unpinned_stage(draft);
+Words add_python_stages(PlanWriter& writer) {
+  if (!writer.choice.python) return {};
+  if (!writer.is_locked) {
+    add_tools_stage(writer);
+    add_unpinned_stage(writer);
     return {"python-packages"};
   }
   Words stages;
   const auto add = [&](const char* name, const char* activity, std::initializer_list<From> origins) {
-    const Packages packages = those_from(draft.pins.packages, origins);
-    if (!packages.empty()) add_install_stage(draft, stages.emplace_back(name), activity, packages);
+    const Packages packages = those_from(writer.pins.packages, origins);
+    if (!packages.empty()) add_install_stage(writer, stages.emplace_back(name), activity, packages);
   };
   add("python-torch", "installing from the ROCm index", {From::torch_index});
   add("python-packages", "installing the Python packages", {From::index});

@@ -14,68 +14,70 @@ using spec::RocmSource;
 constexpr const char* kDebianHipRuntime =
     "$(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64)";
 
-catalogue::ReleaseLine line_of(const Draft& draft) {
-  const std::vector<catalogue::Release> releases = catalogue::releases(draft.data);
+catalogue::ReleaseLine line_of(const PlanWriter& writer) {
+  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data);
   const catalogue::Release* release =
-      util::find_named(releases, util::Version(draft.choice.rocm_version).major_minor());
-  if (release == nullptr) throw util::Error("releases.toml does not have ROCm " + draft.choice.rocm_version);
+      util::find_named(releases, util::Version(writer.choice.rocm_version).major_minor());
+  if (release == nullptr) throw util::Error("releases.toml does not have ROCm " + writer.choice.rocm_version);
   return release->line;
 }
 
-std::string filled(std::string text, const Draft& draft, const catalogue::ReleaseLine& line) {
-  const util::Version version(draft.choice.rocm_version);
-  const std::vector<catalogue::Distribution> distributions = catalogue::distributions(draft.data);
-  const catalogue::Distribution* distribution = util::find_named(distributions, draft.choice.distribution);
+std::string filled(std::string text, const PlanWriter& writer, const catalogue::ReleaseLine& line) {
+  const util::Version version(writer.choice.rocm_version);
+  const std::vector<catalogue::Distribution> distributions = catalogue::distributions(writer.data);
+  const catalogue::Distribution* distribution = util::find_named(distributions, writer.choice.distribution);
   if (distribution == nullptr || !distribution->amd.contains(line.os))
-    throw util::Error("distributions.toml has no name for " + draft.choice.distribution + " in AMD's repositories");
+    throw util::Error("distributions.toml has no name for " + writer.choice.distribution + " in AMD's repositories");
   text = util::replace_all(text, "@OS@", distribution->amd.at(line.os));
-  text = util::replace_all(text, "@VERSION@", version.part(2) == 0 ? version.major_minor() : draft.choice.rocm_version);
+  text =
+      util::replace_all(text, "@VERSION@", version.part(2) == 0 ? version.major_minor() : writer.choice.rocm_version);
   text = util::replace_all(text, "@SERIES@", version.major_minor());
-  return util::replace_all(text, "@DEV@", draft.manager.is_apt() ? "dev" : "devel");
+  return util::replace_all(text, "@DEV@", writer.manager.is_apt() ? "dev" : "devel");
 }
 
-Words amd_packages(const Draft& draft, Words catalogue::ReleaseLine::* kind) {
-  const catalogue::ReleaseLine line = line_of(draft);
+Words amd_packages(const PlanWriter& writer, Words catalogue::ReleaseLine::* kind) {
+  const catalogue::ReleaseLine line = line_of(writer);
   Words packages;
   for (const std::string& pattern : line.*kind)
-    for (const gpu::Gpu& gpu : draft.spec.gpus)
-      util::add_once(packages, util::replace_all(filled(pattern, draft, line), "@GPU@", gpu.target.processor));
+    for (const gpu::Gpu& gpu : writer.spec.gpus)
+      util::add_once(packages, util::replace_all(filled(pattern, writer, line), "@GPU@", gpu.target.processor));
   return packages;
 }
 
 }  // namespace
 
-Words amd_repository_arguments(const Draft& draft) {
-  const catalogue::ReleaseLine line = line_of(draft);
-  const catalogue::RepositoryPath& place = line.by_manager.at(draft.manager.name());
-  const std::string& origin = draft.spec.rocm_mirror.empty() ? line.origin : draft.spec.rocm_mirror;
-  Words arguments{draft.manager.name(), origin + line.key, filled(place.suite, draft, line), line.pin,
-                  origin + filled(place.path, draft, line)};
-  for (const std::string& path : place.companions) arguments.push_back(origin + filled(path, draft, line));
+Words amd_repository_arguments(const PlanWriter& writer) {
+  const catalogue::ReleaseLine line = line_of(writer);
+  const catalogue::RepositoryPath& place = line.by_manager.at(writer.manager.name());
+  const std::string& origin = writer.spec.rocm_mirror.empty() ? line.origin : writer.spec.rocm_mirror;
+  Words arguments{writer.manager.name(), origin + line.key, filled(place.suite, writer, line), line.pin,
+                  origin + filled(place.path, writer, line)};
+  for (const std::string& path : place.companions) arguments.push_back(origin + filled(path, writer, line));
   return arguments;
 }
 
-Words rocm_run_time_packages(const Draft& draft) {
-  const spec::Spec& spec = draft.spec;
+Words rocm_run_time_packages(const PlanWriter& writer) {
+  const spec::Spec& spec = writer.spec;
   if (spec.rocm_packages) return *spec.rocm_packages;
-  if (draft.choice.rocm_from == RocmSource::amd_packages) return amd_packages(draft, &catalogue::ReleaseLine::run_time);
+  if (writer.choice.rocm_from == RocmSource::amd_packages)
+    return amd_packages(writer, &catalogue::ReleaseLine::run_time);
   // Wheels bring a ROCm of their own.
   const bool is_unused = spec.python && spec.components.empty() && !spec.rocm_from;
-  if (draft.choice.rocm_from != RocmSource::distribution || is_unused) return {};
-  return draft.manager.is_apt() ? Words{kDebianHipRuntime} : draft.packages_for({"hip-runtime"});
+  if (writer.choice.rocm_from != RocmSource::distribution || is_unused) return {};
+  return writer.manager.is_apt() ? Words{kDebianHipRuntime} : writer.packages_for({"hip-runtime"});
 }
 
-Words rocm_library_packages(const Draft& draft) {
-  return draft.choice.rocm_from == RocmSource::amd_packages ? amd_packages(draft, &catalogue::ReleaseLine::libraries)
-                                                            : Words();
+Words rocm_library_packages(const PlanWriter& writer) {
+  return writer.choice.rocm_from == RocmSource::amd_packages ? amd_packages(writer, &catalogue::ReleaseLine::libraries)
+                                                             : Words();
 }
 
-Words rocm_compiler_packages(const Draft& draft) {
-  if (draft.choice.rocm_from == RocmSource::distribution) return draft.packages_for({"hip-compiler"});
-  if (draft.choice.rocm_from == RocmSource::base) return {};
-  Words packages = draft.packages_for({"cmake", "cxx-compiler", "make"});
-  if (draft.choice.rocm_from == RocmSource::amd_packages)
-    util::append(packages, amd_packages(draft, &catalogue::ReleaseLine::compiler));
+Words rocm_compiler_packages(const PlanWriter& writer) {
+  if (writer.choice.rocm_from == RocmSource::distribution) return writer.packages_for({"hip-compiler"});
+  if (writer.choice.rocm_from == RocmSource::base) return {};
+  Words packages = writer.packages_for({"cmake", "cxx-compiler", "make"});
+  if (writer.choice.rocm_from == RocmSource::amd_packages)
+    util::append(packages, amd_packages(writer, &catalogue::ReleaseLine::compiler));
   return packages;
 }
 

@@ -2,17 +2,17 @@
 
 // The base, its repositories, and the packages that stay in the image.
 
-#include "commands/render/draft.hpp"
+#include "commands/render/plan_writer.hpp"
 
 namespace gfxstack::render {
 
 // Adds the base and the stages that give it further repositories. Returns the last of them.
-std::string add_foundation(Draft& draft);
+std::string add_foundation(PlanWriter& writer);
 
 // The LABEL that shows which layers are a base image's. It must come before any other layer.
-std::string end_of_base(const Draft& draft);
+std::string end_of_base(const PlanWriter& writer);
 
 // Installs ROCm's run time, the spec's packages and `more`.
-std::string lasting_packages(const Draft& draft, const Words& more, const Words& removals);
+std::string lasting_packages(const PlanWriter& writer, const Words& more, const Words& removals);
 
 }  // namespace gfxstack::render

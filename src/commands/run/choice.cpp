@@ -39,16 +39,16 @@ void keep_kinds(const std::vector<gpu::Gpu>& kinds, host::Host& host) {
   keep_only(kept, host);
 }
 
-void keep_that_of_task(doctor::Situation& situation) {
-  const doctor::Gpus gpus = situation.host.visible();
-  const auto task = host::parse_index(situation.caller.variable("SLURM_LOCALID").value_or(""));
+void keep_that_of_task(doctor::Subject& subject) {
+  const doctor::Gpus gpus = subject.host.visible();
+  const auto task = host::parse_index(subject.caller.variable("SLURM_LOCALID").value_or(""));
   if (!task) throw util::Error("--per-task needs SLURM_LOCALID", "start it with srun");
   // With --gpus-per-task, Slurm has chosen already.
   if (gpus.size() == 1) return;
   if (*task >= gpus.size())
     throw util::Error(fmt::format("task {} of this node has no GPU of its own: there are {}", *task, gpus.size()),
                       fmt::format("pass srun --ntasks-per-node={}", gpus.size()));
-  keep_only({gpus[*task]}, situation.host);
+  keep_only({gpus[*task]}, subject.host);
 }
 
 }  // namespace
@@ -69,25 +69,24 @@ host::Caller launching_caller(const doctor::Variables& given, const Notify& noti
   return caller;
 }
 
-void choose_gpus(const Wish& wish, doctor::Situation& situation, const Notify& notify) {
-  host::Host& host = situation.host;
+void choose_gpus(const GpuRequest& gpu_request, doctor::Subject& subject, const Notify& notify) {
+  host::Host& host = subject.host;
   if (host.visible().empty()) return;
-  if (!wish.kinds.empty()) keep_kinds(wish.kinds, host);
-  if (situation.image) {
+  if (!gpu_request.kinds.empty()) keep_kinds(gpu_request.kinds, host);
+  if (subject.image) {
     doctor::Gpus unserved = host.visible();
-    std::erase_if(unserved, [&](const host::Gpu* gpu) {
-      return !situation.image->coverage_of(gpu->effective_target).cannot_run;
-    });
+    std::erase_if(unserved,
+                  [&](const host::Gpu* gpu) { return !subject.image->coverage_of(gpu->effective_target).cannot_run; });
     leave_out(unserved, "the image cannot serve it", host, notify);
   }
-  const bool has_chosen = !wish.kinds.empty() || std::ranges::count(host.masks, true, &host::Mask::applied) > 0;
+  const bool has_chosen = !gpu_request.kinds.empty() || std::ranges::count(host.masks, true, &host::Mask::applied) > 0;
   if (!has_chosen)
     leave_out(host::lesser_gpus(host.visible()), "there is a better GPU; --gpu or a mask keeps it", host, notify);
-  if (wish.per_task) keep_that_of_task(situation);
-  if (!wish.count && wish.min_free_bytes == 0) return;
-  const std::size_t roomy = host::gpus_with_free(host, wish.min_free_bytes).size();
-  const std::size_t count = wish.count.value_or(std::max<std::size_t>(roomy, 1));
-  const doctor::Gpus picked = host::pick(host, count, wish.min_free_bytes);
+  if (gpu_request.per_task) keep_that_of_task(subject);
+  if (!gpu_request.count && gpu_request.min_free_bytes == 0) return;
+  const std::size_t roomy = host::gpus_with_free(host, gpu_request.min_free_bytes).size();
+  const std::size_t count = gpu_request.count.value_or(std::max<std::size_t>(roomy, 1));
+  const doctor::Gpus picked = host::pick(host, count, gpu_request.min_free_bytes);
   if (picked.empty())
     throw util::Error(fmt::format("cannot pick: {} wanted, and {} would do", util::count_of(count, "GPU"), roomy),
                       "`gfxstack gpus` lists them");

@@ -6,13 +6,13 @@
 #include <functional>
 #include <optional>
 
-#include "commands/doctor/situation.hpp"
+#include "commands/doctor/subject.hpp"
 
 namespace gfxstack::run {
 
 using Notify = std::function<void(std::string_view)>;
 
-struct Wish {
+struct GpuRequest {
   std::vector<gpu::Gpu> kinds;  // if there are any, only GPUs of these
   std::optional<std::size_t> count;
   std::uint64_t min_free_bytes = 0;
@@ -23,7 +23,7 @@ struct Wish {
 host::Caller launching_caller(const doctor::Variables& given, const Notify& notify);
 
 // Takes the HIP index from each GPU that is not chosen. GPUs that the image cannot serve, and integrated ones beside
-// discrete ones, go only if others remain. A wish that cannot be met is an Error.
-void choose_gpus(const Wish& wish, doctor::Situation& situation, const Notify& notify);
+// discrete ones, go only if others remain. A request that cannot be met is an Error.
+void choose_gpus(const GpuRequest& gpu_request, doctor::Subject& subject, const Notify& notify);
 
 }  // namespace gfxstack::run

@@ -26,7 +26,7 @@ void add_access(const Plan& plan, const engine::Runner& runner, Words& argv) {
 void add_resources(const Plan& plan, const engine::Runner& runner, Words& argv) {
   // Podman refuses its own size together with the host's memory.
   const auto is_given = [&](const char* flag) {
-    return std::ranges::any_of(plan.order.engine_arguments,
+    return std::ranges::any_of(plan.run_request.engine_arguments,
                                [&](const std::string& word) { return word.starts_with(flag); });
   };
   if (!is_given("--ipc") && !is_given("--shm-size")) {
@@ -43,25 +43,25 @@ void add_resources(const Plan& plan, const engine::Runner& runner, Words& argv) 
 }
 
 CommandLine for_docker(const Plan& plan, const engine::Runner& runner) {
-  const Order& order = plan.order;
+  const RunRequest& run_request = plan.run_request;
   CommandLine line{.argv = {runner.name}};
   Words& argv = line.argv;
   if (runner.kind() == engine::Kind::podman && runner.is_rootless && runner.has_crun && runner.runtime == "runc" &&
       !plan.groups.empty())
     add(argv, "--runtime", "crun");
-  util::append(argv, {"run", "--rm", order.has_terminal ? "-it" : "-i"});
+  util::append(argv, {"run", "--rm", run_request.has_terminal ? "-it" : "-i"});
   add_access(plan, runner, argv);
   add_resources(plan, runner, argv);
-  for (const catalogue::Bind& bind : order.binds) add(argv, "-v", bind.with_destination());
-  for (const auto& [name, value] : order.variables) {
+  for (const catalogue::Bind& bind : run_request.binds) add(argv, "-v", bind.with_destination());
+  for (const auto& [name, value] : run_request.variables) {
     const bool is_secret = util::has(plan.secrets, name);
     if (is_secret) line.secrets[name] = value;
     add(argv, "-e", is_secret ? name : name + "=" + value);
   }
-  for (const std::string& name : order.forwarded) add(argv, "-e", name);
+  for (const std::string& name : run_request.forwarded) add(argv, "-e", name);
   if (plan.withholds_proxy) argv.emplace_back("--http-proxy=false");
-  if (!order.user.empty()) add(argv, "--user", order.user);
-  if (!order.workdir.empty()) add(argv, "--workdir", order.workdir);
+  if (!run_request.user.empty()) add(argv, "--user", run_request.user);
+  if (!run_request.workdir.empty()) add(argv, "--workdir", run_request.workdir);
   return line;
 }
 
@@ -70,7 +70,7 @@ Words binds_of_contained(const Plan& plan) {
   if (!plan.hides_gpus) return {"/dev"};
   Words binds = plan.devices;
   binds.emplace_back("/dev/shm");
-  if (plan.order.is_private) return binds;
+  if (plan.run_request.is_private) return binds;
   std::error_code ignored;
   for (const std::string& folder : {std::string("/tmp"), util::environment_variable("HOME").value_or(""),
                                     std::filesystem::current_path(ignored).string()})
@@ -81,30 +81,30 @@ Words binds_of_contained(const Plan& plan) {
 }
 
 CommandLine for_apptainer(const Plan& plan, const engine::Runner& runner) {
-  const Order& order = plan.order;
-  if (!order.user.empty())
+  const RunRequest& run_request = plan.run_request;
+  if (!run_request.user.empty())
     throw util::Error(runner.name + " runs a container as the user who starts it", "leave out --user");
   // `run` goes through the entry point, and is for no command, or for that entry point's options.
-  const bool is_exec = !order.command.empty() && !order.command[0].starts_with('-');
+  const bool is_exec = !run_request.command.empty() && !run_request.command[0].starts_with('-');
   CommandLine line{.argv = {runner.name, is_exec ? "exec" : "run"}};
   Words& argv = line.argv;
-  bool must_not_expand = !is_exec && !order.command.empty();
+  bool must_not_expand = !is_exec && !run_request.command.empty();
   // --no-home alone would still mount the current folder, which is often the home, and /tmp.
-  const bool is_contained = plan.hides_gpus || order.is_private;
+  const bool is_contained = plan.hides_gpus || run_request.is_private;
   Words binds = is_contained ? binds_of_contained(plan) : Words();
   std::error_code ignored;
   const std::string here = std::filesystem::current_path(ignored);
-  if (!order.workdir.empty() || util::has(binds, here))
-    add(argv, "--pwd", order.workdir.empty() ? here : order.workdir);
+  if (!run_request.workdir.empty() || util::has(binds, here))
+    add(argv, "--pwd", run_request.workdir.empty() ? here : run_request.workdir);
   if (is_contained) argv.emplace_back("--contain");
-  if (order.is_private) util::append(argv, {"--cleanenv", "--no-home", "--no-mount", "cwd,hostfs"});
-  for (const catalogue::Bind& bind : order.binds) util::add_once(binds, bind.text);
+  if (run_request.is_private) util::append(argv, {"--cleanenv", "--no-home", "--no-mount", "cwd,hostfs"});
+  for (const catalogue::Bind& bind : run_request.binds) util::add_once(binds, bind.text);
   for (const std::string& bind : binds) add(argv, "--bind", bind);
 
   // Only these win over the image's own variables, and --env splits values at commas and quotes.
   const std::string prefix = runner.kind() == engine::Kind::apptainer ? "APPTAINERENV_" : "SINGULARITYENV_";
   const auto expands = [](const std::string& value) { return value.find_first_of("$`\\\"") != std::string::npos; };
-  for (const auto& [name, value] : order.variables) {
+  for (const auto& [name, value] : run_request.variables) {
     must_not_expand = must_not_expand || expands(value);
     if (util::has(plan.secrets, name))
       line.secrets[prefix + name] = value;
@@ -129,9 +129,9 @@ std::string CommandLine::text() const {
 
 CommandLine command_line(const Plan& plan, const engine::Runner& runner) {
   CommandLine line = runner.is_apptainer() ? for_apptainer(plan, runner) : for_docker(plan, runner);
-  util::append(line.argv, plan.order.engine_arguments);
-  line.argv.push_back(plan.order.image);
-  util::append(line.argv, plan.order.command);
+  util::append(line.argv, plan.run_request.engine_arguments);
+  line.argv.push_back(plan.run_request.image);
+  util::append(line.argv, plan.run_request.command);
   // Without a cgroup of its own, a container has the CPUs of whoever starts it.
   if (!plan.cpus.empty() && (runner.is_apptainer() || runner.is_rootless))
     line.argv.insert(line.argv.begin(), {"taskset", "--cpu-list", plan.cpus});

@@ -33,7 +33,7 @@ std::string name_of(const std::string& image) {
 }
 
 Words hidden_variables(const Deployment& deployment) {
-  Words names = deployment.order.forwarded;
+  Words names = deployment.run_request.forwarded;
   util::append(names, deployment.secrets);
   return names;
 }
@@ -69,7 +69,7 @@ Value affinity_for(const Words& ids) {
 
 Value pod_variables(const Deployment& deployment, const std::string& secret) {
   Value list = Value::Array();
-  for (const auto& [name, value] : deployment.order.variables)
+  for (const auto& [name, value] : deployment.run_request.variables)
     if (!util::has(deployment.secrets, name)) list.push(Object{{"name", name}, {"value", literal(value)}});
   for (const std::string& name : hidden_variables(deployment)) {
     const Value reference = Object{{"name", secret}, {"key", name}, {"optional", true}};
@@ -92,40 +92,40 @@ Value pod_identity(const std::string& user) {
 }  // namespace
 
 std::string compose_file(const Deployment& deployment) {
-  const Order& order = deployment.order;
-  Value service = Object{{"image", literal(order.image)}};
-  if (!order.command.empty()) service.add("command", literals(order.command));
-  if (!order.user.empty()) service.add("user", literal(order.user));
-  if (!order.workdir.empty()) service.add("working_dir", literal(order.workdir));
+  const RunRequest& run_request = deployment.run_request;
+  Value service = Object{{"image", literal(run_request.image)}};
+  if (!run_request.command.empty()) service.add("command", literals(run_request.command));
+  if (!run_request.user.empty()) service.add("user", literal(run_request.user));
+  if (!run_request.workdir.empty()) service.add("working_dir", literal(run_request.workdir));
   service.add("devices", Words{"/dev/kfd:/dev/kfd", "/dev/dri:/dev/dri"});
   if (!deployment.runs_as_root)
     service.add("group_add", Words{"${RENDER_GID:?set it to the output of stat -c %g /dev/kfd}"});
   service.add("shm_size", "16gb");
   service.add("ulimits", Object{{"memlock", Object{{"soft", -1}, {"hard", -1}}}});
   Words variables = hidden_variables(deployment);
-  for (const auto& [name, value] : order.variables)
+  for (const auto& [name, value] : run_request.variables)
     if (!util::has(deployment.secrets, name)) variables.push_back(name + "=" + value);
   if (!variables.empty()) service.add("environment", literals(variables));
   Words volumes;
-  for (const catalogue::Bind& bind : order.binds) util::add_once(volumes, bind.with_destination());
+  for (const catalogue::Bind& bind : run_request.binds) util::add_once(volumes, bind.with_destination());
   if (!volumes.empty()) service.add("volumes", literals(volumes));
   return heading(deployment) +
          "# It gets every GPU of its host; for some, name their render nodes in place of /dev/dri.\n" +
-         report::to_yaml(Object{{"services", Object{{name_of(order.image), service}}}});
+         report::to_yaml(Object{{"services", Object{{name_of(run_request.image), service}}}});
 }
 
 std::string kubernetes_pod(const Deployment& deployment) {
-  const Order& order = deployment.order;
-  const std::string name = name_of(order.image);
-  Value container = Object{{"name", name}, {"image", order.image}};
-  if (!order.command.empty()) container.add("args", literals(order.command));
-  if (!order.workdir.empty()) container.add("workingDir", order.workdir);
+  const RunRequest& run_request = deployment.run_request;
+  const std::string name = name_of(run_request.image);
+  Value container = Object{{"name", name}, {"image", run_request.image}};
+  if (!run_request.command.empty()) container.add("args", literals(run_request.command));
+  if (!run_request.workdir.empty()) container.add("workingDir", run_request.workdir);
   if (Value variables = pod_variables(deployment, name); !variables.array().empty()) container.add("env", variables);
   container.add("resources", Object{{"limits", Object{{"amd.com/gpu", deployment.count}}}});
-  if (!order.user.empty()) container.add("securityContext", pod_identity(order.user));
+  if (!run_request.user.empty()) container.add("securityContext", pod_identity(run_request.user));
   Value mounts = Value::Array{Object{{"name", "shm"}, {"mountPath", "/dev/shm"}}};
   Value volumes = Value::Array{Object{{"name", "shm"}, {"emptyDir", Object{{"medium", "Memory"}}}}};
-  for (const catalogue::Bind& bind : order.binds) {
+  for (const catalogue::Bind& bind : run_request.binds) {
     const std::string volume = fmt::format("bind-{}", volumes.array().size());
     mounts.push(Object{{"name", volume}, {"mountPath", bind.destination}, {"readOnly", bind.text.ends_with(":ro")}});
     volumes.push(Object{{"name", volume}, {"hostPath", Object{{"path", bind.source}}}});

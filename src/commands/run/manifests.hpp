@@ -7,7 +7,7 @@
 namespace gfxstack::run {
 
 struct Deployment {
-  Order order;
+  RunRequest run_request;
   Words secrets;  // those of its variables whose values are not written
   std::vector<gpu::Gpu> gpus;
   std::size_t count = 1;

@@ -14,7 +14,7 @@ namespace gfxstack::run {
 using Words = std::vector<std::string>;
 
 // What the user asked for besides the GPUs.
-struct Order {
+struct RunRequest {
   std::string image;
   std::string image_id;  // empty if it is not known
   Words command;
@@ -32,7 +32,7 @@ struct Order {
 };
 
 struct Plan {
-  Order order;  // with all the variables and binds that it gets
+  RunRequest run_request;  // with all the variables and binds that it gets
   Words devices;
   Words cdi_devices;  // in place of the GPUs' device files
   std::set<unsigned> groups;
@@ -51,11 +51,12 @@ struct Plan {
 // Of a container's USER[:GROUP].
 bool is_root(const std::string& user);
 
-// For the visible GPUs and the runner of the situation. It makes the folder for kernel caches.
-Plan make_plan(Order order, const doctor::Situation& situation, const Notify& notify);
+// Plans the run for the subject's visible GPUs and its engine. It also makes the folder for kernel caches.
+Plan make_plan(RunRequest run_request, const doctor::Subject& subject, const Notify& notify);
 
 // Adds what does not depend on the host: the site's variables, and the names of the tokens that are shared.
 // Returns the secrets' names.
-Words add_portable_variables(Order& order, const catalogue::LaunchSettings& settings, const host::Caller& caller);
+Words add_portable_variables(RunRequest& run_request, const catalogue::LaunchSettings& settings,
+                             const host::Caller& caller);
 
 }  // namespace gfxstack::run

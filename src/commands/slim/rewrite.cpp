@@ -106,8 +106,8 @@ class Rewriter::Pass {
   const std::vector<Placing>& placings() const { return whole_.inventory_.tree().placings(layer_); }
 
   // The draft's piece for that entry, if it is what would be made of the file now.
-  const Piece* confirmed_piece(std::size_t index) const {
-    const Piece* piece = draft_ ? draft_->piece(index) : nullptr;
+  const DraftedFile* confirmed_piece(std::size_t index) const {
+    const DraftedFile* piece = draft_ ? draft_->piece(index) : nullptr;
     const Stored* stored = placings()[index].node == nullptr ? nullptr : placings()[index].node->stored;
     if (piece == nullptr || stored == nullptr || whole_.corrects(stored)) return nullptr;
     if (!piece->thinned) return whole_.plan_.changes.contains(stored) ? nullptr : piece;
@@ -143,7 +143,7 @@ class Rewriter::Pass {
     if (placing.node != nullptr && whole_.plan_.drops(*placing.node)) return drop(entry, placing);
     if (whole_.corrects(stored) && is_in_tree(*placing.node)) {
       held_.push_back({entry, attributes, stored, input == nullptr ? "" : input->read(entry.size)});
-    } else if (const Piece* piece = confirmed_piece(index)) {
+    } else if (const DraftedFile* piece = confirmed_piece(index)) {
       add_piece(entry, attributes, *piece, stored);
     } else if (input != nullptr && whole_.plan_.changes.contains(stored) && !copied_.contains(stored)) {
       thin(entry, attributes, *content, stored);
@@ -199,10 +199,10 @@ class Rewriter::Pass {
                            [&](util::Input& input) { add(entry, attributes, &input, stored); });
   }
 
-  void add_piece(Entry entry, const Attributes& attributes, const Piece& piece, const Stored* stored) {
-    if (piece.thinned) note_thinning(entry, piece.ticket.plain.size, stored).sums = piece.thinned->sums;
+  void add_piece(Entry entry, const Attributes& attributes, const DraftedFile& piece, const Stored* stored) {
+    if (piece.thinned) note_thinning(entry, piece.location.plain.size, stored).sums = piece.thinned->sums;
     if (is_spoilt_) return;
-    draft_->stash().take(piece.ticket,
+    draft_->stash().take(piece.location,
                          [&](const codec::Packed& content) { sink_->add_packed(entry, attributes, content, stored); });
   }
 

@@ -45,8 +45,8 @@ bool reach_bundles(Input& input, std::uint64_t size, const EntryChoice& choose, 
   return false;
 }
 
-Sighted thin_linked_at_sight(Input& input, std::uint64_t size, const EntryChoice& choose,
-                             const std::shared_ptr<Excerpt>& rest) {
+ThinnedStream thin_linked_at_sight(Input& input, std::uint64_t size, const EntryChoice& choose,
+                                   const std::shared_ptr<Excerpt>& rest) {
   static const std::string kZeros(64 * util::kKiB, '\0');
   const std::uint64_t start = input.position();
   std::vector<ThinBundle> thin = thin_leading_bundles(input, size, choose);
@@ -71,7 +71,7 @@ Sighted thin_linked_at_sight(Input& input, std::uint64_t size, const EntryChoice
 
 }  // namespace
 
-Sighted thin_at_sight(Input& input, std::uint64_t size, const EntryChoice& choose) {
+ThinnedStream thin_at_sight(Input& input, std::uint64_t size, const EntryChoice& choose) {
   const auto rest = std::make_shared<Excerpt>(size);
   if (starts_container(input.peek(kElfHeaderSize)) && is_worth_thinning(input, size, choose).value_or(false)) {
     const util::SourcePtr thin = thin_file(input, size, {.kind = FileKind::loose}, choose);

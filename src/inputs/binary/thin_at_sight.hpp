@@ -8,7 +8,7 @@
 
 namespace gfxstack::binary {
 
-struct Sighted {
+struct ThinnedStream {
   util::SourcePtr thin;    // what thin_file() gives for the same choices; null if the file was left alone
   util::SourcePtr passed;  // of a file that was left alone, what has been consumed
   Extent fatbin;
@@ -16,6 +16,6 @@ struct Sighted {
 
 // Leaves a file alone unless its first bundle has both chosen entries and others. If thinning then fails, that is a
 // FormatError, and the bytes are gone.
-Sighted thin_at_sight(util::Input& input, std::uint64_t size, const EntryChoice& choose);
+ThinnedStream thin_at_sight(util::Input& input, std::uint64_t size, const EntryChoice& choose);
 
 }  // namespace gfxstack::binary

@@ -122,7 +122,7 @@ const Command& Walker::record(std::span<const Text> words, std::span<const Span>
                   .step = trace_.steps.size() - 1,
                   .moment = trace_.variables.now(),
                   .is_conditional = context.is_conditional,
-                  .fate = context.fate,
+                  .on_failure = context.on_failure,
                   .forgiver = context.forgiver};
   for (std::size_t i = 0; i < words.size(); ++i) command.words.push_back({words[i].value(), spans[i]});
   return trace_.commands.emplace_back(std::move(command));

@@ -26,7 +26,7 @@ struct Argument {
 };
 
 // What becomes of the build if a command fails.
-enum class Fate {
+enum class OnFailure {
   stops,
   handled,         // it is a condition, or has a || of its own
   forgiven,        // by the `|| true` that ends its && chain
@@ -49,7 +49,7 @@ struct Command {
   std::size_t step = 0;
   std::size_t moment = 0;
   bool is_conditional = false;
-  Fate fate = Fate::stops;
+  OnFailure on_failure = OnFailure::stops;
   Span forgiver;
 };
 

@@ -48,7 +48,7 @@ void Walker::perhaps(const std::function<void()>& action) {
 
 std::string Walker::substitute(const List& list) {
   output_.clear();
-  in_child([&] { walk(list, {.fate = Fate::handled}); });
+  in_child([&] { walk(list, {.on_failure = OnFailure::handled}); });
   return output_.substr(0, output_.find_last_not_of('\n') + 1);
 }
 
@@ -70,15 +70,15 @@ Walker::Status Walker::walk(const List& list, const Context& context) {
 
 Walker::Context Walker::context_of_link(const Chain& chain, std::size_t link, std::size_t next_or,
                                         Context context) const {
-  if (context.fate != Fate::stops) return context;
+  if (context.on_failure != OnFailure::stops) return context;
   if (next_or < chain.size()) {
     const bool ends_chain = next_or > 1 && !chain[next_or - 1].follows_or && is_true(chain[next_or]);
-    context.fate = ends_chain && !context.is_enclosed ? Fate::forgiven : Fate::handled;
+    context.on_failure = ends_chain && !context.is_enclosed ? OnFailure::forgiven : OnFailure::handled;
     context.forgiver = chain[next_or].commands[0].span;
   } else if (!context.is_last && process_.exits_on_error && link + 1 < chain.size()) {
-    context.fate = Fate::skips_chain;
+    context.on_failure = OnFailure::skips_chain;
   } else if (!context.is_last && !process_.exits_on_error && context.is_inline) {
-    context.fate = Fate::lost_in_inline;
+    context.on_failure = OnFailure::lost_in_inline;
   }
   return context;
 }
@@ -136,7 +136,8 @@ Walker::Status Walker::walk(const Node& node, const Context& context) {
   if (node.kind == Node::Kind::function) functions_[std::string(node.words[0].plain())] = node.lists.data();
   if (node.kind == Node::Kind::opaque) status = Status::maybe;
   if (node.kind == Node::Kind::loop)
-    for (const List& list : node.lists) perhaps([&] { walk(list, {.fate = Fate::handled, .is_conditional = true}); });
+    for (const List& list : node.lists)
+      perhaps([&] { walk(list, {.on_failure = OnFailure::handled, .is_conditional = true}); });
   if (node.kind != Node::Kind::group && node.kind != Node::Kind::subshell) output_ = kUnknownText;
   std::string input;
   const std::string output = output_;
@@ -152,7 +153,8 @@ void Walker::walk_condition(const Node& node, const Context& context) {
   for (std::size_t i = 0; i < node.lists.size(); i += 2) {
     const bool is_else = i + 1 == node.lists.size();
     const Status status =
-        is_else ? Status::yes : walk(node.lists[i], {.fate = Fate::handled, .is_conditional = inner.is_conditional});
+        is_else ? Status::yes
+                : walk(node.lists[i], {.on_failure = OnFailure::handled, .is_conditional = inner.is_conditional});
     if (status == Status::no) continue;
     const List& body = node.lists[is_else ? i : i + 1];
     is_sure = is_sure && status == Status::yes;

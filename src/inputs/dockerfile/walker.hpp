@@ -19,7 +19,7 @@ class Walker {
 
   // What surrounds a command.
   struct Context {
-    Fate fate = Fate::stops;
+    OnFailure on_failure = OnFailure::stops;
     Span forgiver;
     bool is_last = true;  // its status is that of the script
     bool is_conditional = false;

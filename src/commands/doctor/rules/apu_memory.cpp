@@ -11,23 +11,22 @@ constexpr std::uint64_t kPage = 4096;
 
 std::string gib(std::uint64_t bytes) { return fmt::format("{:.1f} GiB", static_cast<double>(bytes) / util::kGiB); }
 
-std::string limit_parameter(const Situation& situation) {
-  return situation.surroundings.has_amdttm ? "amdttm.pages_limit" : "ttm.pages_limit";
+std::string limit_parameter(const Subject& subject) {
+  return subject.surroundings.has_amdttm ? "amdttm.pages_limit" : "ttm.pages_limit";
 }
 
-std::string how_to_set_limit(const Situation& situation) {
-  const std::string value =
-      situation.host.ram_bytes ? std::to_string(*situation.host.ram_bytes / 4 * 3 / kPage) : "PAGES";
+std::string how_to_set_limit(const Subject& subject) {
+  const std::string value = subject.host.ram_bytes ? std::to_string(*subject.host.ram_bytes / 4 * 3 / kPage) : "PAGES";
   return fmt::format("add {}={} to GRUB_CMDLINE_LINUX in /etc/default/grub, then: sudo update-grub && sudo reboot",
-                     limit_parameter(situation), value);
+                     limit_parameter(subject), value);
 }
 
-void check_pool(const Situation& situation, const host::Gpu& gpu, Findings& findings) {
+void check_pool(const Subject& subject, const host::Gpu& gpu, Findings& findings) {
   const std::uint64_t pool = *gpu.total_bytes;
-  const std::optional<std::uint64_t> ram = situation.host.ram_bytes;
+  const std::optional<std::uint64_t> ram = subject.host.ram_bytes;
   const std::string has = fmt::format("HIP's pool on {} is {}", host::describe({&gpu}), gib(pool));
   if (gpu.pool == host::Pool::carve_out) {
-    if (ram && pool < *ram / 8 && situation.host.visible().size() == 1)
+    if (ram && pool < *ram / 8 && subject.host.visible().size() == 1)
       findings.add(
           Severity::warning, fmt::format("{}: the firmware's carve-out, and none of the {} of RAM", has, gib(*ram)),
           "install Linux 6.10 or later, or enlarge the carve-out (UMA frame buffer) in the firmware's setup", {&gpu});
@@ -36,32 +35,32 @@ void check_pool(const Situation& situation, const host::Gpu& gpu, Findings& find
                  fmt::format("{}, less than the carve-out of {}, which goes unused", has, gib(*gpu.carve_out_bytes)),
                  "install Linux 6.15 or later, which takes the larger pool\nor set the carve-out to its least in the "
                  "firmware's setup, and raise " +
-                     limit_parameter(situation),
+                     limit_parameter(subject),
                  {&gpu});
   } else if (ram && pool > *ram) {
     findings.add(Severity::warning, fmt::format("{}, more than the {} of RAM that it comes from", has, gib(*ram)),
-                 how_to_set_limit(situation), {&gpu});
+                 how_to_set_limit(subject), {&gpu});
   }
 }
 
-void check_apu_memory(const Situation& situation, Findings& findings) {
+void check_apu_memory(const Subject& subject, Findings& findings) {
   bool has_apu = false;
-  for (const host::Gpu* gpu : situation.host.visible()) {
+  for (const host::Gpu* gpu : subject.host.visible()) {
     if (!gpu->integrated || !gpu->total_bytes || gpu->pool == host::Pool::unknown) continue;
     has_apu = true;
-    check_pool(situation, *gpu, findings);
+    check_pool(subject, *gpu, findings);
   }
-  const std::vector<std::string>& arguments = situation.surroundings.kernel_arguments;
+  const std::vector<std::string>& arguments = subject.surroundings.kernel_arguments;
   const auto is_right = [&](const std::string& argument) {
-    return util::replace_all(argument, "-", "_").starts_with(limit_parameter(situation) + "=");
+    return util::replace_all(argument, "-", "_").starts_with(limit_parameter(subject) + "=");
   };
   if (!has_apu || std::ranges::any_of(arguments, is_right)) return;
   for (const std::string& argument : arguments)
     if (util::glob_match("*ttm[._]page*limit=*", argument))
       findings.add(
           Severity::warning,
-          fmt::format("the kernel ignores its parameter {}: here it is {}", argument, limit_parameter(situation)),
-          how_to_set_limit(situation));
+          fmt::format("the kernel ignores its parameter {}: here it is {}", argument, limit_parameter(subject)),
+          how_to_set_limit(subject));
 }
 
 }  // namespace

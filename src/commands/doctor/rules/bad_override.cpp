@@ -10,14 +10,14 @@ namespace gfxstack::doctor {
 namespace {
 
 // An override for one card also renames the others.
-std::string how_to_undo(const Situation& situation, const Gpus& gpus) {
+std::string how_to_undo(const Subject& subject, const Gpus& gpus) {
   const std::string& variable = gpus[0]->override_variable;
   // What the image sets cannot be unset from outside.
-  std::string command = situation.baked.contains(variable)
+  std::string command = subject.baked.contains(variable)
                             ? fmt::format("export {}={}", variable, host::override_for(gpus[0]->target.processor))
                             : "unset " + variable;
-  for (const host::Gpu* other : situation.host.visible()) {
-    const gpu::Processor* processor = situation.table.find(other->target.processor);
+  for (const host::Gpu* other : subject.host.visible()) {
+    const gpu::Processor* processor = subject.table.find(other->target.processor);
     if (other->override_variable == variable && !util::has(gpus, other) && processor != nullptr &&
         util::has(processor->runs_code_for, other->effective_target.processor))
       command += fmt::format("; export {}_{}={}", host::kOverride, other->override_index.value_or(0),
@@ -26,30 +26,29 @@ std::string how_to_undo(const Situation& situation, const Gpus& gpus) {
   return command;
 }
 
-void check_gpus(const Situation& situation, const Gpus& gpus, Findings& findings) {
+void check_gpus(const Subject& subject, const Gpus& gpus, Findings& findings) {
   const host::Gpu& gpu = *gpus[0];
   const std::string& named = gpu.effective_target.processor;
-  const gpu::Processor* real = situation.table.find(gpu.target.processor);
-  const gpu::Processor* other = situation.table.find(named);
+  const gpu::Processor* real = subject.table.find(gpu.target.processor);
+  const gpu::Processor* other = subject.table.find(named);
   if (named == gpu.target.processor || gpu.target.processor.empty()) return;
   const auto add = [&](Severity severity, std::string_view consequence) {
     findings.add(severity,
                  fmt::format("{}={} makes {} pass for {}, {}", gpu.override_variable,
-                             util::shell_quote(*situation.caller.variable(gpu.override_variable)), host::describe(gpus),
+                             util::shell_quote(*subject.caller.variable(gpu.override_variable)), host::describe(gpus),
                              named, consequence),
-                 how_to_undo(situation, gpus), gpus);
+                 how_to_undo(subject, gpus), gpus);
   };
-  if (gpu.override_variable != host::kOverride && situation.image && !situation.image->reads_numbered_overrides())
+  if (gpu.override_variable != host::kOverride && subject.image && !subject.image->reads_numbered_overrides())
     return findings.add(
         Severity::error,
-        fmt::format("the image's ROCm {} does not read {}", situation.image->rocm, gpu.override_variable),
-        fmt::format("unset {}; {}; export {}={}", gpu.override_variable, host::command_to_keep(situation.host, gpus),
+        fmt::format("the image's ROCm {} does not read {}", subject.image->rocm, gpu.override_variable),
+        fmt::format("unset {}; {}; export {}={}", gpu.override_variable, host::command_to_keep(subject.host, gpus),
                     host::kOverride, host::override_for(named)),
         gpus);
-  const bool has_own_code =
-      situation.image && situation.image->coverage_of(gpu.target).verdict == report::Support::covered;
+  const bool has_own_code = subject.image && subject.image->coverage_of(gpu.target).verdict == report::Support::covered;
   if (!gpu::same_generation(named, gpu.target.processor)) return add(Severity::error, "which is of another generation");
-  if (has_own_code && situation.image->coverage_of(gpu.effective_target).cannot_run)
+  if (has_own_code && subject.image->coverage_of(gpu.effective_target).cannot_run)
     return add(Severity::error, "which the image does not serve, although it serves the GPU itself");
   if (has_own_code) return add(Severity::warning, "although the image has code for the GPU itself");
   if (real == nullptr || other == nullptr || util::has(real->runs_code_for, named)) return;
@@ -58,9 +57,9 @@ void check_gpus(const Situation& situation, const Gpus& gpus, Findings& findings
   add(Severity::note, "which is of its family but differs in details, so some kernels may fail");
 }
 
-void check_bad_override(const Situation& situation, Findings& findings) {
+void check_bad_override(const Subject& subject, Findings& findings) {
   findings.add_faults(host::Fault::Kind::override);
-  for (const Gpus& gpus : alike_gpus(situation.host)) check_gpus(situation, gpus, findings);
+  for (const Gpus& gpus : alike_gpus(subject.host)) check_gpus(subject, gpus, findings);
 }
 
 }  // namespace

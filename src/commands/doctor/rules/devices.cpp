@@ -9,31 +9,31 @@ namespace {
 
 using Kind = host::Fault::Kind;
 
-void check_driver(const Situation& situation, Findings& findings) {
-  for (const std::string& argument : situation.surroundings.kernel_arguments) {
+void check_driver(const Subject& subject, Findings& findings) {
+  for (const std::string& argument : subject.surroundings.kernel_arguments) {
     const bool disables =
         argument == "nomodeset" || argument == "amdgpu.modeset=0" || util::glob_match("*blacklist=*amdgpu*", argument);
-    if (disables && !situation.host.has_topology && !situation.host.wsl)
+    if (disables && !subject.host.has_topology && !subject.host.wsl)
       return findings.add(Severity::error, "the amdgpu driver is not loaded: the kernel was started with " + argument,
                           "sudo modprobe amdgpu\nto make that last, take " + argument + " out of /etc/default/grub");
   }
   findings.add_faults(Kind::no_driver);
 }
 
-void check_permission(const Situation& situation, Findings& findings) {
-  const bool is_denied = std::ranges::count(situation.faults, Kind::device_denied, &host::Fault::kind) > 0;
-  if (!is_denied || !situation.container || situation.container->group_names.empty())
+void check_permission(const Subject& subject, Findings& findings) {
+  const bool is_denied = std::ranges::count(subject.faults, Kind::device_denied, &host::Fault::kind) > 0;
+  if (!is_denied || !subject.container || subject.container->group_names.empty())
     return findings.add_faults(Kind::device_denied);
-  for (const host::Fault& fault : situation.faults)
+  for (const host::Fault& fault : subject.faults)
     if (fault.kind == Kind::device_denied)
       findings.add(Severity::error, fault.message,
-                   fault.help + "\n" + util::join_words(situation.container->group_names, "and") +
+                   fault.help + "\n" + util::join_words(subject.container->group_names, "and") +
                        ", given by name, got the image's numbers and not the host's");
 }
 
-void check_masks(const Situation& situation, Findings& findings) {
+void check_masks(const Subject& subject, Findings& findings) {
   findings.add_faults(Kind::mask);
-  const std::vector<host::Mask>& masks = situation.host.masks;
+  const std::vector<host::Mask>& masks = subject.host.masks;
   for (const host::Mask& mask : masks) {
     const bool is_repeated =
         std::ranges::any_of(masks, [&](const host::Mask& other) { return other.applied && other.value == mask.value; });
@@ -63,7 +63,7 @@ extern const Rule device_missing{
               .summary = "the process has no /dev/kfd, or no GPU's render node",
               .why = "HIP needs both. With /dev/dri alone, amd-smi lists a GPU that HIP cannot find.",
               .remedy = "pass --device /dev/kfd --device /dev/dri, or start the container with `gfxstack run`"},
-    .check = [](const Situation&, Findings& findings) { findings.add_faults(Kind::device_missing); },
+    .check = [](const Subject&, Findings& findings) { findings.add_faults(Kind::device_missing); },
     .is_for_run = true,
 };
 
@@ -83,7 +83,7 @@ extern const Rule no_usable_gpu{
               .summary = "the driver is loaded, but the process gets no GPU",
               .why = "A device cgroup gives every GPU to other jobs, or the driver has failed to set them up.",
               .remedy = "ask the scheduler for a GPU, or read the kernel's log"},
-    .check = [](const Situation&, Findings& findings) { findings.add_faults(Kind::no_gpu); },
+    .check = [](const Subject&, Findings& findings) { findings.add_faults(Kind::no_gpu); },
     .is_for_run = true,
 };
 

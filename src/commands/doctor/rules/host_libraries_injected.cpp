@@ -5,10 +5,10 @@
 namespace gfxstack::doctor {
 namespace {
 
-void check_host_libraries_injected(const Situation& situation, Findings& findings) {
+void check_host_libraries_injected(const Subject& subject, Findings& findings) {
   const std::vector<std::string> rocm{"libamd*",  "libhsa*",    "libhip*",       "libroc*",
                                       "librccl*", "libMIOpen*", "libdrm_amdgpu*"};
-  std::vector<std::string> names = situation.injected_libraries;
+  std::vector<std::string> names = subject.injected_libraries;
   std::erase_if(names, [&](const std::string& name) { return !util::matches_any(rocm, name); });
   if (!names.empty())
     return findings.add(
@@ -16,7 +16,7 @@ void check_host_libraries_injected(const Situation& situation, Findings& finding
         "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own",
         "start it without --rocm; the devices are there all the same");
   for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
-    if (const auto value = situation.caller.variable(variable); value == "1" || value == "true")
+    if (const auto value = subject.caller.variable(variable); value == "1" || value == "true")
       findings.add(Severity::warning,
                    variable + " turns on --rocm, which puts the host's libraries before the image's own",
                    "unset " + variable);

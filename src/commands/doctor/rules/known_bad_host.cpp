@@ -14,28 +14,28 @@ bool is_in(const std::string& range, const std::string& version) {
                                                    "{}.{}.{}", numbers.part(0), numbers.part(1), numbers.part(2))));
 }
 
-bool holds(const catalogue::HostCondition& when, const Situation& situation) {
-  const host::Host& host = situation.host;
-  const std::optional<ImageFacts>& image = situation.image;
+bool holds(const catalogue::HostCondition& when, const Subject& subject) {
+  const host::Host& host = subject.host;
+  const std::optional<ImageFacts>& image = subject.image;
   const std::string variable = when.variable.substr(0, when.variable.find('='));
   return (!when.wsl || host.wsl) && is_in(when.kernel, host.kernel_release) &&
          (when.driver == "none" ? host.has_topology && host.driver_version.empty()
                                 : is_in(when.driver, host.driver_version)) &&
          is_in(when.rocm, image ? image->rocm : "") &&
          (when.library.empty() || (image && image->libraries.contains(when.library))) &&
-         (variable.empty() || variable + "=" + situation.caller.variable(variable).value_or("") == when.variable);
+         (variable.empty() || variable + "=" + subject.caller.variable(variable).value_or("") == when.variable);
 }
 
-void check_known_bad_host(const Situation& situation, Findings& findings) {
-  for (const catalogue::KnownBad& entry : situation.known_bad) {
-    if (!entry.on_host || !holds(*entry.on_host, situation)) continue;
+void check_known_bad_host(const Subject& subject, Findings& findings) {
+  for (const catalogue::KnownBad& entry : subject.known_bad) {
+    if (!entry.on_host || !holds(*entry.on_host, subject)) continue;
     const catalogue::HostCondition& when = *entry.on_host;
     Gpus gpus;
-    for (const host::Gpu* gpu : situation.host.visible()) {
-      const auto firmware = situation.scheduler_firmware.find(gpu->node);
+    for (const host::Gpu* gpu : subject.host.visible()) {
+      const auto firmware = subject.scheduler_firmware.find(gpu->node);
       if (util::matches_any(when.gpus, gpu->target.processor) &&
           (!when.scheduler_firmware ||
-           (firmware != situation.scheduler_firmware.end() && firmware->second == when.scheduler_firmware)))
+           (firmware != subject.scheduler_firmware.end() && firmware->second == when.scheduler_firmware)))
         gpus.push_back(gpu);
     }
     if (!when.gpus.empty() && gpus.empty()) continue;

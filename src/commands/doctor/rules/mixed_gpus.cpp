@@ -5,12 +5,12 @@
 namespace gfxstack::doctor {
 namespace {
 
-void check_mixed_gpus(const Situation& situation, Findings& findings) {
-  const Gpus visible = situation.host.visible();
+void check_mixed_gpus(const Subject& subject, Findings& findings) {
+  const Gpus visible = subject.host.visible();
   const Gpus lesser = host::lesser_gpus(visible);
   Gpus better = visible;
   std::erase_if(better, [&](const host::Gpu* gpu) { return util::has(lesser, gpu); });
-  for (const host::Gpu& gpu : situation.host.gpus) {
+  for (const host::Gpu& gpu : subject.host.gpus) {
     const std::string name = host::describe({&gpu});
     const std::string keep_away =
         "leave out its render node, as `gfxstack run` does; newer run times fail on it even under a mask";
@@ -18,7 +18,7 @@ void check_mixed_gpus(const Situation& situation, Findings& findings) {
       findings.add(Severity::warning,
                    (gpu.pre_vega ? "the pre-Vega " : "the integrated ") + name + " is visible, as HIP's device " +
                        std::to_string(*gpu.hip_index) + ", beside " + host::describe(better),
-                   host::command_to_keep(situation.host, better) + (gpu.pre_vega ? "\n" + keep_away : ""), {&gpu});
+                   host::command_to_keep(subject.host, better) + (gpu.pre_vega ? "\n" + keep_away : ""), {&gpu});
     } else if (gpu.pre_vega && gpu.hip_index) {
       findings.add(Severity::warning, name + " is older than Vega, and recent ROCm does not start with it",
                    "use a Vulkan build of the program, or a newer GPU", {&gpu});

@@ -26,8 +26,8 @@ void check_provider(const catalogue::RdmaProvider& provider, const host::RdmaAda
                  "install the vendor's provider, of the host driver's release, in the image\nor " + mount);
 }
 
-void check_rdma_setup(const Situation& situation, Findings& findings) {
-  std::vector<host::RdmaAdapter> adapters = situation.surroundings.adapters;
+void check_rdma_setup(const Subject& subject, Findings& findings) {
+  std::vector<host::RdmaAdapter> adapters = subject.surroundings.adapters;
   if (adapters.empty()) return;
   const std::string first = adapters[0].name;
   std::erase_if(adapters, [](const host::RdmaAdapter& adapter) { return !adapter.verbs.usable(); });
@@ -35,18 +35,18 @@ void check_rdma_setup(const Situation& situation, Findings& findings) {
     return findings.add(
         Severity::note, "the RDMA adapter " + first + " cannot be opened, so RCCL would use sockets between nodes",
         "start the container with --device /dev/infiniband --ulimit memlock=-1, or with `gfxstack run`");
-  if (const auto limit = situation.surroundings.locked_bytes; limit && *limit < util::kGiB)
+  if (const auto limit = subject.surroundings.locked_bytes; limit && *limit < util::kGiB)
     findings.add(
         Severity::warning,
         fmt::format("the process may lock only {}, and RDMA locks all that it sends", util::human_bytes(*limit)),
-        situation.place == host::Place::container ? "start the container with --ulimit memlock=-1"
-                                                  : "on the host: echo '* - memlock unlimited' | sudo tee "
-                                                    "/etc/security/limits.d/rdma.conf\nthen log in again");
-  if (!situation.image || !situation.image->libraries.contains("libibverbs")) return;
-  for (const catalogue::RdmaProvider& provider : situation.settings.providers) {
+        subject.place == host::Place::container ? "start the container with --ulimit memlock=-1"
+                                                : "on the host: echo '* - memlock unlimited' | sudo tee "
+                                                  "/etc/security/limits.d/rdma.conf\nthen log in again");
+  if (!subject.image || !subject.image->libraries.contains("libibverbs")) return;
+  for (const catalogue::RdmaProvider& provider : subject.settings.providers) {
     const auto adapter = std::ranges::find_if(
         adapters, [&](const host::RdmaAdapter& each) { return util::has(provider.drivers, each.driver); });
-    if (adapter != adapters.end()) check_provider(provider, *adapter, *situation.image, findings);
+    if (adapter != adapters.end()) check_provider(provider, *adapter, *subject.image, findings);
   }
 }
 

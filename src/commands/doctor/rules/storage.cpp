@@ -10,24 +10,24 @@
 namespace gfxstack::doctor {
 namespace {
 
-void check_shared_memory(const Situation& situation, Findings& findings) {
-  const std::optional<std::uint64_t> size = situation.shared_memory_bytes;
+void check_shared_memory(const Subject& subject, Findings& findings) {
+  const std::optional<std::uint64_t> size = subject.shared_memory_bytes;
   if (!size || *size >= 256 * util::kMiB) return;
-  const bool is_shared = situation.host.visible().size() > 1;
+  const bool is_shared = subject.host.visible().size() > 1;
   findings.add(is_shared ? Severity::warning : Severity::note,
                fmt::format("/dev/shm has {} MiB, too little for {}", *size / util::kMiB,
                            is_shared ? "RCCL between GPUs" : "PyTorch's data loaders"),
-               situation.place == host::Place::host ? "sudo mount -o remount,size=50% /dev/shm"
-               : situation.place == host::Place::apptainer
+               subject.place == host::Place::host ? "sudo mount -o remount,size=50% /dev/shm"
+               : subject.place == host::Place::apptainer
                    ? "add --bind /dev/shm"
                    : "start the container with --shm-size 16g, or with --ipc host");
 }
 
-void check_disks(const Situation& situation, Findings& findings) {
+void check_disks(const Subject& subject, Findings& findings) {
   // Less than one layer of a ROCm image takes.
   constexpr std::uint64_t kFewestBytes = 2'000'000'000;
   constexpr std::uint64_t kFewestInodes = 50'000;
-  for (const Disk& disk : situation.disks) {
+  for (const Disk& disk : subject.disks) {
     const bool lacks_bytes = disk.free_bytes < kFewestBytes;
     if (lacks_bytes || disk.free_inodes.value_or(kFewestInodes) < kFewestInodes)
       findings.add(
@@ -38,9 +38,9 @@ void check_disks(const Situation& situation, Findings& findings) {
   }
 }
 
-void check_caches(const Situation& situation, Findings& findings) {
+void check_caches(const Subject& subject, Findings& findings) {
   std::map<std::string, std::vector<const CacheFolder*>> by_fault;
-  for (const CacheFolder& cache : situation.caches) {
+  for (const CacheFolder& cache : subject.caches) {
     if (!cache.is_writable)
       by_fault["cannot be written"].push_back(&cache);
     else if (!cache.remote_type.empty())

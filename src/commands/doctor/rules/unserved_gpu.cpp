@@ -9,15 +9,14 @@
 namespace gfxstack::doctor {
 namespace {
 
-std::string override_command(const Situation& situation, const Gpus& gpus, const Gpus& lesser,
-                             const std::string& value) {
-  const Gpus visible = situation.host.visible();
+std::string override_command(const Subject& subject, const Gpus& gpus, const Gpus& lesser, const std::string& value) {
+  const Gpus visible = subject.host.visible();
   if (gpus.size() == visible.size())
     return fmt::format("export {0}={1}\nfor a container: --env {0}={1}", host::kOverride, value);
-  if (gpus.size() + lesser.size() == visible.size() || !situation.image->reads_numbered_overrides())
+  if (gpus.size() + lesser.size() == visible.size() || !subject.image->reads_numbered_overrides())
     return fmt::format("{0}; export {1}={2}\nor: gfxstack run {3} --env {1}={2}",
-                       host::command_to_keep(situation.host, gpus), host::kOverride, value,
-                       util::shell_quote(situation.image->name));
+                       host::command_to_keep(subject.host, gpus), host::kOverride, value,
+                       util::shell_quote(subject.image->name));
   std::string command = "export";
   for (const host::Gpu* gpu : gpus)
     command += fmt::format(" {}_{}={}", host::kOverride, gpu->override_index.value_or(0), value);
@@ -29,13 +28,13 @@ std::string check_command(const ImageFacts& image, const std::string& target) {
 }
 
 // The first that applies, from the least work to the most.
-std::string remedy(const Situation& situation, const Gpus& gpus) {
-  const ImageFacts& image = *situation.image;
+std::string remedy(const Subject& subject, const Gpus& gpus) {
+  const ImageFacts& image = *subject.image;
   const Coverage own = image.coverage_of(gpus[0]->target);
-  const Gpus lesser = host::lesser_gpus(situation.host.visible());
+  const Gpus lesser = host::lesser_gpus(subject.host.visible());
   const bool is_lesser = util::has(lesser, gpus[0]);
   // Nobody wants to give up a card for the processor's graphics, or to mend those beside a card.
-  Gpus others = situation.host.visible();
+  Gpus others = subject.host.visible();
   std::erase_if(others, [&](const host::Gpu* gpu) {
     if (util::has(lesser, gpu) && (is_lesser || !own.safe_override.empty())) return true;
     return !is_lesser &&
@@ -43,8 +42,8 @@ std::string remedy(const Situation& situation, const Gpus& gpus) {
   });
   if (!others.empty())
     return fmt::format("hide it: {}\n`gfxstack run` passes only the GPUs that the image serves",
-                       host::command_to_keep(situation.host, others));
-  if (!own.safe_override.empty()) return override_command(situation, gpus, lesser, own.safe_override);
+                       host::command_to_keep(subject.host, others));
+  if (!own.safe_override.empty()) return override_command(subject, gpus, lesser, own.safe_override);
   if (!own.wheels.empty()) return "in the image: " + util::join(own.wheels, " && ");
   return fmt::format(
       "for what to rebuild or install: {}\n"
@@ -53,24 +52,23 @@ std::string remedy(const Situation& situation, const Gpus& gpus) {
       image.libraries.contains("libtorch_python") ? " --stack pytorch" : "");
 }
 
-void check_unserved_gpu(const Situation& situation, Findings& findings) {
-  if (!situation.image) return;
-  for (const Gpus& gpus : alike_gpus(situation.host)) {
+void check_unserved_gpu(const Subject& subject, Findings& findings) {
+  if (!subject.image) return;
+  for (const Gpus& gpus : alike_gpus(subject.host)) {
     const host::Gpu& gpu = *gpus[0];
-    const gpu::Target& judged = situation.image->judged_as(gpu.target, gpu.effective_target);
-    const Coverage coverage = situation.image->coverage_of(judged);
+    const gpu::Target& judged = subject.image->judged_as(gpu.target, gpu.effective_target);
+    const Coverage coverage = subject.image->coverage_of(judged);
     // The errors that make an image broken are shown themselves. If only the override is in the way, bad-override says
     // so.
     if (coverage.verdict == report::Support::covered || coverage.verdict == report::Support::broken ||
-        (coverage.cannot_run && situation.image->coverage_of(gpu.target).verdict == report::Support::covered))
+        (coverage.cannot_run && subject.image->coverage_of(gpu.target).verdict == report::Support::covered))
       continue;
     const std::string name =
         host::describe(gpus) + (judged.processor != gpu.target.processor ? ", overridden to " + judged.processor : "");
     findings.add(coverage.cannot_run ? Severity::error : Severity::warning,
                  fmt::format("the image {} {}: it has {}", coverage.cannot_run ? "cannot serve" : "may not serve", name,
                              coverage.reason),
-                 coverage.cannot_run ? remedy(situation, gpus) : check_command(*situation.image, judged.processor),
-                 gpus);
+                 coverage.cannot_run ? remedy(subject, gpus) : check_command(*subject.image, judged.processor), gpus);
   }
 }
 

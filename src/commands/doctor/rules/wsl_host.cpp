@@ -3,12 +3,12 @@
 namespace gfxstack::doctor {
 namespace {
 
-void check_wsl_host(const Situation& situation, Findings& findings) {
-  if (!situation.host.wsl) return;
-  if (situation.host.dxg.access == host::Access::missing)
+void check_wsl_host(const Subject& subject, Findings& findings) {
+  if (!subject.host.wsl) return;
+  if (subject.host.dxg.access == host::Access::missing)
     return findings.add(Severity::error, "this is WSL, and the container has no /dev/dxg",
                         "start it with `gfxstack run`");
-  if (!situation.has_wsl_bridge && !(situation.image && situation.image->libraries.contains("librocdxg")))
+  if (!subject.has_wsl_bridge && !(subject.image && subject.image->libraries.contains("librocdxg")))
     return findings.add(Severity::warning,
                         "this is WSL, and there is no /opt/rocm/lib/librocdxg.so, through which ROCm reaches /dev/dxg",
                         "install librocdxg in the WSL distribution, from ROCm/librocdxg");

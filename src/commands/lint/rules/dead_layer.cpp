@@ -11,23 +11,23 @@ namespace {
 
 class DeadLayerFinder {
  public:
-  explicit DeadLayerFinder(const Story& story) : story_(story) {}
+  explicit DeadLayerFinder(const Subject& subject) : subject_(subject) {}
 
   void look_at_files() {
-    for (const Made& made : story_.files.made) {
+    for (const Made& made : subject_.files.made) {
       const bool is_large = made.kind == Made::Kind::copy
                                 ? is_archive(made.path) || !util::contains(util::base_name(made.path), ".")
                                 : made.kind != Made::Kind::folder;
       if (made.removal != nullptr && is_large && is_stored(made, *made.removal->command))
         add(*made.removal->command, made.removal->span, "removing " + described(made) + " frees nothing", made.span);
     }
-    for (const Removal& removal : story_.files.removals) look_inside(removal);
-    for (const Command& command : story_.trace.commands) {
+    for (const Removal& removal : subject_.files.removals) look_inside(removal);
+    for (const Command& command : subject_.trace.commands) {
       const Options options(arguments_of(command), {});
       if (!is_one_of(command.program, {"chown", "chgrp", "chmod"}) || !options.has_letter("R")) continue;
       for (const Argument& word : options.operands) {
         const std::string path = dockerfile::path_in(command.folder, word.text);
-        const Made* made = story_.files.holding(path, command);
+        const Made* made = subject_.files.holding(path, command);
         if (made != nullptr && made->path == path && is_stored(*made, command) &&
             (made->kind != Made::Kind::copy || command.program != "chmod"))
           add(command, command.span, "this stores " + shown(path) + " a second time", made->span);
@@ -38,18 +38,18 @@ class DeadLayerFinder {
   void look_at_python() {
     std::map<std::string, const Command*> installed;
     const Command* with_dependencies = nullptr;
-    for (const PythonCall& call : story_.python) {
+    for (const PythonCall& call : subject_.python) {
       const Command& command = *call.command;
       const bool replaces = call.installs() && call.reinstalls();
-      for (const Wanted& wanted : call.wanted) {
+      for (const NamedPackage& wanted : call.wanted) {
         const std::string name = wanted.name.empty() ? "this package" : wanted.name;
         const std::string what = (replaces ? "reinstalling " : "uninstalling ") + name + " frees nothing";
         const Command* earlier = installed.contains(name) ? installed.at(name) : nullptr;
         if (call.installs() && !wanted.name.empty()) installed.emplace(name, &command);
         if ((call.verb != "uninstall" && !replaces) || is_one_of(name, {"pip", "setuptools", "wheel"})) continue;
-        if (earlier == nullptr && story_.trace.base.is_bare) earlier = with_dependencies;
+        if (earlier == nullptr && subject_.trace.base.is_bare) earlier = with_dependencies;
         if (earlier != nullptr && earlier->step < command.step) add(command, wanted.span, what, earlier->span);
-        if (earlier == nullptr && !story_.trace.base.is_bare) add_of_base(command, wanted.span, what);
+        if (earlier == nullptr && !subject_.trace.base.is_bare) add_of_base(command, wanted.span, what);
         installed[name] = &command;
       }
       if (call.installs() && has_many_dependencies(call)) with_dependencies = &command;
@@ -58,7 +58,7 @@ class DeadLayerFinder {
 
   void look_at_system() {
     std::map<std::string, const Command*> installed;
-    for (const SystemCall& call : story_.system) {
+    for (const SystemCall& call : subject_.system) {
       for (const Argument& package : call.packages) {
         if (call.verb == "install" && is_known(package.text)) installed.emplace(package.text, call.command);
         const auto earlier = installed.find(package.text);
@@ -73,7 +73,7 @@ class DeadLayerFinder {
   // For an image, `dead-bytes` has measured the waste. This names one cause of it.
   void look_at_revisions(Faults& faults) const {
     std::map<std::string, const dockerfile::Setting*> built;
-    for (const dockerfile::Setting& setting : story_.trace.settings) {
+    for (const dockerfile::Setting& setting : subject_.trace.settings) {
       if (setting.kind != dockerfile::Setting::Kind::argument || !names_revision(setting.name) ||
           !is_known(setting.value))
         continue;
@@ -82,7 +82,7 @@ class DeadLayerFinder {
       if (earlier != nullptr && earlier->value != setting.value && project != "GIT" && project != "VCS")
         faults.push_back({Severity::warning, setting.span,
                           fmt::format("{} is built again, at {}; the build of {} stays in its layer", shown(project),
-                                      shown(setting.value), story_.place_of(earlier->span)),
+                                      shown(setting.value), subject_.place_of(earlier->span)),
                           "build each project once, at the revision that you keep"});
       if (earlier == nullptr || earlier->value != setting.value) earlier = &setting;
     }
@@ -96,37 +96,37 @@ class DeadLayerFinder {
   }
 
   bool has_many_dependencies(const PythonCall& call) const {
-    return call.has_unseen || std::ranges::any_of(call.wanted, [&](const Wanted& wanted) {
-             return util::matches_any(story_.knowledge.stacks.brings_torch, wanted.name);
+    return call.has_unseen || std::ranges::any_of(call.wanted, [&](const NamedPackage& wanted) {
+             return util::matches_any(subject_.knowledge.stacks.brings_torch, wanted.name);
            });
   }
 
   bool is_stored(const Made& made, const Command& later) const {
-    return made.step < later.step && !story_.files.is_mounted(made.path, made.step);
+    return made.step < later.step && !subject_.files.is_mounted(made.path, made.step);
   }
 
   void look_inside(const Removal& removal) {
     const Command& command = *removal.command;
-    const Made* made = story_.files.holding(removal.pattern, command);
+    const Made* made = subject_.files.holding(removal.pattern, command);
     const bool is_in_package = removal.is_inside || util::contains(removal.pattern, "-packages/");
     if (made != nullptr && is_stored(*made, command) && removal.is_recursive &&
         ((made->kind == Made::Kind::environment && is_in_package && !installs_in_step(command)) ||
          (made->kind == Made::Kind::clone && removal.pattern == made->path + "/.git")))
       add(command, removal.is_inside ? command.span : removal.span,
           "removing files from " + shown(made->path) + " frees nothing", made->span);
-    if (removal.pattern.starts_with("/opt/rocm") && removal.is_recursive && story_.base_name.starts_with("rocm/") &&
+    if (removal.pattern.starts_with("/opt/rocm") && removal.is_recursive && subject_.base_name.starts_with("rocm/") &&
         !removal.has_hit)
       add_of_base(command, removal.span, "removing " + shown(removal.pattern) + " frees nothing");
   }
 
   bool installs_in_step(const Command& command) const {
-    const auto later = std::ranges::lower_bound(story_.python, &command, {}, &PythonCall::command);
-    return later != story_.python.begin() && std::prev(later)->command->step == command.step &&
+    const auto later = std::ranges::lower_bound(subject_.python, &command, {}, &PythonCall::command);
+    return later != subject_.python.begin() && std::prev(later)->command->step == command.step &&
            std::prev(later)->installs();
   }
 
   void add(const Command& command, Span span, const std::string& what, Span earlier) {
-    Fault fault{Severity::warning, span, what + ": it stays in the layer of " + story_.place_of(earlier)};
+    Fault fault{Severity::warning, span, what + ": it stays in the layer of " + subject_.place_of(earlier)};
     const auto [place, is_new] = by_step.emplace(command.step, fault);
     if (!is_new && place->second.severity > fault.severity) place->second = std::move(fault);
   }
@@ -136,14 +136,14 @@ class DeadLayerFinder {
                                         "start from a base that lacks it"});
   }
 
-  const Story& story_;
+  const Subject& subject_;
 };
 
-void check_dead_layer(const Story& story, Faults& faults) {
+void check_dead_layer(const Subject& subject, Faults& faults) {
   // A definition's image has no layers.
-  if (!story.trace.is_shipped || story.recipe.kind == dockerfile::Recipe::Kind::definition) return;
-  DeadLayerFinder judge(story);
-  if (story.is_history()) return judge.look_at_revisions(faults);
+  if (!subject.trace.is_shipped || subject.recipe.kind == dockerfile::Recipe::Kind::definition) return;
+  DeadLayerFinder judge(subject);
+  if (subject.is_history()) return judge.look_at_revisions(faults);
   judge.look_at_python();
   judge.look_at_system();
   judge.look_at_files();

@@ -9,14 +9,14 @@
 namespace gfxstack::lint {
 namespace {
 
-void check_fakes(const Story& story, Faults& faults) {
-  if (!story.trace.is_shipped) return;
-  std::vector<Placement> changes = story.files.placements;
-  for (const dockerfile::Write& write : story.trace.writes) changes.push_back({write.path, "", write.span});
-  for (const Removal& removal : story.files.removals)
+void check_fakes(const Subject& subject, Faults& faults) {
+  if (!subject.trace.is_shipped) return;
+  std::vector<Placement> changes = subject.files.placements;
+  for (const dockerfile::Write& write : subject.trace.writes) changes.push_back({write.path, "", write.span});
+  for (const Removal& removal : subject.files.removals)
     if (!removal.is_inside) changes.push_back({"", removal.pattern, removal.span});
   std::erase_if(changes, [&](const Placement& change) {
-    return !util::has(story.knowledge.facts.detectors,
+    return !util::has(subject.knowledge.facts.detectors,
                       util::base_name(change.path.empty() ? change.from : change.path));
   });
   // Loops apart, the order of the text is that of the build.
@@ -35,11 +35,11 @@ void check_fakes(const Story& story, Faults& faults) {
     faults.push_back({Severity::warning, span, shown(util::base_name(path)) + " is replaced, and is never put back"});
 }
 
-void check_groups(const Story& story, Faults& faults) {
-  if (!story.trace.is_shipped || !story.is_for_rocm) return;
+void check_groups(const Subject& subject, Faults& faults) {
+  if (!subject.trace.is_shipped || !subject.is_for_rocm) return;
   const std::string help = "start it with `gfxstack run`, or with --group-add $(stat -c %g /dev/kfd)";
   bool gives_access = false;
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     const bool names_group = mentions(command, "render") || mentions(command, "video");
     if (is_one_of(command.program, {"useradd", "usermod", "adduser", "gpasswd"}) && names_group) gives_access = true;
     if (is_one_of(command.program, {"groupadd", "groupmod", "addgroup"}) && mentions(command, "render") &&
@@ -47,7 +47,7 @@ void check_groups(const Story& story, Faults& faults) {
       faults.push_back({Severity::note, command.span, "the render group has another number on other hosts", help});
   }
   const dockerfile::Step* user = nullptr;
-  for (const dockerfile::Step& step : story.trace.steps) {
+  for (const dockerfile::Step& step : subject.trace.steps) {
     if (step.keyword == "USER" && !step.words.empty()) user = &step;
     if (step.keyword == "ENTRYPOINT") gives_access = true;
   }

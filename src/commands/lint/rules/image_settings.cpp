@@ -15,20 +15,20 @@ namespace {
 
 using dockerfile::Setting;
 
-void check_baked(const Story& story, Faults& faults) {
-  if (!story.trace.is_shipped) return;
-  for (const auto& [name, index] : story.trace.environment) {
-    const Setting& setting = story.trace.settings[index];
+void check_baked(const Subject& subject, Faults& faults) {
+  if (!subject.trace.is_shipped) return;
+  for (const auto& [name, index] : subject.trace.environment) {
+    const Setting& setting = subject.trace.settings[index];
     const std::string& value = setting.value;
-    const bool is_mask = host::is_mask(name) && (name != host::kCudaMask || story.is_for_rocm);
+    const bool is_mask = host::is_mask(name) && (name != host::kCudaMask || subject.is_for_rocm);
     // A definition's ${NAME:-default} or ${NAME} passes the host's own on.
     if ((!is_mask && name != host::kOverride) ||
-        (!is_known(value) && story.recipe.kind == dockerfile::Recipe::Kind::definition))
+        (!is_known(value) && subject.recipe.kind == dockerfile::Recipe::Kind::definition))
       continue;
     const std::optional<std::string> processor = host::processor_of_override(value);
     const bool is_sound = is_mask ? !host::hides_every_gpu(name, value) ||
-                                        (name == host::kCudaMask && story.trace.environment.contains(host::kHipMask))
-                                  : processor && story.knowledge.gpus.find(*processor) != nullptr;
+                                        (name == host::kCudaMask && subject.trace.environment.contains(host::kHipMask))
+                                  : processor && subject.knowledge.gpus.find(*processor) != nullptr;
     if (is_sound || !is_known(value))
       faults.push_back({Severity::warning, setting.span,
                         fmt::format("{}={} is in the image, so it {} on every host", name, shown(value),
@@ -39,9 +39,9 @@ void check_baked(const Story& story, Faults& faults) {
   }
 }
 
-void check_empty_elements(const Story& story, Faults& faults) {
+void check_empty_elements(const Subject& subject, Faults& faults) {
   std::map<std::string, const Setting*> causes;
-  for (const Setting& setting : story.trace.settings) {
+  for (const Setting& setting : subject.trace.settings) {
     if (setting.kind != Setting::Kind::image || !is_one_of(setting.name, {"LD_LIBRARY_PATH", "PYTHONPATH"})) continue;
     if (setting.value.starts_with(':') || setting.value.ends_with(':') || util::contains(setting.value, "::"))
       causes.emplace(setting.name, &setting);
@@ -49,18 +49,18 @@ void check_empty_elements(const Story& story, Faults& faults) {
       causes.erase(setting.name);
   }
   for (const auto& [name, setting] : causes)
-    if (story.trace.is_shipped)
+    if (subject.trace.is_shipped)
       faults.push_back(
           {Severity::warning, setting->span, name + " has an empty element, which means the current folder"});
 }
 
-void check_lone_exports(const Story& story, Faults& faults) {
+void check_lone_exports(const Subject& subject, Faults& faults) {
   std::map<std::size_t, const Command*> exports;
   std::set<std::size_t> busy_steps;
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     if (command.program == "export") exports.emplace(command.step, &command);
     // What computes the value, as in $(...), is recorded before it.
-    if (command.program != "export" && command.fate != dockerfile::Fate::handled && command.program != "set")
+    if (command.program != "export" && command.on_failure != dockerfile::OnFailure::handled && command.program != "set")
       busy_steps.insert(command.step);
   }
   for (const auto& [step, command] : exports)
@@ -69,18 +69,18 @@ void check_lone_exports(const Story& story, Faults& faults) {
                         "use ENV, or export it in the step that needs it"});
 }
 
-void check_profiles(const Story& story, Faults& faults) {
+void check_profiles(const Subject& subject, Faults& faults) {
   std::set<std::string> told;
-  for (const dockerfile::Write& write : story.trace.writes) {
-    if (!story.trace.is_shipped || (!write.path.starts_with("/etc/profile") && !write.path.ends_with("bashrc")))
+  for (const dockerfile::Write& write : subject.trace.writes) {
+    if (!subject.trace.is_shipped || (!write.path.starts_with("/etc/profile") && !write.path.ends_with("bashrc")))
       continue;
     std::vector<std::string> names;
     for (std::string_view line : util::split(write.text, "\n")) {
       line = util::trim(line);
       if (!line.starts_with("export ")) continue;
       const std::string name(util::trim(line.substr(0, line.find('=')).substr(std::string_view("export").size())));
-      if (util::matches_any(story.knowledge.facts.run_time_variables, name) &&
-          !story.trace.environment.contains(name) && told.insert(name).second)
+      if (util::matches_any(subject.knowledge.facts.run_time_variables, name) &&
+          !subject.trace.environment.contains(name) && told.insert(name).second)
         names.push_back(name);
     }
     if (!names.empty())
@@ -88,15 +88,15 @@ void check_profiles(const Story& story, Faults& faults) {
           {Severity::warning, write.span,
            shown(util::join_words(names, "and")) +
                " will be set for interactive or login shells only, not for a command",
-           story.recipe.kind == dockerfile::Recipe::Kind::definition ? "set it in %environment" : "set it with ENV"});
+           subject.recipe.kind == dockerfile::Recipe::Kind::definition ? "set it in %environment" : "set it with ENV"});
   }
 }
 
-void check_lost(const Story& story, Faults& faults) {
-  check_lone_exports(story, faults);
-  check_profiles(story, faults);
+void check_lost(const Subject& subject, Faults& faults) {
+  check_lone_exports(subject, faults);
+  check_profiles(subject, faults);
   std::set<std::string> told;
-  for (const Argument& use : story.trace.unset_globals)
+  for (const Argument& use : subject.trace.unset_globals)
     if (told.insert(use.text).second)
       faults.push_back({Severity::warning, use.span,
                         shown(use.text) + " is empty here: an ARG before the first FROM does not reach a stage",

@@ -10,25 +10,25 @@ namespace gfxstack::lint {
 namespace {
 
 // The paths that the finished image refers to.
-std::set<std::string> paths_in_use(const Story& story) {
+std::set<std::string> paths_in_use(const Subject& subject) {
   std::set<std::string> paths;
   const auto add = [&](std::string_view folder, std::string_view text) {
     for (const std::string_view piece : util::split(text, ":= \t\n\"'"))
       if (piece.starts_with('/') || !folder.empty()) paths.insert(dockerfile::path_in(folder, piece));
   };
-  for (const auto& [name, index] : story.trace.environment) add("", story.trace.settings[index].value);
-  for (const dockerfile::Write& write : story.trace.writes) add("", write.text);
-  for (const Placement& placement : story.files.placements)
+  for (const auto& [name, index] : subject.trace.environment) add("", subject.trace.settings[index].value);
+  for (const dockerfile::Write& write : subject.trace.writes) add("", write.text);
+  for (const Placement& placement : subject.files.placements)
     if (placement.is_link) add("", placement.from);
   std::string last_folder;
-  for (const dockerfile::Step& step : story.trace.steps) {
+  for (const dockerfile::Step& step : subject.trace.steps) {
     for (const Argument& word : step.words) {
       if (step.keyword == "WORKDIR") last_folder = dockerfile::path_in(step.folder, word.text);
       if (step.keyword == "CMD" || step.keyword == "ENTRYPOINT") add(step.folder, word.text);
     }
   }
   paths.insert(last_folder);
-  for (const Compilation& build : story.builds) {
+  for (const Compilation& build : subject.builds) {
     if (build.is_editable) paths.insert(build.folder);
     for (const Argument& word : build.command->words)
       if (util::contains(util::lower(word.text.substr(0, word.text.find('='))), "prefix") &&
@@ -43,19 +43,19 @@ bool is_used(const std::set<std::string>& paths, const std::string& tree) {
   return paths.contains(tree) || (inside != paths.end() && is_within(*inside, tree));
 }
 
-bool stays(const Story& story, const Made& made, const Command& after) {
-  return made.removal == nullptr && is_known(made.path) && !story.files.is_mounted(made.path, made.step) &&
-         !story.files.may_be_removed(made.path, after);
+bool stays(const Subject& subject, const Made& made, const Command& after) {
+  return made.removal == nullptr && is_known(made.path) && !subject.files.is_mounted(made.path, made.step) &&
+         !subject.files.may_be_removed(made.path, after);
 }
 
-void check_conda(const Story& story, Faults& faults) {
+void check_conda(const Subject& subject, Faults& faults) {
   const Command* first = nullptr;
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     const bool is_conda = is_one_of(command.program, {"conda", "mamba", "micromamba"}) && command.words.size() > 1;
     if ((is_conda && command.words[1].text == "clean") || (command.program == "rm" && mentions(command, "/pkgs")))
       first = nullptr;
     if (is_conda && first == nullptr && is_one_of(command.words[1].text, {"install", "create", "env"}) &&
-        story.trace.steps[command.step].mounts.empty() && !story.trace.variable(command, "CONDA_PKGS_DIRS"))
+        subject.trace.steps[command.step].mounts.empty() && !subject.trace.variable(command, "CONDA_PKGS_DIRS"))
       first = &command;
   }
   if (first != nullptr)
@@ -63,48 +63,48 @@ void check_conda(const Story& story, Faults& faults) {
                       "end each such step with `conda clean --all --yes`"});
 }
 
-void check_leftovers(const Story& story, Faults& faults) {
-  if (!story.trace.is_shipped) return;
-  const std::set<std::string> paths = paths_in_use(story);
+void check_leftovers(const Subject& subject, Faults& faults) {
+  if (!subject.trace.is_shipped) return;
+  const std::set<std::string> paths = paths_in_use(subject);
   std::set<const Made*> judged;
-  for (const Compilation& build : story.builds)
+  for (const Compilation& build : subject.builds)
     if (build.installs && build.source != nullptr && judged.insert(build.source).second &&
-        stays(story, *build.source, *build.command) && !is_used(paths, build.source->path))
+        stays(subject, *build.source, *build.command) && !is_used(paths, build.source->path))
       faults.push_back({Severity::warning, build.source->span,
                         shown(build.source->path) + " stays in the image after it is installed"});
   std::set<std::string> folders;
-  for (const PythonCall& call : story.python) {
-    for (const Wanted& wanted : call.wanted) {
+  for (const PythonCall& call : subject.python) {
+    for (const NamedPackage& wanted : call.wanted) {
       if (!call.installs() || !wanted.path.ends_with(".whl") || !is_known(wanted.path)) continue;
       const std::string folder(util::parent_path(wanted.path));
-      const bool may_be_of_base = !story.trace.base.is_bare && story.builds.empty() &&
-                                  story.files.holding(wanted.path, *call.command) == nullptr;
-      if (!may_be_of_base && !story.files.is_mounted(wanted.path, call.command->step) &&
-          !story.files.may_be_removed(wanted.path, *call.command) && folders.insert(folder).second)
+      const bool may_be_of_base = !subject.trace.base.is_bare && subject.builds.empty() &&
+                                  subject.files.holding(wanted.path, *call.command) == nullptr;
+      if (!may_be_of_base && !subject.files.is_mounted(wanted.path, call.command->step) &&
+          !subject.files.may_be_removed(wanted.path, *call.command) && folders.insert(folder).second)
         faults.push_back(
             {Severity::warning, wanted.span,
              "the wheels in " + shown(folder.empty() ? "/" : folder) + " are shipped twice: as files, and installed",
              "make or fetch them in another stage, and install them from a RUN --mount=type=bind"});
     }
   }
-  check_conda(story, faults);
+  check_conda(subject, faults);
 }
 
-void check_misses(const Story& story, Faults& faults) {
-  if (!story.trace.is_shipped) return;
+void check_misses(const Subject& subject, Faults& faults) {
+  if (!subject.trace.is_shipped) return;
   // Any word may have made a file of that name, and an archive or a script anything.
   std::map<std::string, const Command*, std::less<>> named;
   std::set<std::size_t> opaque_steps;
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     if (is_one_of(command.program, {"tar", "unzip"})) opaque_steps.insert(command.step);
     if (is_one_of(command.program, {"rm", "cd", "git"})) continue;
     for (const Argument& word : arguments_of(command)) named.emplace(util::base_name(word.text), &command);
   }
   std::map<std::size_t, const Made*> staying;
-  for (const Made& made : story.files.made)
+  for (const Made& made : subject.files.made)
     if (made.kind == Made::Kind::clone && made.removal == nullptr && is_known(made.path))
       staying.emplace(made.step, &made);
-  for (const Removal& removal : story.files.removals) {
+  for (const Removal& removal : subject.files.removals) {
     const auto found = staying.find(removal.command->step);
     if (found == staying.end() || !removal.is_recursive || removal.is_inside) continue;
     const Made& clone = *found->second;
@@ -116,8 +116,8 @@ void check_misses(const Story& story, Faults& faults) {
                            (mention == named.end() || !mention->first.starts_with(start));
     const bool is_from_within = name == util::base_name(clone.path) && is_within(removal.command->folder, clone.path) &&
                                 removal.pattern == removal.command->folder + "/" + name;
-    if ((is_beside || is_from_within) && removal.command > &story.trace.commands[clone.moment] &&
-        stays(story, clone, story.trace.commands[clone.moment]))
+    if ((is_beside || is_from_within) && removal.command > &subject.trace.commands[clone.moment] &&
+        stays(subject, clone, subject.trace.commands[clone.moment]))
       faults.push_back(
           {Severity::warning, removal.span,
            is_beside ? "nothing made " + shown(removal.pattern) + ", and the clone in " + shown(clone.path) + " stays"

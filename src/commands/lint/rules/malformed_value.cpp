@@ -12,8 +12,8 @@ namespace {
 
 class MalformedValueFinder {
  public:
-  MalformedValueFinder(const Story& story, Faults& faults)
-      : story_(story), faults_(faults), release_(story.rocm_of_base()) {}
+  MalformedValueFinder(const Subject& subject, Faults& faults)
+      : subject_(subject), faults_(faults), release_(subject.rocm_of_base()) {}
 
   void look_at(const std::string& name, const std::string& value, Span span, bool is_cmake_option) {
     const std::string_view first = std::string_view(value).substr(0, value.find(' '));
@@ -35,7 +35,7 @@ class MalformedValueFinder {
     for (const std::string_view id : util::split(list, ";, ")) {
       if (!id.starts_with("gfx") || !is_known(id) || !told_.emplace(id).second) continue;
       const std::optional<gpu::Target> target = gpu::Target::parse(id);
-      const gpu::Processor* processor = target ? story_.knowledge.gpus.find(target->processor) : nullptr;
+      const gpu::Processor* processor = target ? subject_.knowledge.gpus.find(target->processor) : nullptr;
       if (processor == nullptr) {
         add(span, shown(id) + " is no GPU target", suggestion_for(id));
       } else if (!release_.empty() && is_too_new(*processor)) {
@@ -58,9 +58,9 @@ class MalformedValueFinder {
 
   // Nothing for a variable that is no list of GPUs. Empty for one that scripts also read, each in its own way.
   std::optional<std::string> separator_of(const std::string& name, bool is_cmake_option) const {
-    if (const auto* known = util::find_named(story_.knowledge.build_variables, name))
+    if (const auto* known = util::find_named(subject_.knowledge.build_variables, name))
       return known->for_cmake && !is_cmake_option ? "" : known->separator;
-    const auto& projects = story_.knowledge.facts.projects;
+    const auto& projects = subject_.knowledge.facts.projects;
     const auto project = std::ranges::find(projects, name, &Project::variable);
     if (name.empty() || project == projects.end()) return std::nullopt;
     return project->separator == " " ? "" : project->separator;
@@ -69,26 +69,27 @@ class MalformedValueFinder {
   std::string suggestion_for(std::string_view id) const {
     constexpr std::size_t kLongestId = 40;
     std::vector<std::string> names;
-    for (const gpu::Processor& processor : story_.knowledge.gpus.processors())
+    for (const gpu::Processor& processor : subject_.knowledge.gpus.processors())
       if (!processor.products.empty()) names.push_back(processor.name);
     const std::vector<std::string> close = util::nearest(id.substr(0, kLongestId), names, 2);
     return close.empty() ? "`gfxstack gpus` shows a machine's" : "did you mean " + util::join_words(close, "or") + "?";
   }
 
-  const Story& story_;
+  const Subject& subject_;
   Faults& faults_;
   util::Version release_;
   std::set<std::string> told_;
 };
 
-void check_malformed_value(const Story& story, Faults& faults) {
-  MalformedValueFinder judge(story, faults);
+void check_malformed_value(const Subject& subject, Faults& faults) {
+  MalformedValueFinder judge(subject, faults);
   std::set<std::string> seen;
-  for (const dockerfile::Setting& setting : story.trace.settings)
-    if (!story.is_history() || seen.insert(setting.name + "=" + setting.value).second)
+  for (const dockerfile::Setting& setting : subject.trace.settings)
+    if (!subject.is_history() || seen.insert(setting.name + "=" + setting.value).second)
       judge.look_at(setting.name, setting.value, setting.span, false);
-  for (const Command& command : story.trace.commands) {
-    if (command.program.starts_with("gfx") && story.knowledge.gpus.find(gpu::processor_of(command.program)) != nullptr)
+  for (const Command& command : subject.trace.commands) {
+    if (command.program.starts_with("gfx") &&
+        subject.knowledge.gpus.find(gpu::processor_of(command.program)) != nullptr)
       judge.add(command.words[0].span,
                 "the ; before " + shown(command.program) + " ends the command, so the shell runs it as a program",
                 "quote the list");

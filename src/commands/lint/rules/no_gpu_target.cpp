@@ -15,8 +15,8 @@ bool is_off(std::string_view value) { return is_one_of(util::lower(value), {"", 
 
 class MissingTargetFinder {
  public:
-  MissingTargetFinder(const Story& story, const Compilation& build)
-      : story_(story), build_(build), command_(*build.command) {
+  MissingTargetFinder(const Subject& subject, const Compilation& build)
+      : subject_(subject), build_(build), command_(*build.command) {
     for (const Argument& word : arguments_of(command_)) add_word(word.text);
     for (const char* name :
          {"CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "CXXFLAGS", "HIPFLAGS", "HIPCC_COMPILE_FLAGS_APPEND"}) {
@@ -32,11 +32,11 @@ class MissingTargetFinder {
       if (const auto value = variable(name); value && !value->empty() && !says_native(*value)) return std::nullopt;
     const bool is_native =
         std::ranges::any_of(words_, says_native) || says_native(variable(variables_[0]).value_or(""));
-    if (!is_native && (story_.trace.variables.is_clouded(command_.moment) || is_set_by_base())) return std::nullopt;
+    if (!is_native && (subject_.trace.variables.is_clouded(command_.moment) || is_set_by_base())) return std::nullopt;
     const std::string what = build_.project != nullptr ? build_.project->name : "this HIP code";
     if (is_native)
       return Fault{Severity::error, build_.span, what + " is built for the native GPU, and a build has none", help()};
-    const bool is_sure = story_.trace.base.is_bare;
+    const bool is_sure = subject_.trace.base.is_bare;
     return Fault{is_sure ? Severity::error : Severity::warning, build_.span,
                  fmt::format("{} is built with no GPU target{}", what,
                              is_sure ? "" : ", unless the base image sets " + variables_[0]),
@@ -48,12 +48,12 @@ class MissingTargetFinder {
     return text == "native" || (text.ends_with("=native") && !text.starts_with("-m"));
   }
 
-  std::optional<std::string> variable(const std::string& name) const { return story_.trace.variable(command_, name); }
+  std::optional<std::string> variable(const std::string& name) const { return subject_.trace.variable(command_, name); }
   void add_word(std::string_view word) { words_.emplace_back(word.starts_with("-D") ? word.substr(2) : word); }
 
   bool turns_hip_on() const {
     return std::ranges::any_of(words_, [&](const std::string& word) {
-      return util::matches_any(story_.knowledge.facts.hip_switches, word) && !is_off(word.substr(word.find('=') + 1));
+      return util::matches_any(subject_.knowledge.facts.hip_switches, word) && !is_off(word.substr(word.find('=') + 1));
     });
   }
 
@@ -69,14 +69,14 @@ class MissingTargetFinder {
     }
     if (project != nullptr) variables_ = {project->variable};
     if (project == nullptr || build_.tool != Tool::python) {
-      for (const catalogue::BuildVariable& one : story_.knowledge.build_variables)
+      for (const catalogue::BuildVariable& one : subject_.knowledge.build_variables)
         if (one.for_cmake) variables_.push_back(one.name);
       if (build_.tool == Tool::make) variables_.emplace_back("HCC_AMDGPU_TARGET");
       return turns_hip_on();
     }
     const auto is_on = [&](const std::string& name) { return !is_off(variable(name).value_or("")); };
     // bitsandbytes' wheel only packs what CMake has built.
-    return story_.is_for_rocm && project->name != "bitsandbytes" &&
+    return subject_.is_for_rocm && project->name != "bitsandbytes" &&
            (project->skips_hip.empty() || !is_on(project->skips_hip)) &&
            (project->when.empty() || std::ranges::any_of(project->when, is_on));
   }
@@ -93,36 +93,36 @@ class MissingTargetFinder {
     });
   }
 
-  bool is_set_by_base() const { return !story_.base.has.empty() && variables_[0] == "PYTORCH_ROCM_ARCH"; }
+  bool is_set_by_base() const { return !subject_.base.has.empty() && variables_[0] == "PYTORCH_ROCM_ARCH"; }
 
   std::string help() const {
     if (build_.tool == Tool::hipcc) return "add --offload-arch=gfx942, once for each of your GPUs";
     const std::string& name = variables_[0];
-    const catalogue::BuildVariable* known = util::find_named(story_.knowledge.build_variables, name);
+    const catalogue::BuildVariable* known = util::find_named(subject_.knowledge.build_variables, name);
     const std::string list = "gfx90a" + (known != nullptr ? known->separator : ";") + "gfx942";
     return build_.tool == Tool::cmake ? fmt::format("name your GPUs: -D{}=\"{}\"", name, list)
                                       : fmt::format("name your GPUs before this step: ARG {}=\"{}\"", name, list);
   }
 
-  const Story& story_;
+  const Subject& subject_;
   const Compilation& build_;
   const Command& command_;
   std::vector<std::string> words_;
   std::vector<std::string> variables_;
 };
 
-void check_no_gpu_target(const Story& story, Faults& faults) {
+void check_no_gpu_target(const Subject& subject, Faults& faults) {
   // What CMake has configured, or sed has given a target, is not judged again.
   std::set<std::size_t> settled_steps;
-  for (const Command& command : story.trace.commands)
+  for (const Command& command : subject.trace.commands)
     if (command.program == "sed" && mentions(command, "gfx")) settled_steps.insert(command.step);
   std::set<std::size_t> configured_steps;
-  for (const Compilation& build : story.builds) {
+  for (const Compilation& build : subject.builds) {
     const std::size_t step = build.command->step;
     if (settled_steps.contains(step) || build.tool == Tool::script) continue;
     if (build.tool == Tool::make && (build.command->program != "make" || configured_steps.contains(step))) continue;
     if (build.tool != Tool::python) configured_steps.insert(step);
-    if (std::optional<Fault> fault = MissingTargetFinder(story, build).fault()) faults.push_back(std::move(*fault));
+    if (std::optional<Fault> fault = MissingTargetFinder(subject, build).fault()) faults.push_back(std::move(*fault));
   }
 }
 

@@ -12,11 +12,11 @@ bool brings_triton(const PythonCall& call) {
          util::contains(call.index[0].text, "pytorch.org") && is_rocm_source(call.index[0].text);
 }
 
-void check_group(const Story& story, const std::vector<std::string>& group, Faults& faults) {
+void check_group(const Subject& subject, const std::vector<std::string>& group, Faults& faults) {
   std::string present;
-  for (const PythonCall& call : story.python) {
+  for (const PythonCall& call : subject.python) {
     if (call.verb == "uninstall" && call.has_unseen) present.clear();
-    for (const Wanted& wanted : call.wanted) {
+    for (const NamedPackage& wanted : call.wanted) {
       if (!util::has(group, wanted.name)) continue;
       if (call.verb == "uninstall" &&
           (wanted.name == present || (present == kTritonOfTorch && wanted.name != "triton")))
@@ -31,9 +31,9 @@ void check_group(const Story& story, const std::vector<std::string>& group, Faul
   }
 }
 
-void check_overlapping_packages(const Story& story, Faults& faults) {
-  check_group(story, story.knowledge.torch_family.tritons(), faults);
-  for (const std::vector<std::string>& group : story.knowledge.facts.overlapping) check_group(story, group, faults);
+void check_overlapping_packages(const Subject& subject, Faults& faults) {
+  check_group(subject, subject.knowledge.torch_family.tritons(), faults);
+  for (const std::vector<std::string>& group : subject.knowledge.facts.overlapping) check_group(subject, group, faults);
 }
 
 }  // namespace

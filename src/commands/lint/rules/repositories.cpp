@@ -15,21 +15,21 @@ bool is_local(std::string_view text) {
 }
 
 // Where AMD's apt repository is added.
-std::optional<Span> apt_repository(const Story& story) {
+std::optional<Span> apt_repository(const Subject& subject) {
   const auto is_it = [](std::string_view text) {
     // Ubuntu had no ROCm of its own before 22.04.
     return util::contains(text, "repo.radeon.com/rocm/apt") && !util::contains(text, " focal ") &&
            !util::contains(text, " xenial ");
   };
-  for (const dockerfile::Write& write : story.trace.writes)
+  for (const dockerfile::Write& write : subject.trace.writes)
     if (write.path.starts_with("/etc/apt/sources.list") && is_it(write.text)) return write.span;
-  for (const Command& command : story.trace.commands)
+  for (const Command& command : subject.trace.commands)
     if (command.program == "add-apt-repository" && is_it(command.words.back().text)) return command.span;
   return std::nullopt;
 }
 
-bool installs_unversioned_rocm(const Story& story) {
-  for (const SystemCall& call : story.system)
+bool installs_unversioned_rocm(const Subject& subject) {
+  for (const SystemCall& call : subject.system)
     for (const Argument& package : call.packages)
       if (call.verb == "install" && (package.text.starts_with("roc") || package.text.starts_with("hip")) &&
           is_known(package.text) && package.text.find_first_of(".=") == std::string::npos)
@@ -37,16 +37,16 @@ bool installs_unversioned_rocm(const Story& story) {
   return false;
 }
 
-void check_pin(const Story& story, Faults& faults) {
-  const std::optional<Span> repository = apt_repository(story);
-  if (!repository || !story.trace.base.is_bare || story.base_name.starts_with("rocm/") ||
-      story.base_name.starts_with("ubuntu:20.") || !installs_unversioned_rocm(story))
+void check_pin(const Subject& subject, Faults& faults) {
+  const std::optional<Span> repository = apt_repository(subject);
+  if (!repository || !subject.trace.base.is_bare || subject.base_name.starts_with("rocm/") ||
+      subject.base_name.starts_with("ubuntu:20.") || !installs_unversioned_rocm(subject))
     return;
   const auto is_pin = [](const auto& file) { return file.path.starts_with("/etc/apt/preferences"); };
-  if (std::ranges::any_of(story.files.placements, is_pin)) return;
+  if (std::ranges::any_of(subject.files.placements, is_pin)) return;
   std::string text = "\n";
   std::optional<Span> pin;
-  for (const dockerfile::Write& write : story.trace.writes) {
+  for (const dockerfile::Write& write : subject.trace.writes) {
     if (is_pin(write) && !pin) pin = write.span;
     if (is_pin(write)) text += write.text;
   }
@@ -62,20 +62,20 @@ void check_pin(const Story& story, Faults& faults) {
        "printf 'Package: *\\nPin: release o=repo.radeon.com\\nPin-Priority: 600\\n' > /etc/apt/preferences.d/rocm"});
 }
 
-void check_repository(const Story& story, Faults& faults) {
-  check_pin(story, faults);
+void check_repository(const Subject& subject, Faults& faults) {
+  check_pin(subject, faults);
   const std::string driver = " the kernel driver, which a container cannot load";
-  for (const SystemCall& call : story.system)
+  for (const SystemCall& call : subject.system)
     for (const Argument& package : call.packages)
       if (call.verb == "install" && is_one_of(package.text, {"amdgpu-dkms", "rock-dkms", "rocm-dkms"}))
         faults.push_back({Severity::error, package.span, package.text + " is" + driver, "leave it to the host"});
-  for (const Command& command : story.trace.commands)
+  for (const Command& command : subject.trace.commands)
     if (command.program == "amdgpu-install" && !mentions(command, "--no-dkms") && !mentions(command, "--list") &&
         !mentions(command, "--uninstall") && std::ranges::none_of(command.words, [](const Argument& word) {
           return word.text.starts_with(dockerfile::kUnknown);
         }))
       faults.push_back({Severity::error, command.span, "this also installs" + driver, "add --no-dkms"});
-  for (const PythonCall& call : story.python)
+  for (const PythonCall& call : subject.python)
     if (call.installs() && !call.index.empty() && util::contains(call.index[0].text, "repo.radeon.com/rocm/manylinux"))
       faults.push_back({Severity::error, call.index[0].span,
                         "this address is a list of files, not an index, so pip finds nothing there",
@@ -94,7 +94,7 @@ bool is_key_over_http(std::string_view url) {
          (url.ends_with(".key") || url.ends_with(".gpg") || url.ends_with(".asc") || util::contains(url, "GPG-KEY"));
 }
 
-void check_signatures(const Story& story, Faults& faults) {
+void check_signatures(const Subject& subject, Faults& faults) {
   std::map<std::size_t, Fault> by_step;
   const auto add_off = [&](std::size_t step, Span span) {
     by_step.emplace(step, Fault{Severity::warning, span, "this turns the check of package signatures off for good"});
@@ -105,16 +105,16 @@ void check_signatures(const Story& story, Faults& faults) {
   };
   // A later `gpgcheck=0` is for the repository that its step has added.
   std::map<std::size_t, bool> has_only_local;
-  for (const Command& command : story.trace.commands)
+  for (const Command& command : subject.trace.commands)
     for (const Argument& word : command.words)
       if (util::contains(word.text, ":/"))
         has_only_local.emplace(command.step, true).first->second &= is_local(word.text);
-  for (const dockerfile::Write& write : story.trace.writes) {
+  for (const dockerfile::Write& write : subject.trace.writes) {
     if (!write.path.starts_with("/etc/") || is_local(write.text) || has_only_local[write.step]) continue;
     if (turns_checks_off(write.text)) add_off(write.step, write.span);
     if (util::contains(write.text, "gpgkey=http://")) add_key(write.span);
   }
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     for (const auto& [text, span] : arguments_of(command)) {
       const bool is_edit = command.program == "sed" && turns_checks_off(text) &&
                            text.rfind("=0") != std::string::npos &&

@@ -38,17 +38,17 @@ void add_mentions(std::string_view text, Span span, std::vector<Mention>& mentio
   add(release_after(text, "+rocm"), "the wheel");
 }
 
-void check_rocm_version_mismatch(const Story& story, Faults& faults) {
+void check_rocm_version_mismatch(const Subject& subject, Faults& faults) {
   std::vector<Mention> mentions;
-  for (const Command& command : story.trace.commands)
+  for (const Command& command : subject.trace.commands)
     for (const Argument& word : command.words)
       if (!command.is_conditional && !is_one_of(command.program, {"echo", "printf", "sed"}))
         add_mentions(word.text, word.span, mentions);
-  for (const dockerfile::Write& write : story.trace.writes)
+  for (const dockerfile::Write& write : subject.trace.writes)
     if (write.path.starts_with("/etc/") && util::contains(write.text, "radeon.com/rocm/"))
       add_mentions(write.text, write.span, mentions);
-  for (const auto& [name, index] : story.trace.environment) {
-    const dockerfile::Setting& setting = story.trace.settings[index];
+  for (const auto& [name, index] : subject.trace.environment) {
+    const dockerfile::Setting& setting = subject.trace.settings[index];
     add_mentions(setting.value, setting.span, mentions);
     const std::string release = is_one_of(name, {"ROCM_VERSION", "ROCM_RELEASE"})
                                     ? release_after(setting.value, "")
@@ -58,21 +58,22 @@ void check_rocm_version_mismatch(const Story& story, Faults& faults) {
   std::ranges::stable_sort(mentions, {}, [](const Mention& mention) { return mention.span.begin; });
   if (mentions.empty()) return;
 
-  const std::string& image = story.base_name;
-  if (image.starts_with("rocm/") && !util::contains(story.trace.image.text, "@") &&
+  const std::string& image = subject.base_name;
+  if (image.starts_with("rocm/") && !util::contains(subject.trace.image.text, "@") &&
       (!util::contains(image, ":") || image.ends_with(":latest")) && is_known(image))
-    faults.push_back({Severity::warning, story.trace.image.span,
+    faults.push_back({Severity::warning, subject.trace.image.span,
                       fmt::format("this base moves to each new ROCm, but {} on {} stays at {}", mentions[0].what,
-                                  story.place_of(mentions[0].span), mentions[0].release),
+                                  subject.place_of(mentions[0].span), mentions[0].release),
                       "name the base's release in its tag"});
-  const Mention first =
-      story.rocm_of_base().empty() ? mentions[0] : Mention{story.rocm_of_base(), "the base", story.trace.image.span};
+  const Mention first = subject.rocm_of_base().empty()
+                            ? mentions[0]
+                            : Mention{subject.rocm_of_base(), "the base", subject.trace.image.span};
   std::set<std::string> told{first.release};
   for (const Mention& mention : mentions)
     if (told.insert(mention.release).second)
       faults.push_back({Severity::warning, mention.span,
                         fmt::format("{} is for ROCm {}, but {} on {} is for {}", mention.what, mention.release,
-                                    first.what, story.place_of(first.span), first.release)});
+                                    first.what, subject.place_of(first.span), first.release)});
 }
 
 }  // namespace

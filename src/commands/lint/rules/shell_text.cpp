@@ -10,26 +10,26 @@
 namespace gfxstack::lint {
 namespace {
 
-void check_shell(const Story& story, Faults& faults) {
+void check_shell(const Subject& subject, Faults& faults) {
   using Kind = dockerfile::Oddity::Kind;
-  for (const dockerfile::Oddity& oddity : story.trace.oddities) {
+  for (const dockerfile::Oddity& oddity : subject.trace.oddities) {
     if (oddity.kind == Kind::stray_keyword)
       faults.push_back({Severity::error, oddity.span, "`" + oddity.what + "` is an argument of the command before it",
                         "end that command with ;"});
     // Some engines and web pages cut a history's long steps short.
-    if (oddity.kind == Kind::syntax_error && !story.is_history())
+    if (oddity.kind == Kind::syntax_error && !subject.is_history())
       faults.push_back({Severity::error, oddity.span, oddity.what,
                         "mend the script; a Dockerfile joins its lines, so each command needs a ; or &&"});
     if (oddity.kind == Kind::bash_only)
       faults.push_back({Severity::error, oddity.span, oddity.what + " needs Bash, and /bin/sh is dash here",
-                        story.recipe.kind == dockerfile::Recipe::Kind::definition
+                        subject.recipe.kind == dockerfile::Recipe::Kind::definition
                             ? "start the section with %post -c /bin/bash"
                             : "put SHELL [\"/bin/bash\", \"-c\"] before this step"});
   }
 }
 
-void check_unquoted_requirements(const Story& story, Faults& faults) {
-  for (const PythonCall& call : story.python) {
+void check_unquoted_requirements(const Subject& subject, Faults& faults) {
+  for (const PythonCall& call : subject.python) {
     const auto& redirections = call.command->redirections;
     const auto found = std::ranges::find_if(redirections, [](const dockerfile::Redirection& one) {
       const bool is_version = !one.target.empty() && one.target.find_first_not_of("0123456789.,") == std::string::npos;
@@ -51,8 +51,8 @@ void check_unquoted_requirements(const Story& story, Faults& faults) {
   }
 }
 
-void check_search(const Story& story, Faults& faults) {
-  for (const Command& command : story.trace.commands)
+void check_search(const Subject& subject, Faults& faults) {
+  for (const Command& command : subject.trace.commands)
     if (command.program == "find" && command.words.size() > 1 && command.words[1].text == "/" &&
         !mentions(command, "-maxdepth") && !mentions(command, "-xdev"))
       faults.push_back(

@@ -8,36 +8,36 @@
 namespace gfxstack::lint {
 namespace {
 
-std::set<const Command*> installs_and_builds(const Story& story) {
+std::set<const Command*> installs_and_builds(const Subject& subject) {
   std::set<const Command*> commands;
-  for (const Compilation& build : story.builds) commands.insert(build.command);
-  for (const PythonCall& call : story.python)
+  for (const Compilation& build : subject.builds) commands.insert(build.command);
+  for (const PythonCall& call : subject.python)
     if (call.installs()) commands.insert(call.command);
-  for (const SystemCall& call : story.system)
+  for (const SystemCall& call : subject.system)
     if (call.verb == "install") commands.insert(call.command);
   return commands;
 }
 
-void check_swallowed_failure(const Story& story, Faults& faults) {
+void check_swallowed_failure(const Subject& subject, Faults& faults) {
   std::set<std::uint32_t> forgivers;
   std::set<std::size_t> steps;
-  for (const Command* command : installs_and_builds(story)) {
+  for (const Command* command : installs_and_builds(subject)) {
     const std::string what =
         "`" +
         util::one_line(shown(command->program + " " + (command->words.size() > 1 ? command->words[1].text : "")), 40) +
         "`";
-    if (command->fate == dockerfile::Fate::forgiven && forgivers.insert(command->forgiver.begin).second)
+    if (command->on_failure == dockerfile::OnFailure::forgiven && forgivers.insert(command->forgiver.begin).second)
       faults.push_back({Severity::error, command->forgiver,
                         fmt::format("this also hides a failure of {} on {}, since it ends the whole && chain", what,
-                                    story.place_of(command->span)),
+                                    subject.place_of(command->span)),
                         "put parentheses around the one command that may fail: (command || true)"});
-    const bool is_lost =
-        command->fate == dockerfile::Fate::skips_chain || command->fate == dockerfile::Fate::lost_in_inline;
+    const bool is_lost = command->on_failure == dockerfile::OnFailure::skips_chain ||
+                         command->on_failure == dockerfile::OnFailure::lost_in_inline;
     // A script that reads $? tests for itself.
     if (!is_lost || !steps.insert(command->step).second ||
-        util::contains(story.text_of(story.trace.steps[command->step].span), "$?"))
+        util::contains(subject.text_of(subject.trace.steps[command->step].span), "$?"))
       continue;
-    if (command->fate == dockerfile::Fate::skips_chain)
+    if (command->on_failure == dockerfile::OnFailure::skips_chain)
       faults.push_back({Severity::error, command->span,
                         "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
                         "separate the commands with ; or line breaks"});

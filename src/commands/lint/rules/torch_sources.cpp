@@ -26,7 +26,7 @@ Source source_of(const PythonCall& call) {
   return call.is_uv && !util::contains(call.options.value({"--index-strategy"}), "best") ? Source::rocm : Source::mixed;
 }
 
-bool is_held(const Wanted& wanted, const PythonCall& call) {
+bool is_held(const NamedPackage& wanted, const PythonCall& call) {
   return !wanted.is_from_index() || util::contains(wanted.specifier, "+") || !is_known(wanted.specifier) ||
          call.has_constraints;
 }
@@ -34,16 +34,17 @@ bool is_held(const Wanted& wanted, const PythonCall& call) {
 // What is installed, as the calls of pip go by.
 class Environment {
  public:
-  explicit Environment(const Story& story) : story_(story), has_(story.base.has.begin(), story.base.has.end()) {
-    if (const std::size_t at = story.base_name.find("pytorch_release_"); at != std::string::npos)
-      torch_of_base_ = util::Version(story.base_name.substr(at + std::string_view("pytorch_release_").size()));
-    if (!story.trace.base.is_bare && has_.empty()) unseen_from_ = 0;
-    for (const Command& command : story.trace.commands)
+  explicit Environment(const Subject& subject)
+      : subject_(subject), has_(subject.base.has.begin(), subject.base.has.end()) {
+    if (const std::size_t at = subject.base_name.find("pytorch_release_"); at != std::string::npos)
+      torch_of_base_ = util::Version(subject.base_name.substr(at + std::string_view("pytorch_release_").size()));
+    if (!subject.trace.base.is_bare && has_.empty()) unseen_from_ = 0;
+    for (const Command& command : subject.trace.commands)
       if (is_one_of(command.program, {"conda", "mamba", "micromamba", "poetry", "bash", "sh"}) ||
           command.program.ends_with(".sh") || mentions(command, "setup.py") || mentions(command, "python3-torch"))
         unseen_from_ = std::min(unseen_from_, command.step);
-    for (std::size_t step = 0; step < story.trace.steps.size(); ++step)
-      if (!story.trace.steps[step].sources.empty()) unseen_from_ = std::min(unseen_from_, step);
+    for (std::size_t step = 0; step < subject.trace.steps.size(); ++step)
+      if (!subject.trace.steps[step].sources.empty()) unseen_from_ = std::min(unseen_from_, step);
   }
 
   bool has(const std::string& name) const { return has_.contains(name); }
@@ -52,7 +53,7 @@ class Environment {
   }
 
   // Whether pip would leave what is there.
-  bool satisfies(const Wanted& wanted, const PythonCall& call) const {
+  bool satisfies(const NamedPackage& wanted, const PythonCall& call) const {
     const bool is_exact = wanted.specifier.starts_with("==");
     if (call.reinstalls() || (call.upgrades() && !is_exact) || !may_have(wanted.name, call)) return false;
     return !is_exact || wanted.name != "torch" || torch_of_base_.empty() ||
@@ -61,7 +62,7 @@ class Environment {
 
   void apply(const PythonCall& call) {
     if (call.installs() && call.has_unseen) unseen_from_ = std::min(unseen_from_, call.command->step);
-    for (const Wanted& wanted : call.wanted) {
+    for (const NamedPackage& wanted : call.wanted) {
       if (call.verb == "uninstall") has_.erase(wanted.name);
       if (call.installs()) has_.insert(wanted.name);
       if (wanted.name == "torch" && !satisfies(wanted, call)) torch_of_base_ = {};
@@ -69,30 +70,30 @@ class Environment {
     }
   }
 
-  bool brings_torch(const Wanted& wanted, const PythonCall& call) const {
+  bool brings_torch(const NamedPackage& wanted, const PythonCall& call) const {
     return !call.options.has({"--no-deps"}) && wanted.is_from_index() &&
-           util::matches_any(story_.knowledge.stacks.brings_torch, wanted.name);
+           util::matches_any(subject_.knowledge.stacks.brings_torch, wanted.name);
   }
 
  private:
-  const Story& story_;
+  const Subject& subject_;
   std::set<std::string> has_;
   util::Version torch_of_base_;
   std::size_t unseen_from_ = std::string::npos;
 };
 
-std::string index_advice(const Story& story) {
-  const std::string release = story.rocm_of_base();
-  const auto& indexes = story.knowledge.torch_indexes;
+std::string index_advice(const Subject& subject) {
+  const std::string release = subject.rocm_of_base();
+  const auto& indexes = subject.knowledge.torch_indexes;
   const auto found = std::ranges::find(indexes, release, &catalogue::TorchIndex::rocm);
   return indexes.empty() ? "--index-url" : "--index-url " + (found != indexes.end() ? *found : indexes[0]).url;
 }
 
-std::optional<Fault> judge_named(const Story& story, const PythonCall& call, const Environment& environment) {
-  const Wanted& torch = *call.find("torch");
+std::optional<Fault> judge_named(const Subject& subject, const PythonCall& call, const Environment& environment) {
+  const NamedPackage& torch = *call.find("torch");
   const Source source = source_of(call);
   if (source < Source::mixed || is_held(torch, call) || environment.satisfies(torch, call)) return std::nullopt;
-  const std::string help = "install it with " + index_advice(story) + ", or pin a +rocm version";
+  const std::string help = "install it with " + index_advice(subject) + ", or pin a +rocm version";
   if (source == Source::mixed)
     return Fault{torch.specifier.starts_with("==") ? Severity::warning : Severity::error, torch.span,
                  torch.specifier.starts_with("==")
@@ -108,11 +109,11 @@ std::optional<Fault> judge_named(const Story& story, const PythonCall& call, con
                help};
 }
 
-std::optional<Fault> judge_dependants(const Story& story, const PythonCall& call, const Environment& environment) {
+std::optional<Fault> judge_dependants(const Subject& subject, const PythonCall& call, const Environment& environment) {
   const bool replaces = call.reinstalls() || (call.is_uv && call.upgrades());
   if (source_of(call) < Source::mixed || call.has_constraints || (!replaces && call.has_unseen)) return std::nullopt;
   if (!replaces && environment.may_have("torch", call)) return std::nullopt;
-  for (const Wanted& wanted : call.wanted) {
+  for (const NamedPackage& wanted : call.wanted) {
     if (!environment.brings_torch(wanted, call) || util::contains(wanted.specifier, "+")) continue;
     if (environment.has("torch"))
       return Fault{
@@ -120,18 +121,18 @@ std::optional<Fault> judge_dependants(const Story& story, const PythonCall& call
           "this also reinstalls what " + wanted.name + " needs, and so replaces the ROCm torch with a CUDA build",
           "add --no-deps, or a constraints file with torch's +rocm version"};
     return Fault{Severity::error, wanted.span, wanted.name + " brings torch, as the general index's CUDA build",
-                 "install torch first, with " + index_advice(story)};
+                 "install torch first, with " + index_advice(subject)};
   }
   return std::nullopt;
 }
 
-void check_torch(const Story& story, Faults& faults) {
-  if (!story.is_for_rocm) return;
-  Environment environment(story);
-  for (const PythonCall& call : story.python) {
+void check_torch(const Subject& subject, Faults& faults) {
+  if (!subject.is_for_rocm) return;
+  Environment environment(subject);
+  for (const PythonCall& call : subject.python) {
     std::optional<Fault> fault;
     if (call.installs())
-      fault = (call.find("torch") != nullptr ? judge_named : judge_dependants)(story, call, environment);
+      fault = (call.find("torch") != nullptr ? judge_named : judge_dependants)(subject, call, environment);
     if (call.verb == "project-sync" && environment.has("torch") && source_of(call) >= Source::general &&
         !mentions(*call.command, "rocm") && !mentions(*call.command, "--no-install-package"))
       fault = {Severity::error, call.command->span,
@@ -143,33 +144,33 @@ void check_torch(const Story& story, Faults& faults) {
   }
 }
 
-bool lacks_device(const Story& story, const PythonCall& call) {
-  const Wanted* torch = call.find("torch");
+bool lacks_device(const Subject& subject, const PythonCall& call) {
+  const NamedPackage* torch = call.find("torch");
   if (torch == nullptr || call.index.empty() || call.has_unseen || !torch->extras.empty()) return false;
   const auto is_used = [&](const catalogue::TorchIndex& index) {
     return index.layout == "multi-arch" &&
            util::base_name(index.url) == util::base_name(dockerfile::path_in("/", call.index[0].text));
   };
-  return std::ranges::any_of(story.knowledge.torch_indexes, is_used);
+  return std::ranges::any_of(subject.knowledge.torch_indexes, is_used);
 }
 
-void check_companions(const Story& story, Faults& faults) {
-  if (!story.is_for_rocm) return;
+void check_companions(const Subject& subject, Faults& faults) {
+  if (!subject.is_for_rocm) return;
   const bool has_device =
-      std::ranges::any_of(story.python, [](const PythonCall& call) { return mentions(*call.command, "device-"); });
-  Environment environment(story);
-  for (const PythonCall& call : story.python) {
-    if (call.installs() && !has_device && lacks_device(story, call))
+      std::ranges::any_of(subject.python, [](const PythonCall& call) { return mentions(*call.command, "device-"); });
+  Environment environment(subject);
+  for (const PythonCall& call : subject.python) {
+    if (call.installs() && !has_device && lacks_device(subject, call))
       faults.push_back({Severity::warning, call.find("torch")->span,
                         "torch from this index has no GPU code without a device extra",
                         "ask for \"torch[device-gfx942]\", with an extra for each of your GPUs"});
     const bool is_general = source_of(call) >= Source::general && !call.command->is_conditional;
-    for (const Wanted& wanted : call.wanted) {
+    for (const NamedPackage& wanted : call.wanted) {
       if (!call.installs() || !is_general || is_held(wanted, call)) continue;
       if (wanted.name == "onnxruntime-gpu")
         faults.push_back(
             {Severity::warning, wanted.span, "onnxruntime-gpu is for CUDA", "install AMD's onnxruntime-migraphx"});
-      const bool is_companion = story.knowledge.torch_family.is_companion(wanted.name);
+      const bool is_companion = subject.knowledge.torch_family.is_companion(wanted.name);
       if (is_companion && call.find("torch") == nullptr && environment.has("torch") &&
           !environment.satisfies(wanted, call))
         faults.push_back({Severity::warning, wanted.span,

@@ -7,9 +7,9 @@
 namespace gfxstack::lint {
 namespace {
 
-void check_clones(const Story& story, Faults& faults) {
+void check_clones(const Subject& subject, Faults& faults) {
   std::set<const Made*> judged;
-  for (const Compilation& build : story.builds) {
+  for (const Compilation& build : subject.builds) {
     const Made* clone = build.source;
     if (clone == nullptr || clone->kind != Made::Kind::clone || !judged.insert(clone).second) continue;
     const std::string name = shown(util::base_name(clone->url));
@@ -34,15 +34,15 @@ bool is_dated(std::string_view version) {
          version.find_first_not_of("0123456789", at) >= at + kDate;
 }
 
-void check_requirements(const Story& story, Faults& faults) {
-  for (const PythonCall& call : story.python) {
+void check_requirements(const Subject& subject, Faults& faults) {
+  for (const PythonCall& call : subject.python) {
     bool is_nightly = !call.index.empty() && util::contains(call.index[0].text, "nightl");
-    for (const Wanted& wanted : call.wanted) {
+    for (const NamedPackage& wanted : call.wanted) {
       if (!call.installs()) continue;
       const std::string_view url = wanted.url;
       const std::size_t at = url.find('@', url.find('/', url.find("//") + 2));
       const std::string_view ref = at == std::string_view::npos ? "" : url.substr(at + 1, url.find('#', at) - at - 1);
-      const Project* project = story.knowledge.facts.project(wanted.name);
+      const Project* project = subject.knowledge.facts.project(wanted.name);
       if (url.starts_with("git+") && project != nullptr && !project->variable.empty() && is_known(url) &&
           !is_pinned(ref))
         faults.push_back({Severity::warning, wanted.span, wanted.name + " is built from a branch, which moves",
@@ -58,26 +58,26 @@ void check_requirements(const Story& story, Faults& faults) {
   }
 }
 
-void check_unused_arguments(const Story& story, Faults& faults) {
+void check_unused_arguments(const Subject& subject, Faults& faults) {
   // A script or a Makefile from the context reads it as a variable.
   std::size_t last_unseen = 0;
-  for (const Command& command : story.trace.commands) {
+  for (const Command& command : subject.trace.commands) {
     const bool runs_file =
         is_one_of(command.program, {"bash", "sh", ".", "source"}) || command.program.ends_with(".sh");
-    if (runs_file && story.files.holding(command.folder, command, true) == nullptr) last_unseen = command.step;
+    if (runs_file && subject.files.holding(command.folder, command, true) == nullptr) last_unseen = command.step;
   }
-  for (const Compilation& build : story.builds)
+  for (const Compilation& build : subject.builds)
     if (build.source == nullptr && !build.folder.empty()) last_unseen = std::max(last_unseen, build.command->step);
   std::set<std::string_view> used;
-  const std::string_view source = story.recipe.source;
+  const std::string_view source = subject.recipe.source;
   for (std::size_t at = source.find('$'); at != std::string_view::npos; at = source.find('$', at + 1)) {
     const std::string_view rest = source.substr(at + (source.substr(at).starts_with("${") ? 2 : 1));
     used.insert(rest.substr(0, rest.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")));
   }
-  const bool has_source = std::ranges::any_of(story.trace.commands, [](const Command& command) {
+  const bool has_source = std::ranges::any_of(subject.trace.commands, [](const Command& command) {
     return command.program == "git" || mentions(command, "git+");
   });
-  for (const dockerfile::Setting& setting : story.trace.settings)
+  for (const dockerfile::Setting& setting : subject.trace.settings)
     if (has_source && setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) &&
         setting.step >= last_unseen && !used.contains(setting.name) && is_known(setting.value))
       faults.push_back({Severity::warning, setting.span, shown(setting.name) + " is never used, so it pins nothing",
@@ -85,12 +85,12 @@ void check_unused_arguments(const Story& story, Faults& faults) {
 }
 
 // Engines shorten or drop a script, but keep its arguments.
-void check_arguments_of_history(const Story& story, Faults& faults) {
+void check_arguments_of_history(const Subject& subject, Faults& faults) {
   std::set<std::string> told;
-  for (const Compilation& build : story.builds)
+  for (const Compilation& build : subject.builds)
     if (build.source != nullptr) told.insert(build.source->ref.text);
   std::set<std::string> seen;
-  for (const dockerfile::Setting& setting : story.trace.settings)
+  for (const dockerfile::Setting& setting : subject.trace.settings)
     if (setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) && !setting.value.empty() &&
         !is_pinned(setting.value) && !told.contains(setting.value) &&
         seen.insert(setting.name + "=" + setting.value).second)
@@ -98,10 +98,10 @@ void check_arguments_of_history(const Story& story, Faults& faults) {
                         shown(setting.name) + " is the branch " + shown(setting.value) + ", which moves"});
 }
 
-void check_unpinned_source(const Story& story, Faults& faults) {
-  check_clones(story, faults);
-  check_requirements(story, faults);
-  (story.is_history() ? check_arguments_of_history : check_unused_arguments)(story, faults);
+void check_unpinned_source(const Subject& subject, Faults& faults) {
+  check_clones(subject, faults);
+  check_requirements(subject, faults);
+  (subject.is_history() ? check_arguments_of_history : check_unused_arguments)(subject, faults);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ using util::Bytes;
 using util::Input;
 
 // A layer that stays as it is was drafted in vain, so one is given up if this much of it comes before anything to drop.
-constexpr std::uint64_t kPatience = util::kGiB;
+constexpr std::uint64_t kMostBytesWithoutSaving = util::kGiB;
 constexpr std::size_t kLengthSize = sizeof(std::uint64_t);
 
 }  // namespace
@@ -67,7 +67,7 @@ class Draft::Writer {
 
   void weigh_copy(const Entry& entry) {
     copied_ += entry.size;
-    has_given_up_ = has_given_up_ || (!expects_change_ && copied_ > kPatience);
+    has_given_up_ = has_given_up_ || (!expects_change_ && copied_ > kMostBytesWithoutSaving);
   }
 
   void hold_attributes(const Entry& entry) {
@@ -94,7 +94,7 @@ class Draft::Writer {
   }
 
   // Nothing if the file is lost to the draft.
-  std::optional<binary::Sighted> thin(const Entry& entry, Input& input, Thinned& thinned) const try {
+  std::optional<binary::ThinnedStream> thin(const Entry& entry, Input& input, Thinned& thinned) const try {
     std::mutex mutex;
     return binary::thin_at_sight(input, entry.size, [&](const std::vector<std::string>& targets) {
       const std::vector<bool> kept = guess_.choose(targets);
@@ -107,22 +107,23 @@ class Draft::Writer {
 
   void pack(std::size_t index, const Entry& entry, Input& input) {
     Thinned thinned;
-    const std::optional<binary::Sighted> sighted = guess_.thins() ? thin(entry, input, thinned) : binary::Sighted();
-    if (sighted && !sighted->thin) weigh_copy(entry);
-    if (!sighted || has_given_up_) return;
-    Piece& piece = draft_->pieces_[index];
-    if (sighted->thin) {
-      thinned.fatbin = sighted->fatbin;
-      thinned.sums = Sums::of(sighted->thin, {Guess::needs_sha256(entry.path), Guess::needs_md5(entry.path)},
+    const std::optional<binary::ThinnedStream> stream =
+        guess_.thins() ? thin(entry, input, thinned) : binary::ThinnedStream();
+    if (stream && !stream->thin) weigh_copy(entry);
+    if (!stream || has_given_up_) return;
+    DraftedFile& piece = draft_->pieces_[index];
+    if (stream->thin) {
+      thinned.fatbin = stream->fatbin;
+      thinned.sums = Sums::of(stream->thin, {Guess::needs_sha256(entry.path), Guess::needs_md5(entry.path)},
                               [&](Input& thin) { pack_rest(thin); });
       piece.thinned = std::move(thinned);
       expects_change_ = true;
     } else {
-      Input passed(util::stream_of(sighted->passed ? sighted->passed : util::source_of(Bytes())));
+      Input passed(util::stream_of(stream->passed ? stream->passed : util::source_of(Bytes())));
       pack_rest(passed);
       pack_rest(input);
     }
-    piece.ticket = draft_->stash_.end_file();
+    piece.location = draft_->stash_.end_file();
   }
 
   const Guess& guess_;
@@ -173,7 +174,7 @@ void Draft::replay(const inventory::LayerFacts& records, const image::Visitor& v
   if (held.skip() != 0) throw util::Error("its draft has more than was scanned");
 }
 
-const Piece* Draft::piece(std::size_t index) const {
+const DraftedFile* Draft::piece(std::size_t index) const {
   const auto found = pieces_.find(index);
   return found == pieces_.end() ? nullptr : &found->second;
 }

@@ -28,8 +28,8 @@ struct Thinned {
 };
 
 // One large file.
-struct Piece {
-  Stash::Ticket ticket;
+struct DraftedFile {
+  Stash::Location location;
   std::optional<Thinned> thinned;
 };
 
@@ -51,7 +51,7 @@ class Draft {
   void replay(const inventory::LayerFacts& records, const image::Visitor& visit) const;
 
   // By its place in the layer; null if there is none.
-  const Piece* piece(std::size_t index) const;
+  const DraftedFile* piece(std::size_t index) const;
   Stash& stash() { return stash_; }
 
  private:
@@ -59,7 +59,7 @@ class Draft {
 
   util::Path held_file_;
   Stash stash_;
-  std::unordered_map<std::size_t, Piece> pieces_;
+  std::unordered_map<std::size_t, DraftedFile> pieces_;
 };
 
 }  // namespace gfxstack::slim

@@ -17,12 +17,12 @@ Stash::~Stash() { remove_before(first_chunks_.size()); }
 
 void Stash::write(util::Bytes bytes) { packer_.write(bytes); }
 
-Stash::Ticket Stash::end_file() {
-  Ticket ticket{.volume = first_chunks_.size() - 1, .first_chunk = next_file_, .plain = packer_.cut()};
-  next_file_ = ticket.end_chunk = packer_.chunks_started();
-  plain_in_volume_ += ticket.plain.size;
+Stash::Location Stash::end_file() {
+  Location location{.volume = first_chunks_.size() - 1, .first_chunk = next_file_, .plain = packer_.cut()};
+  next_file_ = location.end_chunk = packer_.chunks_started();
+  plain_in_volume_ += location.plain.size;
   if (plain_in_volume_ >= kFullVolume) close();
-  return ticket;
+  return location;
 }
 
 void Stash::close() {
@@ -32,14 +32,14 @@ void Stash::close() {
   first_chunks_.push_back(next_file_);
 }
 
-void Stash::take(const Ticket& ticket, const std::function<void(const codec::Packed&)>& use) {
-  remove_before(ticket.volume);
-  const std::uint64_t start = chunk_offsets_.at(ticket.first_chunk);
-  use({util::slice(util::source_of(util::File::open(path_of(ticket.volume))),
-                   start - chunk_offsets_.at(first_chunks_.at(ticket.volume)),
-                   chunk_offsets_.at(ticket.end_chunk) - start, "a drafted file"),
-       ticket.plain});
-  if (ticket.end_chunk == first_chunks_.at(ticket.volume + 1)) remove_before(ticket.volume + 1);
+void Stash::take(const Location& location, const std::function<void(const codec::Packed&)>& use) {
+  remove_before(location.volume);
+  const std::uint64_t start = chunk_offsets_.at(location.first_chunk);
+  use({util::slice(util::source_of(util::File::open(path_of(location.volume))),
+                   start - chunk_offsets_.at(first_chunks_.at(location.volume)),
+                   chunk_offsets_.at(location.end_chunk) - start, "a drafted file"),
+       location.plain});
+  if (location.end_chunk == first_chunks_.at(location.volume + 1)) remove_before(location.volume + 1);
 }
 
 util::Path Stash::path_of(std::size_t volume) const { return fmt::format("{}-{}", stem_.string(), volume); }

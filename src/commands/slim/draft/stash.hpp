@@ -11,7 +11,7 @@ namespace gfxstack::slim {
 // megabytes, so that the space is given back as the result grows.
 class Stash {
  public:
-  struct Ticket {
+  struct Location {
     std::size_t volume = 0;
     std::size_t first_chunk = 0;
     std::size_t end_chunk = 0;
@@ -25,12 +25,12 @@ class Stash {
   Stash& operator=(const Stash&) = delete;
 
   void write(util::Bytes bytes);
-  Ticket end_file();
+  Location end_file();
   // After the last file.
   void close();
 
   // This file and all before it are gone afterwards.
-  void take(const Ticket& ticket, const std::function<void(const codec::Packed&)>& use);
+  void take(const Location& location, const std::function<void(const codec::Packed&)>& use);
 
  private:
   util::Path path_of(std::size_t volume) const;

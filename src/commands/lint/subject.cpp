@@ -1,4 +1,4 @@
-#include "commands/lint/story.hpp"
+#include "commands/lint/subject.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace gfxstack::lint {
 namespace {
 
-bool speaks_of_rocm(const Story& story) {
+bool speaks_of_rocm(const Subject& subject) {
   const auto is_sign = [](std::string_view text) {
     const std::string lower = util::lower(text);
     return util::contains(lower, "rocm") || util::contains(lower, "amdgpu") || util::contains(lower, "radeon.com") ||
@@ -20,9 +20,10 @@ bool speaks_of_rocm(const Story& story) {
   const auto is_set = [&](const dockerfile::Setting& setting) {
     return setting.kind == dockerfile::Setting::Kind::image && (is_sign(setting.name) || is_sign(setting.value));
   };
-  const std::string& image = story.trace.image.text;
-  return is_sign(image) || (!util::contains(image, "nvidia") && (std::ranges::any_of(story.trace.commands, has_sign) ||
-                                                                 std::ranges::any_of(story.trace.settings, is_set)));
+  const std::string& image = subject.trace.image.text;
+  return is_sign(image) ||
+         (!util::contains(image, "nvidia") && (std::ranges::any_of(subject.trace.commands, has_sign) ||
+                                               std::ranges::any_of(subject.trace.settings, is_set)));
 }
 
 }  // namespace
@@ -36,8 +37,8 @@ Knowledge::Knowledge(const data::DataFiles& data)
       secrets(data),
       torch_family(data) {}
 
-Story::Story(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
-             const Knowledge& known)
+Subject::Subject(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
+                 const Knowledge& known)
     : recipe(whole),
       trace(followed),
       knowledge(known),
@@ -50,16 +51,16 @@ Story::Story(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, co
       is_for_rocm(speaks_of_rocm(*this)),
       lines_(lines) {}
 
-std::string Story::rocm_of_base() const {
+std::string Subject::rocm_of_base() const {
   const std::string release = knowledge.facts.rocm_release_of(base_name);
   return release.empty() ? "" : util::Version(release).major_minor();
 }
 
-std::string Story::place_of(Span span) const {
+std::string Subject::place_of(Span span) const {
   return (is_history() ? "step " : "line ") + std::to_string(lines_.holding(span.begin) + 1);
 }
 
-std::string_view Story::text_of(Span span) const {
+std::string_view Subject::text_of(Span span) const {
   return std::string_view(recipe.source)
       .substr(std::min<std::size_t>(span.begin, recipe.source.size()), span.end - span.begin);
 }

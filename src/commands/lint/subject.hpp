@@ -24,9 +24,9 @@ struct Knowledge {
 };
 
 // All that a rule may look at: one stage, from its first base image on.
-struct Story {
-  Story(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
-        const Knowledge& known);
+struct Subject {
+  Subject(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
+          const Knowledge& known);
 
   const dockerfile::Recipe& recipe;
   const dockerfile::Trace& trace;

@@ -1,4 +1,4 @@
-#include "commands/render/draft.hpp"
+#include "commands/render/plan_writer.hpp"
 
 #include <fmt/core.h>
 
@@ -14,8 +14,8 @@
 
 namespace gfxstack::render {
 
-Draft::Draft(const spec::Spec& asked, const lock::Pinned& pinned, const data::DataFiles& data_files,
-             const Builder& who_builds)
+PlanWriter::PlanWriter(const spec::Spec& asked, const lock::Pinned& pinned, const data::DataFiles& data_files,
+                       const Builder& who_builds)
     : spec(asked),
       pins(pinned.pins),
       choice(pins.choice),
@@ -35,13 +35,15 @@ Draft::Draft(const spec::Spec& asked, const lock::Pinned& pinned, const data::Da
     util::append(wheel_removals, index->remove);
 }
 
-void Draft::add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body) {
+void PlanWriter::add_stage(const std::string& name, const std::string& from, std::string activity,
+                           std::string_view body) {
   plan.stages.push_back({name, std::move(activity), fmt::format("FROM {} AS {}\n{}", from, name, body)});
 }
 
 // Where it can, the context mirrors the spec's folder, so that the Containerfile builds there too. The folder itself
 // cannot be copied whole, since the base's archive lies in it.
-std::string Draft::add_source(std::string user, const util::Path& path, const std::string& name, bool must_be_folder) {
+std::string PlanWriter::add_source(std::string user, const util::Path& path, const std::string& name,
+                                   bool must_be_folder) {
   Source source{.user = std::move(user), .on_disk = spec.folder / path, .must_be_folder = must_be_folder};
   LeftBehind left;
   if (std::error_code ignored; std::filesystem::is_directory(source.on_disk, ignored))
@@ -66,7 +68,7 @@ std::string Draft::add_source(std::string user, const util::Path& path, const st
 }
 
 // A stage of its own, so that a new pattern rebuilds nothing.
-std::string Draft::copy_into_image(const std::string& stage, const Words& removals) {
+std::string PlanWriter::copy_into_image(const std::string& stage, const Words& removals) {
   const std::string from = removals.empty() ? stage : "trim-" + stage;
   if (!plan.has_stage(from))
     add_stage(from, stage, "leaving out what is to be removed",
@@ -74,7 +76,7 @@ std::string Draft::copy_into_image(const std::string& stage, const Words& remova
   return fmt::format("COPY --from={} /out/files/ /\n", from);
 }
 
-std::string Draft::run_with_network(std::string_view command, const Words& further_mounts) const {
+std::string PlanWriter::run_with_network(std::string_view command, const Words& further_mounts) const {
   if (!builder.can_mount && (!further_mounts.empty() || !spec.logins.empty())) {
     throw util::Error(
         "this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
@@ -91,7 +93,7 @@ std::string Draft::run_with_network(std::string_view command, const Words& furth
   return continued("RUN", mounts);
 }
 
-Words Draft::packages_for(const Words& needs) const {
+Words PlanWriter::packages_for(const Words& needs) const {
   // Before a lock, the version of a base's Python may not be known.
   const std::string python = choice.python && !choice.python->version.empty() ? choice.python->version : "3";
   return catalogue::system_packages(needs, manager.name(), python, data);

@@ -10,9 +10,9 @@ namespace gfxstack::render {
 // Where the context keeps what cannot have the place that it has beside the spec.
 inline constexpr std::string_view kMovedSources = "gfxstack-sources";
 
-struct Draft {
-  Draft(const spec::Spec& asked, const lock::Pinned& pinned, const data::DataFiles& data_files,
-        const Builder& who_builds);
+struct PlanWriter {
+  PlanWriter(const spec::Spec& asked, const lock::Pinned& pinned, const data::DataFiles& data_files,
+             const Builder& who_builds);
 
   void add_stage(const std::string& name, const std::string& from, std::string activity, std::string_view body);
   // Puts a file or folder of this machine into the context, and returns its place there. `name` is used if the place

@@ -39,9 +39,9 @@ struct Disk {
 };
 
 // All that a rule may look at: one process on one host, perhaps with an image. Rules do no I/O.
-struct Situation {
+struct Subject {
   // `process` has the image's variables already.
-  Situation(const host::Sysroot& sysroot, host::Caller process, host::Place where, const data::DataFiles& data);
+  Subject(const host::Sysroot& sysroot, host::Caller process, host::Place where, const data::DataFiles& data);
 
   // Judges the image for every GPU, under its own name and as it is overridden.
   void add_image(const ScannedImage& scanned);

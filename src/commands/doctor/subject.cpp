@@ -1,4 +1,4 @@
-#include "commands/doctor/situation.hpp"
+#include "commands/doctor/subject.hpp"
 
 #include <filesystem>
 
@@ -19,7 +19,7 @@ std::vector<std::string> injected_by_apptainer(const host::Sysroot& root) {
 
 }  // namespace
 
-Situation::Situation(const host::Sysroot& sysroot, host::Caller process, host::Place where, const data::DataFiles& data)
+Subject::Subject(const host::Sysroot& sysroot, host::Caller process, host::Place where, const data::DataFiles& data)
     : root(sysroot),
       caller(std::move(process)),
       place(where),
@@ -37,7 +37,7 @@ Situation::Situation(const host::Sysroot& sysroot, host::Caller process, host::P
   if (const host::Mount* mount = surroundings.mount_of("/dev/shm")) shared_memory_bytes = mount->size;
 }
 
-void Situation::add_image(const ScannedImage& scanned) {
+void Subject::add_image(const ScannedImage& scanned) {
   std::vector<gpu::Target> targets;
   for (const host::Gpu& gpu : host.gpus) targets.insert(targets.end(), {gpu.target, gpu.effective_target});
   image = scanned.judge(targets);
