@@ -1,4 +1,4 @@
-# Unit tests mirror src/ and make one program. tests/e2e drives the real program and is run by pytest.
+# The unit tests of all libraries make one program. tests/e2e drives the real program and is run by pytest.
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)

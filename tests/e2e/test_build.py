@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import uuid
 
 import hip
 import images
@@ -19,13 +21,16 @@ def verdicts(report):
 
 
 @pytest.mark.parametrize("engine", EVERY_ENGINE, indirect=True)
-def test_the_example_serves_its_gpus_and_starts(gfxstack, tmp_path, engine):
-    result = build(gfxstack, engine, EXAMPLE, "--format", "json", "--output", "image.tar")
+def test_the_example_serves_its_gpus_and_starts(gfxstack, tmp_path, tmp_path_factory, engine):
+    # The engine's store outlives a run of the tests, so a changed source makes sure that the compiler runs.
+    example = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("example") / "saxpy")
+    source = example / "src/saxpy.hip"
+    source.write_text(f"{source.read_text()}// {uuid.uuid4()}\n")
+    result = build(gfxstack, engine, example, "--format", "json", "--output", "image.tar")
     report = json.loads(result.stdout)
     assert verdicts(report) == dict.fromkeys(GPUS, "covered")
     assert report["artifact"]["name"] == result.name
-    # The engine's store outlives a run of the tests.
-    assert "==> building the component saxpy" in result.stderr or "==> nothing has changed" in result.stderr
+    assert "==> building the component saxpy" in result.stderr
     assert targets_in(engine, result.name, "/usr/local/bin/saxpy") == GPUS
     assert engine.shell(result.name, "saxpy") == "saxpy: no GPU found, so no kernel was run\n"
     assert [path.name for path in tmp_path.iterdir()] == ["image.tar"]

@@ -10,11 +10,12 @@ from slurm import NODES
 
 pytestmark = pytest.mark.slow
 
+# Slurm ends the whole step soon after a task is killed, so that task waits for the others first.
 FAULTS = """
 case $SLURMD_NODENAME in
   nid008) export STAND_IN_FAULT='flip gpu3-to-gpu5/dma 77' ;;
   nid010) export STAND_IN_RATE=50e9 ;;
-  nid011) kill -KILL $$ ;;
+  nid011) sleep 5; kill -KILL $$ ;;
 esac
 """
 

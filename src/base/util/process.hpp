@@ -18,7 +18,8 @@ struct Invocation {
   std::map<std::string, std::string> environment;  // laid over ours
   std::string input;                               // its standard input
   bool merge_errors = false;                       // standard error joins standard output
-  // It tidies up when what it started in other process groups fails, but not on a signal. So to end it, they go first.
+  // Podman cleans up after a child in another process group has failed, but not after a signal of its own. To stop it,
+  // end its children first.
   bool tidies_only_after_failure = false;
 };
 

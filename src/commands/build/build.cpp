@@ -265,7 +265,8 @@ BuildOutcome build(const BuildRequest& request) {
     return result;
   };
   BuildOutcome outcome = reviewed(id);
-  // What only building shows must show again, since the next run may not ignore it.
+  // A remembered image is not built again, so its tests and component checks would be skipped. It is therefore
+  // remembered only if they all passed without an ignore.
   if (request.passes(outcome.report) && !failed_test && !components.needed_ignores) last.remember(id);
   if (request.passes(outcome.report) && !request.spec.image.slim.empty()) {
     log.announce("slimming the image");

@@ -1,5 +1,9 @@
 #pragma once
 
+// `build` takes a spec's pins from its lock, renders a build context and has an engine build it. It checks each
+// component as soon as that is built, and then the whole image, which it slims if the spec asks. The image gets its
+// name, and is saved or pushed, only after it has passed.
+
 #include <functional>
 #include <optional>
 #include <string>

@@ -1,5 +1,9 @@
 #pragma once
 
+// `check` scans an artifact into an inventory of files and their facts, and derives a Subject from it: the GPU code,
+// which of it counts, and the processes that would load it. Each rule reads the Subject and adds findings. The verdicts
+// follow from the coverage and the findings. Ignores and baselines are applied afterwards, by review.hpp.
+
 #include <map>
 #include <optional>
 #include <string>

@@ -1,5 +1,9 @@
 #pragma once
 
+// `doctor` gathers a Subject: the host's GPUs and settings as one process sees them, the engine, and what `check` finds
+// in the image for those GPUs. Each rule reads the Subject and adds findings, whose help is the command that fixes
+// them. `run` applies the same rules before it starts a container.
+
 #include <optional>
 #include <string>
 

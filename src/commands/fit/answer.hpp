@@ -1,5 +1,9 @@
 #pragma once
 
+// `fit` reads a model's shape and the sizes of its tensors, and estimates each term of memory for the job. It compares
+// their sum with the memory of this host's GPUs, or of named ones. If the job does not fit, it searches for the
+// smallest changes with which it would.
+
 #include "commands/fit/changes.hpp"
 #include "domain/report/finding.hpp"
 

@@ -32,7 +32,7 @@ class Judge {
   // On the first of the allowed selections that has the best verdict; if that is no, on the one that comes closest.
   Trial best(const Job& job) const;
 
-  // With which the verdict is `fits`.
+  // These return the largest value with which the verdict is `fits`, if there is one.
   std::optional<Count> largest_context(const Selection& selection, const Job& job) const;
   std::optional<Count> largest_batch(const Selection& selection, const Job& job) const;
 

@@ -1,5 +1,9 @@
 #pragma once
 
+// `lint` parses a recipe and follows each stage into a trace of the commands that would run. A Subject adds what those
+// commands install, build and leave behind. Each rule reads the Subject and reports faults by their place in the text,
+// which become findings with a line and a column.
+
 #include <memory>
 #include <string>
 #include <vector>

@@ -1,6 +1,8 @@
 #pragma once
 
-// A spec to its pins.
+// `lock` turns a spec into pins. It first chooses ROCm, torch and the base from the GPUs, and reads the base if that
+// may have packages of its own. It then pins the components, and resolves conda's and Python's packages with micromamba
+// and uv. lock_file.hpp decides when this is needed, and saves the result.
 
 #include <string>
 #include <vector>

@@ -1,6 +1,8 @@
 #pragma once
 
-// A spec as a Containerfile and the files that it reads. The stages, of which a spec has those that it needs:
+// `render` turns a spec and its pins into a Plan: the stages of a Containerfile, and the files that they read. Each
+// NAME_stages.cpp adds its stages through a PlanWriter, and context.hpp writes the Plan into a folder. A spec gets only
+// the stages that it needs. These are the main ones:
 //
 //   base -- repositories -+- runtime -+- image -- test
 //                         |           `- python-tools -- python-torch, python-packages, python-sources

@@ -1,6 +1,8 @@
 #pragma once
 
-// What a container gets, in no engine's words.
+// `run` starts from doctor's Subject, and choice.hpp narrows that to the GPUs that the image serves. This file then
+// plans what the container gets, for any engine: devices, groups, mounts and variables. command_line.hpp turns the plan
+// into one engine's command, and manifests.hpp writes a request for Compose or Kubernetes.
 
 #include <optional>
 #include <set>

@@ -1,5 +1,8 @@
 #pragma once
 
+// `selftest report` collects the line that the payload printed on each node, and groups the nodes by their setup. It
+// then judges each node by its own failures, and by its speeds beside those of its peers and of the baseline.
+
 #include <optional>
 #include <string>
 #include <vector>

@@ -22,7 +22,7 @@ class FileSink {
                           const codec::Packed& /*content*/, const inventory::Stored* /*stored*/) {
     throw std::logic_error("this output has no use for drafts");
   }
-  // Nothing will come for a long time.
+  // Finishes the pending chunks and frees their buffers. Call it before a long pause in writing.
   virtual void rest() {}
   virtual void finish() = 0;
 };

@@ -1,5 +1,9 @@
 #pragma once
 
+// `slim` scans an artifact as `check` does, and plans which files and code objects the chosen GPUs cannot load. It
+// rewrites the layers that hold them, from the drafts that were made during the scan where the plan confirms those. It
+// then reads the result back and compares it with the input, and only then gives it its name.
+
 #include <string>
 
 #include "base/codec/decompress.hpp"
