@@ -10,9 +10,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from measure import CORES, on_all_cores, quoted, row, side_by_side
-
 import inputs
+from measure import CORES, on_all_cores, quoted, row, side_by_side
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/release/gfxstack"
 SCRATCH = inputs.FOLDER / "scratch"

@@ -13,7 +13,7 @@ import gpu_tools
 import hosts
 import pytest
 from hosts import GIB, MIB, NODES, Device, Gpu
-from program import EXECUTABLE, SHARED, require, tool
+from program import EXECUTABLE, ROOT, SHARED, require, tool
 
 CAPTURES = SHARED / "data/hosts"
 ROCR, HIP, CUDA, ORDINAL = hosts.MASKS
@@ -115,9 +115,8 @@ def test_masks(gpus, host, env, order, stops):
     assert report["runtime_starts"]
 
 
-@needs_shared
 def test_masks_confirmed_with_the_run_times_own_parsers(gpus, tmp_path):
-    rows = [line.split("\t") for line in (SHARED / "data/mask-cases.tsv").read_text().splitlines()[1:]]
+    rows = [line.split("\t") for line in (ROOT / "tests/e2e/mask-cases.tsv").read_text().splitlines()[1:]]
     roots = {count: hosts.make(tmp_path / count, *["gfx90a"] * int(count)) for count in {row[0] for row in rows}}
     assert len(rows) > 50
     for count, *values, expected, note in rows:

@@ -11,14 +11,14 @@ int main(int argc, char** argv) {
   const gpu::Table table;
   inventory::Progress progress;
   const auto root = inventory::take_inventory({argv + 1, argv + argc}, {}, {table}, progress);
-  const System model(*root, {});
+  const rootfs::System model(*root, {});
   util::Value files = util::Value::Object();
   for (const inventory::Node* file : root->notable()) {
-    if (linking_of(file) == nullptr) continue;
-    const Process process = model.loader.start(*file);
+    if (rootfs::linking_of(file) == nullptr) continue;
+    const rootfs::Process process = model.loader.start(*file);
     util::Value& libraries = files.add(file->path(), util::Value::Array());
-    for (const Object& object : std::span(process.objects).subspan(1)) libraries.push(object.file->path());
-    for (const Unresolved& missing : process.unresolved) libraries.push(missing.name);
+    for (const rootfs::Object& object : std::span(process.objects).subspan(1)) libraries.push(object.file->path());
+    for (const rootfs::Unresolved& missing : process.unresolved) libraries.push(missing.name);
   }
   std::cout << util::to_json(files) << '\n';
 }

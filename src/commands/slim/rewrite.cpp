@@ -152,7 +152,7 @@ class Rewriter::Pass {
     }
   }
 
-  // What the entry had replaced must not come back. Under a hidden file, whatever hides that hides a lower file too.
+  // The file that the entry replaced must not come back. If a later layer hides the entry, it hides that file too.
   void drop(const Entry& entry, const Placing& placing) {
     note_change();
     const bool uncovers = placing.replaced == Placing::Replaced::other ||
