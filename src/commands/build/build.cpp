@@ -208,7 +208,7 @@ BuildOutcome build(const BuildRequest& request) {
   const lock::Access access(request.spec, request.open.network);
   const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, render::secrets_of(request.spec));
 
-  const BuildLog log(request.use_cache ? home / "logs" : home, request.spec.name, request.progress);
+  const BuildLog log(request.use_cache ? home / "logs" : home, request.spec.name, request.data, request.progress);
   log.announce(fmt::format("building {} for {} with {}; the log is {}", name,
                            util::join_words(gpu::target_ids(request.spec.gpus), "and"), engine.name(),
                            log.path().string()));

@@ -1,7 +1,6 @@
 #include "commands/build/build_image.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/util/error.hpp"
@@ -11,39 +10,6 @@
 
 namespace gfxstack::build {
 namespace {
-
-struct Hint {
-  std::string_view sign;  // in the failed step's output
-  std::string_view advice;
-};
-
-constexpr std::string_view kNewerCompiler =
-    "this compiler does not know one of the GPUs; choose a base with a newer ROCm";
-constexpr std::string_view kDebianKeys = "install the package debian-archive-keyring, or a newer one";
-constexpr std::string_view kOtherManager =
-    "for a base with dnf or zypper, set base.distribution or run `gfxstack lock`";
-constexpr std::array kHints{
-    Hint{"invalid target ID", kNewerCompiler},
-    Hint{"cannot find ROCm device library", kNewerCompiler},
-    Hint{"NO_PUBKEY", kDebianKeys},
-    Hint{"does not have a Release file", "the mirror lacks this suite; check the name of the base"},
-    Hint{"short-name", "write base.image with its registry: REGISTRY/NAME:TAG"},
-    Hint{"hipcc: command not found", "the base has no hipcc; set rocm.from = \"distribution\""},
-    Hint{"apt-get: not found", kOtherManager},
-    Hint{"apt-get: command not found", kOtherManager},
-    Hint{"CERTIFICATE_VERIFY_FAILED",
-         "for a private authority, set SSL_CERT_FILE; Docker passes it on only with BuildKit"},
-    Hint{"DO NOT MATCH THE HASHES",
-         "a file is not the one that was locked; if that is expected, `gfxstack lock --upgrade NAME`"},
-    Hint{"No rule to make target 'install'", "build = \"make\" runs `make install`; without one, use a script"},
-};
-
-std::string_view hint_for(const engine::Step& step) {
-  for (const Hint& hint : kHints)
-    for (const std::string& line : step.last_lines)
-      if (util::contains(line, hint.sign)) return hint.advice;
-  return {};
-}
 
 void bootstrap(const render::DebianBase& base, const util::Path& archive, const BuildLog& log) {
   if (!util::find_program("mmdebstrap")) {
@@ -60,7 +26,7 @@ void bootstrap(const render::DebianBase& base, const util::Path& archive, const 
         log.write(line);
         step.add_line(line);
       });
-  if (status != 0) log.fail(activity, step, hint_for(step));
+  if (status != 0) log.fail(activity, step);
   std::filesystem::rename(partial, archive);
 }
 
@@ -112,7 +78,7 @@ std::string StageBuilder::build(const std::string& stage, const std::string& adv
   const engine::BuildResult result = run(stage);
   if (!result.image_id) {
     const engine::Step& step = result.failed_step;
-    log_.fail(activity_of(step.stage), step, std::string(hint_for(step)) + (step.stage == advised ? advice : ""));
+    log_.fail(activity_of(step.stage), step, step.stage == advised ? advice : "");
   }
   return *result.image_id;
 }
@@ -121,7 +87,7 @@ std::optional<engine::Step> StageBuilder::failure_in(const std::string& stage) {
   const engine::BuildResult result = run(stage);
   if (result.image_id) return std::nullopt;
   if (result.failed_step.stage == stage) return result.failed_step;
-  log_.fail(activity_of(result.failed_step.stage), result.failed_step, hint_for(result.failed_step));
+  log_.fail(activity_of(result.failed_step.stage), result.failed_step);
 }
 
 }  // namespace gfxstack::build

@@ -9,9 +9,23 @@
 #include "base/util/text.hpp"
 
 namespace gfxstack::build {
+namespace {
 
-BuildLog::BuildLog(const util::Path& folder, std::string_view name, Progress progress)
+std::string advice_for(const engine::Step& step, const data::DataFiles& data) {
+  const std::string output = util::join(step.last_lines, "\n");
+  return data.load("build-errors.toml", [&](const util::Value& document) {
+    for (const util::Value& error : document["error"].array())
+      for (const std::string& text : error["texts"].strings())
+        if (util::contains(output, text)) return error["advice"].string();
+    return std::string();
+  });
+}
+
+}  // namespace
+
+BuildLog::BuildLog(const util::Path& folder, std::string_view name, data::DataFiles data, Progress progress)
     : path_(folder / fmt::format("{}-{}-{}.log", util::base_name(name), std::time(nullptr), getpid())),
+      data_(std::move(data)),
       progress_(std::move(progress)) {
   util::make_folders(folder);
   file_ = util::File::create(path_);
@@ -31,7 +45,8 @@ void BuildLog::note(std::string_view text) const {
 
 void BuildLog::fail(std::string_view activity, const engine::Step& step, std::string_view hint) const {
   for (const std::string& line : step.last_lines) progress_("  | " + util::replace_all(line, "\t", "    "));
-  throw util::Error(fmt::format("{} failed", activity), fmt::format("{}\nthe whole log is {}", hint, path_.string()));
+  throw util::Error(fmt::format("{} failed", activity),
+                    fmt::format("{}{}\nthe whole log is {}", advice_for(step, data_), hint, path_.string()));
 }
 
 void BuildLog::discard() const {

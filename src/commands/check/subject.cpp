@@ -54,9 +54,8 @@ gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
   const bool renamed =
       subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
   if (!renamed) return target;
-  // Another generation's code is loaded but cannot run, so it makes up for nothing.
-  const bool is_foreign = !gpu::same_generation(*name, target.processor);
-  return is_foreign && subject.verdict_for(target) == Support::missing ? target : gpu::Target{*name};
+  const bool lacks_own_code = subject.verdict_for(target) == Support::missing;
+  return gpu::is_judged_as_reported(target.processor, *name, lacks_own_code) ? gpu::Target{*name} : target;
 }
 
 GpuCoverage cover_gpu(const gpu::Gpu& gpu, const Subject& subject) {

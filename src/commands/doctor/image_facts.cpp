@@ -94,13 +94,7 @@ Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
 }
 
 const gpu::Target& ImageFacts::judged_as(const gpu::Target& own, const gpu::Target& reported) const {
-  const bool is_foreign = !gpu::same_generation(own.processor, reported.processor);
-  return is_foreign && coverage_of(own).cannot_run ? own : reported;
-}
-
-// They were added in July 2024, after 6.1.
-bool ImageFacts::reads_numbered_overrides() const {
-  return rocm.empty() || util::Version(rocm) >= util::Version("6.2");
+  return gpu::is_judged_as_reported(own.processor, reported.processor, coverage_of(own).cannot_run) ? reported : own;
 }
 
 ScannedImage::ScannedImage(const check::Request& request, std::vector<report::Ignore> ignores)
@@ -140,6 +134,8 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
                    .rocm = subject.rocm_in_use()};
   if (const auto site = config.labels.find(std::string(check::kSiteLabel)); site != config.labels.end())
     facts.site = site->second;
+  facts.reads_numbered_overrides =
+      facts.rocm.empty() || util::Version(facts.rocm) >= subject.knowledge.hip.numbered_overrides_since;
   note_libraries(subject, facts);
   for (std::size_t i = 0; i < request.gpus.size(); ++i)
     facts.coverage[request.gpus[i].target.id()] = coverage_in(report, i, !subject.code.runtimes().empty());

@@ -49,7 +49,7 @@ struct ImageFacts {
   // The name under which to judge a GPU that an override may have renamed. Another generation's code does not count.
   const gpu::Target& judged_as(const gpu::Target& own, const gpu::Target& reported) const;
   // False if its run time is known to be older than HSA_OVERRIDE_GFX_VERSION_N.
-  bool reads_numbered_overrides() const;
+  bool reads_numbered_overrides = true;
 };
 
 // An image whose files have been read. Its variables bear on the host's GPUs, and those on the verdicts.

@@ -20,10 +20,21 @@ using catalogue::Distribution;
 using catalogue::Release;
 using spec::RocmSource;
 
-// In the order of preference, for a ROCm that comes as packages or wheels.
-const std::vector<std::pair<std::string, std::string>> kPlainBases{{"ubuntu24.04", "docker.io/library/ubuntu:24.04"},
-                                                                   {"ubuntu22.04", "docker.io/library/ubuntu:22.04"}};
-constexpr const char* kDefaultPython = "3.12";
+std::string default_base(const catalogue::Release* release, const data::DataFiles& data) {
+  return data.load("defaults.toml", [&](const util::Value& document) {
+    std::string image;
+    for (const util::Value& base : document["base"].array()) {
+      image = base["image"].string();
+      if (release == nullptr || util::has(release->distributions, base["distribution"].string())) break;
+    }
+    if (image.empty()) throw util::Error("it lists no base");
+    return image;
+  });
+}
+
+std::string default_python(const data::DataFiles& data) {
+  return data.load("defaults.toml", [](const util::Value& document) { return document["python"].string(); });
+}
 
 class Chooser {
  public:
@@ -170,8 +181,7 @@ class Chooser {
                                              version.part(2) == 0 ? version.major_minor() : choice_.rocm_version);
       chosen_.reasons.push_back("the base is " + choice_.base.image + ": AMD's image of that release");
     } else {
-      const bool takes_first = release_ == nullptr || util::has(release_->distributions, kPlainBases[0].first);
-      choice_.base.image = kPlainBases[takes_first ? 0 : 1].second;
+      choice_.base.image = default_base(release_, data_);
       chosen_.reasons.push_back("the base is " + choice_.base.image + ": AMD supports that release on it");
     }
   }
@@ -229,7 +239,7 @@ class Chooser {
       if (asked.version.empty() && !distribution_.pythons.empty()) python.version = distribution_.pythons[0];
     } else {
       python.interpreter = spec::Interpreter::conda;
-      if (asked.version.empty()) python.version = kDefaultPython;
+      if (asked.version.empty()) python.version = default_python(data_);
       if (!spec_.conda) {
         chosen_.reasons.push_back(fmt::format("Python {} from conda-forge: {} has only {}", asked.version,
                                               distribution_.name, util::join_words(distribution_.pythons, "and")));

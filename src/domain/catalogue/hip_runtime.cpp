@@ -22,6 +22,7 @@ HipHistory::HipHistory(const data::DataFiles& data) {
     spirv_since = version(since["spirv"]);
     compressed_spirv_since = version(since["compressed_spirv"]);
     independent_bundles_since = version(since["independent_bundles"]);
+    numbered_overrides_since = version(since["numbered_overrides"]);
     rocr_release = by_number(document["rocr"]["release"]);
     const util::Value& related = document["related_code"];
     related_code_package = related["package"].string();

@@ -21,6 +21,7 @@ struct HipHistory {
   util::Version spirv_since;
   util::Version compressed_spirv_since;
   util::Version independent_bundles_since;
+  util::Version numbered_overrides_since;
   ByNumber rocr_release;
   std::string related_code_package;
   util::Version related_code_since;

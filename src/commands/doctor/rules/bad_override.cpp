@@ -39,7 +39,7 @@ void check_gpus(const Subject& subject, const Gpus& gpus, Findings& findings) {
                              named, consequence),
                  how_to_undo(subject, gpus), gpus);
   };
-  if (gpu.override_variable != host::kOverride && subject.image && !subject.image->reads_numbered_overrides())
+  if (gpu.override_variable != host::kOverride && subject.image && !subject.image->reads_numbered_overrides)
     return findings.add(
         Severity::error,
         fmt::format("the image's ROCm {} does not read {}", subject.image->rocm, gpu.override_variable),

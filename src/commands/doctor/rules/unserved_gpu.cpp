@@ -13,7 +13,7 @@ std::string override_command(const Subject& subject, const Gpus& gpus, const Gpu
   const Gpus visible = subject.host.visible();
   if (gpus.size() == visible.size())
     return fmt::format("export {0}={1}\nfor a container: --env {0}={1}", host::kOverride, value);
-  if (gpus.size() + lesser.size() == visible.size() || !subject.image->reads_numbered_overrides())
+  if (gpus.size() + lesser.size() == visible.size() || !subject.image->reads_numbered_overrides)
     return fmt::format("{0}; export {1}={2}\nor: gfxstack run {3} --env {1}={2}",
                        host::command_to_keep(subject.host, gpus), host::kOverride, value,
                        util::shell_quote(subject.image->name));
