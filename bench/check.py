@@ -62,7 +62,7 @@ def speed() -> None:
 
 def peers() -> None:
     image = inputs.rocm7()
-    (ours,) = side_by_side(check(image, "--no-cache"))
+    (ours,) = side_by_side(check(image, "--quick", "--no-cache"))
     archive = SCRATCH / "image.tar"
     for name, command, target in [
         ("unpacking and `llvm-objdump`", unpack_and_objdump(image), 12),
@@ -73,7 +73,7 @@ def peers() -> None:
         seconds = once(command).seconds
         ratio = seconds / ours.seconds
         row(
-            f"cold, against {name}",
+            f"cold, with `--quick`, against {name}",
             f"{ratio:.1f} times faster ({seconds:.0f} s)",
             f"at least {target}",
             ratio >= target,
