@@ -62,7 +62,7 @@ def library_calls(sysroot: Path) -> list[float]:
 
 
 def main(sysroot: Path) -> None:
-    subprocess.run([sys.executable, "-c", EIGHT_GPUS, sysroot], cwd=ROOT / "tests/e2e", check=True)
+    subprocess.run([sys.executable, "-c", EIGHT_GPUS, sysroot], cwd=ROOT / "tests/e2e/support", check=True)
     ours, with_entry, entry = medians(
         command([str(BUILD / "gfxstack"), "gpus", "--sysroot", str(sysroot)], 8),
         command(gpu_tools.inside(sysroot, "amd-smi", "list"), 8),

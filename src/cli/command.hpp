@@ -44,10 +44,14 @@ class Arguments {
   }
 
   // Every command takes --data-dir.
-  data::DataFiles data() const { return data::DataFiles(one("--data-dir").value_or("")); }
+  const data::DataFiles& data() const {
+    if (!data_) data_.emplace(one("--data-dir").value_or(""));
+    return *data_;
+  }
 
  private:
   std::map<std::string, std::vector<std::string>> given_;
+  mutable std::optional<data::DataFiles> data_;
 };
 
 struct Command {

@@ -32,10 +32,10 @@ fit::Machine machine_for_image(const Arguments& arguments) {
   check::Request request = request_of(arguments, {});
   request.artifacts = {*name};
   const std::unique_ptr<doctor::ScannedImage> image = scan_with_progress(request, arguments);
-  std::map<gpu::Target, doctor::Coverage> judged;
+  std::map<gpu::Target, check::Service> judged;
   return machine_of(arguments, [&](const gpu::Target& target) -> std::string {
     if (!judged.contains(target)) judged[target] = image->judge({target}).coverage_of(target);
-    const doctor::Coverage& coverage = judged.at(target);
+    const check::Service& coverage = judged.at(target);
     if (!coverage.cannot_run) return "";
     return "the image has " + coverage.reason +
            (coverage.safe_override.empty()

@@ -34,12 +34,14 @@ int run_render_command(const Arguments& arguments) {
   const spec::Spec spec = load_spec(arguments);
   const lock::Pinned pinned = lock::pins_for_render(
       spec, {.data = arguments.data(), .bases = {{}, {}}, .notify = print_progress}, lock_use(arguments));
-  const render::Plan plan = render::make_plan(spec, pinned, arguments.data(),
-                                              {.apt = render::AptSettings::of_this_machine(),
-                                               .guard_program = guard_program(),
-                                               .base_config = config_for_guard(spec, pinned.pins, arguments)});
-  for (const std::string& warning : plan.warnings) print_progress("warning: " + warning);
   const std::optional<std::string> output = arguments.one("--output");
+  const render::Plan plan =
+      render::make_plan(spec, pinned, arguments.data(),
+                        {.apt = render::AptSettings::of_this_machine(),
+                         .scripts = output ? render::ScriptPlace::in_context : render::ScriptPlace::inlined,
+                         .guard_program = guard_program(),
+                         .base_config = config_for_guard(spec, pinned.pins, arguments)});
+  for (const std::string& warning : plan.warnings) print_progress("warning: " + warning);
   if (!output) {
     render::require_sources(plan, false);
     print_result(plan.containerfile());

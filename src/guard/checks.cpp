@@ -6,6 +6,7 @@
 
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
+#include "domain/gpu/override.hpp"
 #include "inputs/host/overrides.hpp"
 
 namespace gfxstack::guard {
@@ -44,23 +45,26 @@ class Examination {
   }
 
   bool serves(const gpu::Target& device) const {
-    const auto agree = [](gpu::Setting code, gpu::Setting has) {
-      return code == gpu::Setting::any || has == gpu::Setting::any || code == has;
-    };
     return std::ranges::any_of(facts_.targets, [&](const std::string& id) {
       const auto code = gpu::Target::parse(id);
-      return code && code->processor == device.processor && agree(code->xnack, device.xnack) &&
-             agree(code->sramecc, device.sramecc);
+      return code && code->processor == device.processor && gpu::features_agree(*code, device);
     });
   }
 
-  // One that is empty, or that makes GPUs for which the image was built ask for code that it lacks.
+  gpu::OverrideEffect override_effect(const Gpu& gpu) const {
+    return gpu::judge_override(gpu.target.processor, gpu.effective_target.processor, serves(gpu.target),
+                               serves(gpu.effective_target));
+  }
+
+  // An override is harmful if it is empty, or if it keeps GPUs for which the image was built from code that they can
+  // run.
   void drop_harmful_overrides() {
     std::map<std::string, bool> is_harmful;
     for (const Gpu& gpu : host_.gpus) {
       if (gpu.override_variable.empty() || (!gpu.hip_index && gpu.hidden != host::Hidden::runtime_fails)) continue;
-      const bool harms =
-          caller_.variable(gpu.override_variable) == "" || (serves(gpu.target) && !serves(gpu.effective_target));
+      const bool harms = caller_.variable(gpu.override_variable) == "" ||
+                         override_effect(gpu) == gpu::OverrideEffect::loses_code ||
+                         (serves(gpu.target) && override_effect(gpu) == gpu::OverrideEffect::other_generation);
       is_harmful.try_emplace(gpu.override_variable, true).first->second &= harms;
     }
     for (const auto& [name, harms] : is_harmful) {
@@ -130,7 +134,9 @@ class Examination {
     std::map<std::string, std::vector<const Gpu*>> others;
     for (const Gpu* gpu : host_.visible()) {
       verdict_.gpus.push_back(host::describe({gpu}));
-      const bool is_good = serves(gpu->effective_target) && !facts_.refusals.contains(gpu->target.processor);
+      const bool is_good = serves(gpu->effective_target) &&
+                           override_effect(*gpu) != gpu::OverrideEffect::other_generation &&
+                           !facts_.refusals.contains(gpu->target.processor);
       (is_good ? served : others[gpu->target.processor]).push_back(gpu);
     }
     for (const auto& [processor, gpus] : others) {

@@ -10,12 +10,12 @@ namespace {
 const std::string kUnloadable = "gpu gfx942\n/usr/lib/libc.so.6 elf\n/opt/libops.so code=gfx942 needs=libgone.so.1\n";
 
 TEST(Broken, NoRulesErrorLeavesAGpuCovered) {
-  for (const Rule* rule : all_rules()) {
+  for (const Rule* rule : rules()) {
     const report::CheckReport report = judge_example("gpu gfx942\n/opt/good code=gfx942\n" + std::string(rule->bad));
     if (!report::fails(report.findings)) continue;
     const bool is_served = std::ranges::all_of(
         report.gpus, [](const report::GpuVerdict& gpu) { return gpu.verdict() >= report::Support::partial; });
-    EXPECT_EQ(is_served, rule->effect == Effect::breaks_policy) << rule->id;
+    EXPECT_EQ(is_served, rule->properties.effect == Effect::breaks_policy) << rule->id;
   }
 }
 

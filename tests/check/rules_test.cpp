@@ -9,7 +9,7 @@ namespace gfxstack::check {
 namespace {
 
 TEST(Rules, EachBadExampleDrawsItsRuleAndEachGoodOneIsQuiet) {
-  for (const Rule* rule : all_rules()) {
+  for (const Rule* rule : rules()) {
     const auto drawn = [&](std::string_view example) {
       return std::ranges::count(judge_example(example).findings, rule->id, &Finding::rule);
     };
@@ -22,7 +22,7 @@ TEST(Rules, EachBadExampleDrawsItsRuleAndEachGoodOneIsQuiet) {
 TEST(Rules, KnownBadCombinationsNameRulesThatExist) {
   for (const catalogue::KnownBad& entry : catalogue::known_bad(data::DataFiles())) {
     EXPECT_NE(entry.source, "") << entry.name;
-    EXPECT_EQ(std::ranges::count(all_rules(), entry.found_by, &Rule::id), entry.found_by.empty() ? 0 : 1) << entry.name;
+    EXPECT_EQ(rules().find(entry.found_by) == nullptr, entry.found_by.empty()) << entry.name;
   }
 }
 

@@ -23,7 +23,13 @@ TEST(SifEnvironment, ExpandsAsAShellWould) {
 }
 
 TEST(SifEnvironment, LeavesOutWhatOnlyRunningWouldTell) {
-  EXPECT_EQ(after("A=$(id)\nB=`id`\nC=1 command\nD=\"open\nif true; then\n  E=1\nfi\nF=1"), (Environment{{"F", "1"}}));
+  EXPECT_EQ(after("A=$(id)\nB=`id`\nC=1 command\nif true; then\n  E=1\nfi\nF=1\nD=\"open\nG=1"),
+            (Environment{{"F", "1"}}));
+}
+
+TEST(SifEnvironment, ReadsCommandsAndNotLines) {
+  EXPECT_EQ(after("A=1; B=\"two\nlines\"\nexport C=\\\n3\ntrue && if true\nthen D=4\nE=5; fi"),
+            (Environment{{"A", "1"}, {"B", "two\nlines"}, {"C", "3"}}));
 }
 
 }  // namespace

@@ -20,7 +20,6 @@ TEST(Shell, LeavesOddTextAsItIs) {
   EXPECT_EQ(output_of("printf %s " + literal_word(text)), text);
   EXPECT_EQ(output_of(shell_command({"printf", "%s", text})), text);
   EXPECT_EQ(exported(text), text + "\n");
-  EXPECT_EQ(output_of("printf '%s|'" + quoted_lines(text + "\n\nlast\n")), text + "||last|");
 }
 
 TEST(Shell, ExpandsReferencesWithoutEmptyPathElements) {
@@ -29,6 +28,7 @@ TEST(Shell, ExpandsReferencesWithoutEmptyPathElements) {
   EXPECT_EQ(exported("${EMPTY}:a"), "a\n");
   EXPECT_EQ(exported("${SET}:${EMPTY}:a"), "s:a\n");
   EXPECT_EQ(exported("${EMPTY}:${EMPTY}"), "\n");
+  EXPECT_EQ(exported("${SET}:${EMPTY}"), "s\n");
   EXPECT_EQ(exported("a:${EMPTY}/b"), "a:/b\n");
 }
 

@@ -15,63 +15,16 @@ COPY repos/perl.repo /etc/zypp/repos.d/perl.repo
 # Getting the key of AMD's repository.
 FROM repositories AS amd-key
 RUN missing=$(for tool in curl; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: add-amd-repository MANAGER KEY SUITE PIN REPOSITORY COMPANION...' \
-      '# Writes the manager'\''s files under /out/files. A companion is added only if it exists.' \
-      'set -euo pipefail' \
-      'manager=$1 key_address=$2 suite=$3 pin=$4 main=$5' \
-      'shift 4' \
-      '# shellcheck source=/dev/null' \
-      'os_version=$(. /etc/os-release && echo "${VERSION_ID:-}")' \
-      'fetch() { curl --fail --silent --show-error --location --netrc-optional "$@"; }' \
-      'put() { install -D -m 644 /dev/stdin "/out/files$1"; }' \
-      'key=/etc/pki/rpm-gpg/amd-rocm.asc probe=repodata/repomd.xml number=0' \
-      '[ "$manager" != apt ] || key=/etc/apt/keyrings/amd-rocm.asc probe=dists/$suite/InRelease' \
-      'fetch "$key_address" | put $key' \
-      'echo /opt/rocm/lib | put /etc/ld.so.conf.d/amd-rocm.conf' \
-      '[ "$manager" != apt ] || [ -z "$pin" ] || printf "Package: *\nPin: %s\nPin-Priority: 600\n" "$pin" | put /etc/apt/preferences.d/amd-rocm' \
-      'for address in "$@"; do' \
-      '  address=${address//@OS_VERSION@/$os_version}' \
-      '  [ "$address" = "$main" ] || fetch --output /dev/null "$address/$probe" 2>/dev/null || continue' \
-      '  name=amd-rocm-$((++number))' \
-      '  entry="[$name]\nname=$name\nbaseurl=%s\nenabled=1\npriority=50\ngpgcheck=1\ngpgkey=file://$key\n"' \
-      '  # shellcheck disable=SC2059' \
-      '  case $manager in' \
-      '    apt) echo "deb [arch=amd64 signed-by=$key] $address $suite main" | put "/etc/apt/sources.list.d/$name.list" ;;' \
-      '    dnf) printf "$entry" "$address" | put "/etc/yum.repos.d/$name.repo" ;;' \
-      '    zypper) printf "$entry" "$address" | put "/etc/zypp/repos.d/$name.repo" ;;' \
-      '  esac' \
-      'done' \
-      > /usr/local/bin/add-amd-repository \
- && chmod +x /usr/local/bin/add-amd-repository
+COPY gfxstack-scripts/with-network gfxstack-scripts/add-amd-repository /usr/local/bin/
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network add-amd-repository zypper \
-      https://repo.radeon.com/rocm/rocm.gpg.key \
-      '' \
-      'release o=repo.radeon.com' \
-      https://repo.radeon.com/rocm/zyp/5.5.1/main \
+    with-network add-amd-repository zypper https://repo.radeon.com/rocm/rocm.gpg.key '' \
+      'release o=repo.radeon.com' https://repo.radeon.com/rocm/zyp/5.5.1/main \
       https://repo.radeon.com/graphics/5.5.1/sle/@OS_VERSION@/main/x86_64 \
       https://repo.radeon.com/amdgpu/5.5.1/sle/@OS_VERSION@/main/x86_64
 
@@ -79,144 +32,84 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM repositories AS amd-repository
 COPY --from=amd-key /out/files/ /
 RUN rpm --import /etc/pki/rpm-gpg/amd-rocm.asc
-ENV ROCM_PATH=/opt/rocm PATH=/opt/rocm/bin:$PATH
+ENV ROCM_PATH=/opt/rocm \
+    PATH=/opt/rocm/bin:$PATH
 
 # Installing the conda packages.
 FROM amd-repository AS conda
 COPY gfxstack-sources/micromamba /usr/local/bin/
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: install-conda PREFIX CHANNEL/FILE#HASH...' \
-      '# Installs exactly these. A channel that is only a name is where micromamba'\''s own settings put it.' \
-      'set -euo pipefail' \
-      'prefix=$1' \
-      'shift' \
-      'home=$(micromamba config list channel_alias --all | sed -n "s/^channel_alias: *//p")' \
-      '{' \
-      '  echo @EXPLICIT' \
-      '  for file in "$@"; do [[ $file == *://* ]] && echo "$file" || echo "${home%/}/$file"; done' \
-      '} >/tmp/explicit.txt' \
-      'MAMBA_ROOT_PREFIX=${XDG_CACHE_HOME:-/tmp}/mamba micromamba create --yes --always-copy --prefix "$prefix" --file /tmp/explicit.txt' \
-      > /usr/local/bin/install-conda \
- && chmod +x /usr/local/bin/install-conda
+COPY gfxstack-scripts/with-network gfxstack-scripts/install-conda /usr/local/bin/
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network micromamba create --yes --always-copy --prefix /opt/miniconda3/envs/pytorch --override-channels --channel conda-forge python=3.10 'cmake<4' mkl mkl-include ninja 'numpy<2' pillow pip pyyaml 'setuptools<70' \
- && mkdir -p /out/files/opt/miniconda3/envs/pytorch && cp -al /opt/miniconda3/envs/pytorch/. /out/files/opt/miniconda3/envs/pytorch
+    with-network micromamba create --yes --always-copy --prefix /opt/miniconda3/envs/pytorch \
+      --override-channels --channel conda-forge python=3.10 'cmake<4' mkl mkl-include ninja \
+      'numpy<2' pillow pip pyyaml 'setuptools<70' \
+ && mkdir -p /out/files/opt/miniconda3/envs/pytorch \
+ && cp -al /opt/miniconda3/envs/pytorch/. /out/files/opt/miniconda3/envs/pytorch
 
 # Installing the run-time packages.
 FROM amd-repository AS runtime
 RUN zypper --non-interactive install -y --no-recommends \
       rocm-dev rocm-ml-sdk \
  && zypper clean --all \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 RUN ldconfig
 RUN zypper --non-interactive install -y --no-recommends \
-      autoconf automake cmake gawk gcc10 gcc10-c++ gcc10-fortran git graphviz libjson-c-devel libtool nano ncurses-devel numactl patch tar which zlib-devel gcc-c++ \
+      autoconf automake cmake gawk gcc10 gcc10-c++ gcc10-fortran git graphviz libjson-c-devel \
+      libtool nano ncurses-devel numactl patch tar which zlib-devel gcc-c++ \
  && zypper clean --all \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=conda /out/files/ /
-ENV CONDA_PREFIX=/opt/miniconda3/envs/pytorch PATH=/opt/miniconda3/envs/pytorch/bin:$PATH
+ENV CONDA_PREFIX=/opt/miniconda3/envs/pytorch \
+    PATH=/opt/miniconda3/envs/pytorch/bin:$PATH
 
 # Setting up the Python installer.
 FROM runtime AS python-tools
 ENV PYTHON=/opt/miniconda3/envs/pytorch/bin/python3.10
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+COPY gfxstack-scripts/with-network gfxstack-scripts/keep-changes \
+      gfxstack-scripts/keep-python-changes gfxstack-scripts/pip-run /usr/local/bin/
 
 # Resolving and installing the Python packages.
 FROM python-tools AS python-packages
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: install-unpinned TORCH-INDEX UV-OPTION...' \
-      '# Without a lock: holds torch'\''s family to what its own index has, or the base, and then installs everything once.' \
-      'set -euo pipefail' \
-      'torch_index=$1' \
-      'shift' \
-      'pip-run install --quiet --target /opt/uv uv' \
-      'export PATH=/opt/uv/bin:$PATH UV_PYTHON=$PYTHON UV_BREAK_SYSTEM_PACKAGES=1 UV_LINK_MODE=copy' \
-      '[ -z "${PIP_INDEX_URL:-}" ] || export UV_DEFAULT_INDEX=$PIP_INDEX_URL' \
-      '[ -z "${PIP_EXTRA_INDEX_URL:-}" ] || export UV_INDEX=$PIP_EXTRA_INDEX_URL' \
-      'uv pip freeze --exclude-editable | sed "/ @ /d" >/tmp/held.txt' \
-      'if [ -n "$torch_index" ]; then' \
-      '  uv pip compile --quiet --index "$torch_index" /tmp/family.txt |' \
-      '    grep -E "^(torch|rocm|amd-torch|(pytorch-)?triton)" >>/tmp/held.txt' \
-      '  set -- "$@" --index "$torch_index" --index-strategy unsafe-best-match' \
-      'fi' \
-      'if grep -qiE "^(pytorch.)?triton.rocm==" /tmp/held.txt; then echo "triton; sys_platform == '\''never'\''" >>/tmp/overrides.txt; fi' \
-      'uv pip install -r /tmp/requirements.txt -c /tmp/constraints.txt -c /tmp/held.txt --overrides /tmp/overrides.txt "$@"' \
-      > /usr/local/bin/install-unpinned \
- && chmod +x /usr/local/bin/install-unpinned
+COPY gfxstack-scripts/install-unpinned /usr/local/bin/
 RUN printf '%s\n' \
       'torch' \
       >> /tmp/family.txt
@@ -254,204 +147,47 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      install-unpinned ''
+    with-network keep-python-changes install-unpinned '' \
+      'torch|torchvision|torchaudio|torchcodec|torchtext|triton|triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly|rocm|rocm[-_]sdk[-_][^=]*|rocm[-_]bootstrap|amd[-_]torch[-_][^=]*|amd[-_]torchvision[-_][^=]*' \
+      'triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly'
 
 # Leaving out what is to be removed.
 FROM python-packages AS trim-python-packages
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/librocm_smi64.so*' -o -path '/out/files/opt/rocm*/lib/rocm_smi64' -o -path '/out/files/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/out/files/usr/lib64/librocm_smi64.so*' -o -path /out/files/usr/lib64/rocm_smi64 -o -path /out/files/usr/lib64/cmake/rocm_smi64 -o -path '/out/files*-packages/torch/lib/librocm_smi64.so*' -o -path '/out/files*-packages/torch/lib/rocm_smi64' -o -path '/out/files*-packages/torch/lib/cmake/rocm_smi64' -o -path '/out/files*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rocm_smi64' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/out/files/opt/rocm*/lib/liboam.so*' -o -path '/out/files/opt/rocm*/lib/oam' -o -path '/out/files/opt/rocm*/lib/cmake/oam' -o -path '/out/files/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/oam -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/out/files/usr/lib64/liboam.so*' -o -path /out/files/usr/lib64/oam -o -path /out/files/usr/lib64/cmake/oam -o -path '/out/files*-packages/torch/lib/liboam.so*' -o -path '/out/files*-packages/torch/lib/oam' -o -path '/out/files*-packages/torch/lib/cmake/oam' -o -path '/out/files*/_rocm_sdk_*/lib/liboam.so*' -o -path '/out/files*/_rocm_sdk_*/lib/oam' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/out/files/opt/rocm*/lib/rocm_smi64' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o \
+      -path '/out/files/usr/lib64/librocm_smi64.so*' -o -path /out/files/usr/lib64/rocm_smi64 -o \
+      -path /out/files/usr/lib64/cmake/rocm_smi64 -o \
+      -path '/out/files*-packages/torch/lib/librocm_smi64.so*' -o \
+      -path '/out/files*-packages/torch/lib/rocm_smi64' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rocm_smi64' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librocm_smi64.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/rocm_smi64' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/out/files/opt/rocm*/lib/liboam.so*' -o -path '/out/files/opt/rocm*/lib/oam' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/oam' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/oam -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/out/files/usr/lib64/liboam.so*' -o -path /out/files/usr/lib64/oam -o \
+      -path /out/files/usr/lib64/cmake/oam -o -path '/out/files*-packages/torch/lib/liboam.so*' -o \
+      -path '/out/files*-packages/torch/lib/oam' -o \
+      -path '/out/files*-packages/torch/lib/cmake/oam' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/liboam.so*' -o -path '/out/files*/_rocm_sdk_*/lib/oam' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm -rf '{}' +
 
 # Setting up the build tools.
 FROM amd-repository AS toolchain
 RUN zypper --non-interactive install -y --no-recommends \
       cmake gcc-c++ make rocm-hip-runtime-devel \
  && zypper clean --all
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# Stands in for the programs that ask the driver which GPUs there are.' \
-      'gpus=$(echo "$GFXSTACK_GPUS" | tr , " ")' \
-      'for gpu in $gpus; do' \
-      '  case $0 in' \
-      '    *rocminfo)' \
-      '      printf "  %-25s%s\n" Name: "${gpu%%:*}" "Device Type:" GPU Name: "amdgcn-amd-amdhsa--$gpu" ;;' \
-      '    *) echo "$gpu" ;;' \
-      '  esac' \
-      'done' \
-      > /usr/local/bin/answer-gpu-detection \
- && chmod +x /usr/local/bin/answer-gpu-detection \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: build-component NAME PREFIX GIB-PER-JOB LINE...' \
-      '# Runs the lines. Puts what they install in /out/files, and the packages that it links to in /out/packages.' \
-      '# With KEEP_SOURCE set, the current folder is installed too.' \
-      'set -euo pipefail' \
-      'fail() { echo "$1" >&2; exit 1; }' \
-      'name=$1 list=/out/files/usr/share/gfxstack/components/$1.list' \
-      'export PREFIX=$2 SOURCES=/src WHEELS=/tmp/wheels PYTHONPYCACHEPREFIX=/tmp/bytecode' \
-      '' \
-      'bytes=$(($(sed -n "s/^MemAvailable: *\([0-9]*\).*/\1/p" /proc/meminfo) * 1024))' \
-      'for limit in $(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null || true); do' \
-      '  [ "$limit" = max ] || [ "$limit" -gt "$bytes" ] || bytes=$limit' \
-      'done' \
-      'JOBS=$(((bytes >> 30) / $3))' \
-      'export JOBS=$((JOBS < 1 ? 1 : JOBS > $(nproc) ? $(nproc) : JOBS))' \
-      'export MAX_JOBS=$JOBS CMAKE_BUILD_PARALLEL_LEVEL=$JOBS' \
-      'shift 3' \
-      '' \
-      '[ ! -d /opt/rocm ] || export PATH=$PATH:/opt/rocm/bin ROCM_PATH=${ROCM_PATH:-/opt/rocm} CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:-/opt/rocm}' \
-      '# Debian'\''s hipcc loses its device libraries if it sees the variable, so there only the script has it.' \
-      'if [ -n "${ROCM_PATH:-}" ]; then export ROCM_HOME=$ROCM_PATH; else set -- "ROCM_PATH=/usr; ${1}" "${@:2}"; fi' \
-      'if [ -d /var/cache/gfxstack ] && command -v ccache >/dev/null; then' \
-      '  # hipcc reads the GPUs from variables, which ccache does not see.' \
-      '  CCACHE_DIR=/var/cache/gfxstack/ccache/$({ echo "$GFXSTACK_GPUS"; hipcc --version 2>/dev/null || true; } | sha256sum | cut -c-16)' \
-      '  export CCACHE_DIR PATH=/usr/lib/ccache:$PATH HIP_CLANG_LAUNCHER=ccache CMAKE_HIP_COMPILER_LAUNCHER=ccache' \
-      'fi' \
-      '' \
-      'mkdir -p "$PREFIX"/{bin,include,lib,share} "${list%/*}" /out/packages $WHEELS' \
-      'root=$(realpath "$PREFIX")' \
-      'environment=$("${PYTHON:-true}" -c "import sys; print('\'':'\'' + sys.prefix)")' \
-      'keep-changes "$PREFIX$environment" bash -e -o pipefail -c "$(printf "%s\n" "$@")"' \
-      'cp /out/installed /out/built' \
-      'if [ -n "${KEEP_SOURCE:-}" ]; then' \
-      '  find "$PWD" -name .git -prune -o ! -type d ! -name "*.o" -print | tee -a /out/installed | xargs -r -d "\n" cp -Plf --parents -t /out/files' \
-      '  grep "^$PWD/.*\.so$" /out/installed >>/out/built || true' \
-      'fi' \
-      '[ -s /out/installed ] || fail "$name installed nothing under \$PREFIX ($PREFIX)"' \
-      '{ echo /.; cat /out/installed; } >"$list"' \
-      '[ ! -s /out/deleted ] || cp /out/deleted "/out/packages/$name.deleted"' \
-      'if grep -qE "^$root/lib(64)?/[^/]+\.so" /out/installed; then' \
-      '  mkdir -p /out/files/etc/ld.so.conf.d' \
-      '  printf "%s\n" "$root"/{lib,lib64} >"/out/files/etc/ld.so.conf.d/gfxstack-$name.conf"' \
-      'fi' \
-      '{ grep -vE "\.(py|h|hpp|cuh|json|txt)$" /out/built | xargs -d "\n" ldd 2>/dev/null || true; } | sed -n "s/ (0x.*//; s/ => / /p" | sort -u |' \
-      '  while read -r library path; do' \
-      '    grep -qF "/$library" /out/installed && continue' \
-      '    if [[ $path != /* || $path == /src/* ]]; then' \
-      '      [ -z "$(find "/src/$name" /src/.build -name "$library" 2>/dev/null)" ] || fail "$name needs $library, which it does not install under \$PREFIX"' \
-      '      continue' \
-      '    fi' \
-      '    path=$(realpath "$path")' \
-      '    if command -v dpkg >/dev/null; then' \
-      '      dpkg -S "*${path#/usr}" 2>/dev/null | sed "/^diversion/d; s/[:,].*//" || true' \
-      '    elif rpm -qf "$path" >/dev/null; then' \
-      '      rpm -qf --queryformat "%{NAME}\n" "$path"' \
-      '    fi' \
-      '  done | sort -u >"/out/packages/$name.packages"' \
-      > /usr/local/bin/build-component \
- && chmod +x /usr/local/bin/build-component \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: with-files DESTINATION SOURCE [DESTINATION SOURCE]... -- COMMAND...' \
-      '# Runs it with those files in place, and takes them away again before the step becomes a layer.' \
-      'set -euo pipefail' \
-      'placed=/tmp/placed-files' \
-      'while [ "$1" != -- ]; do' \
-      '  destination=$1 source=$2' \
-      '  shift 2' \
-      '  if [[ -f $source && $source != *.tar && $source != *.tar.* && $source != *.tgz ]]; then' \
-      '    [[ $destination != */ ]] || destination+=${source##*/}' \
-      '    install -D -m "$(stat -c %a "$source")" "$source" "$destination"' \
-      '    echo "$destination"' \
-      '    continue' \
-      '  fi' \
-      '  mkdir -p "$destination"' \
-      '  unpack() { tar -xv --quoting-style=literal --no-same-owner --keep-directory-symlink -C "$destination" -f "$1"; }' \
-      '  if [ -d "$source" ]; then tar -c -C "$source" . | unpack -; else unpack "$source"; fi |' \
-      '    while read -r path; do [[ $path == */ ]] || echo "$destination/$path"; done' \
-      'done >$placed' \
-      'shift' \
-      'ldconfig' \
-      '"$@"' \
-      'while read -r path; do' \
-      '  rm -f "$path" "/out/files/$path"' \
-      '  rmdir -p "${path%/*}" 2>/dev/null || true' \
-      'done <$placed' \
-      'rm $placed' \
-      > /usr/local/bin/with-files \
- && chmod +x /usr/local/bin/with-files \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: fetch-source git ADDRESS REF with-submodules|alone' \
-      '#        fetch-source url ADDRESS SHA256' \
-      '# Into the current folder. An archive loses its single top folder; an empty SHA256 is not checked.' \
-      'set -euo pipefail' \
-      'if [ "$1" = git ]; then' \
-      '  export GIT_TERMINAL_PROMPT=0' \
-      '  git init --quiet' \
-      '  git remote add origin "$2"' \
-      '  if git fetch --quiet --depth 1 origin "$3"; then target=FETCH_HEAD; else git fetch --quiet --tags origin && target=$3; fi' \
-      '  git -c advice.detachedHead=false checkout --quiet "$target"' \
-      '  [ "$4" = alone ] || git submodule update --init --recursive --depth 1 || git submodule update --init --recursive' \
-      '  exit' \
-      'fi' \
-      'work=$(mktemp -d) name=${2%%\?*}' \
-      'curl --fail --silent --show-error --location --retry 3 --netrc-optional --output "$work/file" "$2"' \
-      'found=$(sha256sum <"$work/file" | cut -d" " -f1)' \
-      '[ "$found" = "${3:-$found}" ] || { echo "$2 has the SHA-256 $found, not $3" >&2; exit 1; }' \
-      'mkdir "$work/tree"' \
-      'case $name in' \
-      '  *.zip) unzip -q "$work/file" -d "$work/tree" ;;' \
-      '  *.tar | *.tar.* | *.t?z) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" ;;' \
-      '  *) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" 2>/dev/null || mv "$work/file" "$work/tree/${name##*/}" ;;' \
-      'esac' \
-      'shopt -s dotglob' \
-      'top=("$work"/tree/*)' \
-      '[ ${#top[@]} != 1 ] || [ ! -d "${top[0]}" ] || top=("${top[0]}"/*)' \
-      'mv "${top[@]}" .' \
-      'rm -rf "$work"' \
-      > /usr/local/bin/fetch-source \
- && chmod +x /usr/local/bin/fetch-source \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detection \
+      gfxstack-scripts/keep-changes gfxstack-scripts/build-component gfxstack-scripts/with-network \
+      gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
+      /usr/local/bin/
 
 # Passing on the spec's packages.
 FROM toolchain AS builder
@@ -459,25 +195,22 @@ RUN zypper --non-interactive install -y --no-recommends \
       rocm-ml-sdk \
  && zypper clean --all
 RUN zypper --non-interactive install -y --no-recommends \
-      rocm-dev rocm-ml-sdk autoconf automake cmake gawk gcc10 gcc10-c++ gcc10-fortran git graphviz libjson-c-devel libtool nano ncurses-devel numactl patch tar which zlib-devel \
+      rocm-dev rocm-ml-sdk autoconf automake cmake gawk gcc10 gcc10-c++ gcc10-fortran git graphviz \
+      libjson-c-devel libtool nano ncurses-devel numactl patch tar which zlib-devel \
  && zypper clean --all
 COPY --from=conda /out/files/ /
-ENV CONDA_PREFIX=/opt/miniconda3/envs/pytorch PATH=/opt/miniconda3/envs/pytorch/bin:$PATH
+ENV CONDA_PREFIX=/opt/miniconda3/envs/pytorch \
+    PATH=/opt/miniconda3/envs/pytorch/bin:$PATH
 ENV PYTHON=/opt/miniconda3/envs/pytorch/bin/python3.10
 RUN pip-run --version
-ENV PYTHONPATH=/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}
-RUN for tool in amdgpu-arch offload-arch rocm_agent_enumerator rocminfo; do \
-      for real in /usr/bin/$tool /usr/lib/llvm-*/bin/$tool /opt/rocm*/bin/$tool /opt/rocm*/llvm/bin/$tool; do \
-        [ ! -e "$real" ] || ln -sf /usr/local/bin/answer-gpu-detection "$real"; \
-      done; \
-      ln -sf answer-gpu-detection /usr/local/bin/$tool; \
-    done
+ENV PYTHONPATH="/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}"
+RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 
 # Building the component rocm_smi_lib.
 FROM builder AS build-rocm_smi_lib
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       git pkg-config libdrm-devel \
@@ -528,12 +261,13 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component aws-ofi-rccl.
 FROM builder AS build-aws-ofi-rccl
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       autoconf automake libtool make pkg-config \
  && zypper clean --all
+COPY gfxstack-scripts/make-configure /usr/local/bin/
 WORKDIR /src/aws-ofi-rccl
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
@@ -554,8 +288,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     --mount=type=bind,source=gfxstack-sources/private/aws-ofi-rccl-0/cpe-23.03.tar,target=/run/gfxstack-sources/private/aws-ofi-rccl-0/cpe-23.03.tar \
-    with-network with-files / /run/gfxstack-sources/private/aws-ofi-rccl-0/cpe-23.03.tar -- \
-    build-component aws-ofi-rccl /opt/aws-ofi-rccl 2 \
+    with-network with-files / /run/gfxstack-sources/private/aws-ofi-rccl-0/cpe-23.03.tar \
+      -- build-component aws-ofi-rccl /opt/aws-ofi-rccl 2 \
       'export ROCM_VERSION="5.5.1"' \
       'export CPPFLAGS="-I${ROCM_PATH}/include"' \
       'export LIBRARY_PATH="${ROCM_PATH}/lib${LIBRARY_PATH:+:$LIBRARY_PATH}"' \
@@ -564,10 +298,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       'export FORT="gfortran-10"' \
       'export LDFLAGS="-lcxi"' \
       'export LD_LIBRARY_PATH="/opt/cray-deps:/opt/cray/libfabric/1.15.2.0/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"' \
-      'if [ -e configure ]; then true' \
-      'elif [ -e autogen.sh ]; then NOCONFIGURE=1 bash ./autogen.sh' \
-      'elif [ -e autogen.pl ]; then perl ./autogen.pl' \
-      'else autoreconf --install; fi' \
+      'make-configure' \
       './configure --prefix="$PREFIX" --libdir="$PREFIX/lib" --disable-tests --with-libfabric=/opt/cray/libfabric/1.15.2.0 --with-hip=/opt/rocm --with-rccl=/opt/rocm --enable-trace' \
       'make -j"$JOBS"' \
       'make install'
@@ -575,8 +306,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component rccl-tests.
 FROM builder AS build-rccl-tests
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       git make perl \
@@ -601,8 +332,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     --mount=type=bind,source=gfxstack-sources/private/rccl-tests-0/cpe-23.03.tar,target=/run/gfxstack-sources/private/rccl-tests-0/cpe-23.03.tar \
-    with-network with-files / /run/gfxstack-sources/private/rccl-tests-0/cpe-23.03.tar -- \
-    build-component rccl-tests /opt/rccltests 2 \
+    with-network with-files / /run/gfxstack-sources/private/rccl-tests-0/cpe-23.03.tar \
+      -- build-component rccl-tests /opt/rccltests 2 \
       'export ROCM_VERSION="5.5.1"' \
       'export GPU_TARGETS="gfx90a"' \
       'export CC="gcc-10"' \
@@ -625,8 +356,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component magma.
 FROM builder AS build-magma
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       make gcc-fortran perl openblas-devel \
@@ -636,7 +367,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/icl-utk-edu/magma c62d700d880c7283b33fb1d615d62fc9c7f7ca21 with-submodules
+    with-network fetch-source git https://github.com/icl-utk-edu/magma \
+      c62d700d880c7283b33fb1d615d62fc9c7f7ca21 with-submodules
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
     GPU_TARGETS=gfx90a \
@@ -677,8 +409,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component pytorch.
 FROM builder AS build-pytorch
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       git pkg-config libdrm-devel xz-devel libnuma-devel \
@@ -687,7 +419,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network pip-run install 'setuptools<80' wheel scikit-build-core 'cmake>=3.27,<4' ninja numpy packaging pyyaml requests six 'typing-extensions>=4.10.0' 'numpy<2' 'setuptools<70'
+    with-network pip-run install 'setuptools<80' wheel scikit-build-core 'cmake>=3.27,<4' ninja \
+      numpy packaging pyyaml requests six 'typing-extensions>=4.10.0' 'numpy<2' 'setuptools<70'
 WORKDIR /src/pytorch
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
@@ -696,21 +429,33 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     with-network fetch-source git https://github.com/pytorch/pytorch v2.0.1 with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -765,8 +510,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component apex.
 FROM builder AS build-apex
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 COPY --from=python-packages /out/files/ /
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
@@ -779,26 +524,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/ROCm/apex 18921471b2eb8240f1787d28405b32bb93e9e671 with-submodules
+    with-network fetch-source git https://github.com/ROCm/apex \
+      18921471b2eb8240f1787d28405b32bb93e9e671 with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -850,8 +608,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component vision.
 FROM builder AS build-vision
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       libjpeg8-devel libpng16-devel libpng16-compat-devel libwebp-devel \
@@ -867,26 +625,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/pytorch/vision fa99a5360fbcd1683311d57a76fcc0e7323a4c1e with-submodules
+    with-network fetch-source git https://github.com/pytorch/vision \
+      fa99a5360fbcd1683311d57a76fcc0e7323a4c1e with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -929,8 +700,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component data.
 FROM builder AS build-data
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 COPY --from=python-packages /out/files/ /
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
@@ -943,26 +714,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/pytorch/data e1feeb2542293e42f083d24301386db6c003eeee with-submodules
+    with-network fetch-source git https://github.com/pytorch/data \
+      e1feeb2542293e42f083d24301386db6c003eeee with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -1002,8 +786,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component text.
 FROM builder AS build-text
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       git patch \
@@ -1019,26 +803,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/pytorch/text 4571036cf66c539e50625218aeb99a288d79f3e1 with-submodules
+    with-network fetch-source git https://github.com/pytorch/text \
+      4571036cf66c539e50625218aeb99a288d79f3e1 with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -1080,8 +877,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component audio.
 FROM builder AS build-audio
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
 RUN zypper --non-interactive install -y --no-recommends \
       git make patch pkg-config \
@@ -1097,26 +894,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/pytorch/audio 31de77dad5c89274451b3f5c4bcb630be12787c4 with-submodules
+    with-network fetch-source git https://github.com/pytorch/audio \
+      31de77dad5c89274451b3f5c4bcb630be12787c4 with-submodules
 COPY --from=build-magma /out/packages/ /tmp/needed/
 COPY --from=build-rocm_smi_lib /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do rpm -q $name >/dev/null \
+      || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-magma /out/files/ /
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx90a \
     HCC_AMDGPU_TARGET=gfx90a \
@@ -1176,13 +986,45 @@ COPY --from=build-vision /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-data /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-text /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-audio /out/packages/ /usr/share/gfxstack/components/
-RUN missing=$(sort -u /usr/share/gfxstack/components/*.packages | \
-      while read -r package; do rpm -q $package >/dev/null || echo $package; done); \
-    [ -z "$missing" ] || { zypper --non-interactive install -y --no-recommends \
-      $missing \
+RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while read -r name; do \
+      rpm -q $name >/dev/null || echo $name; done); \
+    [ -z "$missing" ] || { \
+    zypper --non-interactive install -y --no-recommends $missing \
  && zypper clean --all \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librocm_smi64.so*' -o -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' \) -prune -exec rm -rf {} +
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librocm_smi64.so*' -o \
+      -path '/opt/rocm*/lib/rocm_smi64' -o -path '/opt/rocm*/lib/cmake/rocm_smi64' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librocm_smi64.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rocm_smi64 -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rocm_smi64 -o -path '/usr/lib64/librocm_smi64.so*' -o \
+      -path /usr/lib64/rocm_smi64 -o -path /usr/lib64/cmake/rocm_smi64 -o \
+      -path '*-packages/torch/lib/librocm_smi64.so*' -o -path '*-packages/torch/lib/rocm_smi64' -o \
+      -path '*-packages/torch/lib/cmake/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/librocm_smi64.so*' \
+      -o -path '*/_rocm_sdk_*/lib/rocm_smi64' -o -path '*/_rocm_sdk_*/lib/cmake/rocm_smi64' -o \
+      -path '/opt/rocm*/lib/liboam.so*' -o -path '/opt/rocm*/lib/oam' -o \
+      -path '/opt/rocm*/lib/cmake/oam' -o -path '/usr/lib/x86_64-linux-gnu/liboam.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/oam -o -path /usr/lib/x86_64-linux-gnu/cmake/oam -o \
+      -path '/usr/lib64/liboam.so*' -o -path /usr/lib64/oam -o -path /usr/lib64/cmake/oam -o \
+      -path '*-packages/torch/lib/liboam.so*' -o -path '*-packages/torch/lib/oam' -o \
+      -path '*-packages/torch/lib/cmake/oam' -o -path '*/_rocm_sdk_*/lib/liboam.so*' -o \
+      -path '*/_rocm_sdk_*/lib/oam' -o -path '*/_rocm_sdk_*/lib/cmake/oam' ')' -prune -exec rm \
+      -rf '{}' +
 RUN find /usr/share/gfxstack/components -name '*.deleted' -exec cat {} + | xargs -r -d '\n' rm -rf
 COPY --from=build-rocm_smi_lib /out/files/ /
 COPY --from=build-aws-ofi-rccl /out/files/ /
@@ -1194,22 +1036,18 @@ COPY --from=build-vision /out/files/ /
 COPY --from=build-data /out/files/ /
 COPY --from=build-text /out/files/ /
 COPY --from=build-audio /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rocm-patched/lib*/librocm_smi64.so* /opt/rocm-patched/lib*/rocm_smi64 \
-          /opt/rocm-patched/lib*/liboam.so* /opt/rocm-patched/lib*/oam; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rocm-patched librocm_smi64 /opt/rocm-patched \
+      liboam
 RUN ldconfig
 ENV PATH=/opt/rocm-patched/bin:/opt/aws-ofi-rccl/bin:/opt/rccltests/bin:/opt/magma/bin:$PATH
-ENV ROCM_PATH="/opt/rocm"
+ENV ROCM_PATH=/opt/rocm
 ENV PATH="${PATH:+$PATH:}/opt/rocm/llvm/bin"
 ENV LD_LIBRARY_PATH="/opt/cray/libfabric/1.15.2.0/lib64:/opt/cray/pe/mpich/8.1.25/ofi/crayclang/10.0/lib:/opt/cray/pe/lib64:/opt/cray/pe/lib64/cce${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-ENV CXI_FORK_SAFE="1"
-ENV CXI_FORK_SAFE_HP="1"
-ENV FI_CXI_DISABLE_CQ_HUGETLB="1"
-ENV WITH_CONDA="true"
+ENV CXI_FORK_SAFE=1
+ENV CXI_FORK_SAFE_HP=1
+ENV FI_CXI_DISABLE_CQ_HUGETLB=1
+ENV WITH_CONDA=true
 LABEL gfxstack.gpus="gfx90a" \
       gfxstack.spec="lumi-pytorch@sha256:b2fa844a87c3cd115f8d9a49bc934e4e6e591b5c87254a4ad0eb473be596adad" \
       gfxstack.version="0.1.0" \

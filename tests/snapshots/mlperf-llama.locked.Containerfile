@@ -1,6 +1,6 @@
 # The image mlperf-llama for gfx942 and gfx90a, rendered by gfxstack 0.1.0.
 # It is pinned by a lock, but for the distribution's packages.
-# Build it in the folder that `gfxstack render --output DIR` writes, or in the spec's folder.
+# Build it in the folder that `gfxstack render --output DIR` writes.
 # First make the base there:
 #   mmdebstrap OPTIONS
 
@@ -14,76 +14,49 @@ CMD ["/bin/bash"]
 FROM base AS runtime
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ ninja-build cmake hipcc make \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) \
+      python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ ninja-build cmake hipcc make \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o \
+      -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o \
+      -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 RUN python3.13 -B -m venv --without-pip /opt/venv
-ENV VIRTUAL_ENV=/opt/venv PATH=/opt/venv/bin:$PATH
+ENV VIRTUAL_ENV=/opt/venv \
+    PATH=/opt/venv/bin:$PATH
 
 # Setting up the Python installer.
 FROM runtime AS python-tools
 ENV PYTHON=/opt/venv/bin/python3.13
-RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo python3.13-venv); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo \
+      python3.13-venv); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN missing=$([ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+COPY gfxstack-scripts/with-network gfxstack-scripts/keep-changes \
+      gfxstack-scripts/keep-python-changes gfxstack-scripts/pip-run /usr/local/bin/
 
 # Installing the Python packages.
 FROM python-tools AS python-packages
@@ -180,8 +153,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Installing Python packages from files and repositories.
@@ -189,7 +162,8 @@ FROM python-tools AS python-sources
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       g++ git python3.13-dev \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN printf '%s\n' \
       'primus-mllog @ http://127.0.0.1:PORT/simple/primus_mllog-1.0-py3-none-any.whl --hash=sha256:DIGEST' \
       >> /tmp/requirements.txt
@@ -197,8 +171,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 RUN printf '%s\n' \
       'mlperf-common @ git+http://127.0.0.1:PORT/NVIDIA/mlperf-common.git@DIGEST' \
@@ -208,268 +182,117 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/repositories.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Leaving out what is to be removed.
 FROM python-packages AS trim-python-packages
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o -path '/out/files/opt/rocm*/lib/hipblaslt' -o -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o -path /out/files/usr/lib64/cmake/hipblaslt -o -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o -path '/out/files*-packages/torch/lib/hipblaslt' -o -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' -o -path '/out/files*-packages/torch/lib/rccl' -o -path '/out/files*-packages/torch/lib/cmake/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o \
+      -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o \
+      -path /out/files/usr/lib64/cmake/hipblaslt -o \
+      -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '/out/files*-packages/torch/lib/hipblaslt' -o \
+      -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o \
+      -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' \
+      -o -path '/out/files*-packages/torch/lib/rccl' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rccl' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
+      -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm -rf '{}' +
 
 # Leaving out what is to be removed.
 FROM python-sources AS trim-python-sources
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o -path '/out/files/opt/rocm*/lib/hipblaslt' -o -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o -path /out/files/usr/lib64/cmake/hipblaslt -o -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o -path '/out/files*-packages/torch/lib/hipblaslt' -o -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' -o -path '/out/files*-packages/torch/lib/rccl' -o -path '/out/files*-packages/torch/lib/cmake/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o \
+      -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o \
+      -path /out/files/usr/lib64/cmake/hipblaslt -o \
+      -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '/out/files*-packages/torch/lib/hipblaslt' -o \
+      -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o \
+      -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' \
+      -o -path '/out/files*-packages/torch/lib/rccl' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rccl' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
+      -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm -rf '{}' +
 
 # Setting up the build tools.
 FROM base AS toolchain
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       cmake g++ hipcc make \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 ENV HIPCXX=/usr/local/libexec/clang++
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# CMake calls clang, not hipcc, and looks for HIP where AMD puts it, not where Debian does.' \
-      'set -e' \
-      'call=$(HIPCC_VERBOSE=1 hipcc --offload-arch=gfx900 -x hip -E /dev/null | grep ^hipcc-cmd | tr -d \")' \
-      'clang=$(echo "$call" | grep -oE "[^ ]*/clang\+\+[^ ]*" | head -n 1)' \
-      'flags=$(echo "$call" | grep -oE -e "--(hip-version|rocm-path|hip-device-lib-path)=[^ ]+" | xargs)' \
-      'arch=$(gcc -print-multiarch)' \
-      'config=cmake/hip-lang/hip-lang-config.cmake' \
-      'mkdir -p "${HIPCXX%/*}" "/usr/lib/${config%/*}"' \
-      'printf "#!/bin/sh\nexec %s %s \"\$@\"\n" "$clang" "$flags" >"$HIPCXX"' \
-      'chmod +x "$HIPCXX"' \
-      '[ -e "/usr/lib/$config" ] || printf "%s\n" >"/usr/lib/$config" \' \
-      '  "set(CMAKE_LIBRARY_ARCHITECTURE $arch)" \' \
-      '  "list(APPEND CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)" \' \
-      '  "set(HIP_CLANG_INCLUDE_PATH $("$clang" -print-resource-dir)/include)" \' \
-      '  "set(CLANGRT_BUILTINS $("$clang" -print-libgcc-file-name --rtlib=compiler-rt))" \' \
-      '  "include(/usr/lib/$arch/$config)"' \
-      > /usr/local/bin/enable-cmake-hip \
- && chmod +x /usr/local/bin/enable-cmake-hip
+COPY gfxstack-scripts/enable-cmake-hip /usr/local/bin/
 RUN enable-cmake-hip
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       ccache \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# Stands in for the programs that ask the driver which GPUs there are.' \
-      'gpus=$(echo "$GFXSTACK_GPUS" | tr , " ")' \
-      'for gpu in $gpus; do' \
-      '  case $0 in' \
-      '    *rocminfo)' \
-      '      printf "  %-25s%s\n" Name: "${gpu%%:*}" "Device Type:" GPU Name: "amdgcn-amd-amdhsa--$gpu" ;;' \
-      '    *) echo "$gpu" ;;' \
-      '  esac' \
-      'done' \
-      > /usr/local/bin/answer-gpu-detection \
- && chmod +x /usr/local/bin/answer-gpu-detection \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: build-component NAME PREFIX GIB-PER-JOB LINE...' \
-      '# Runs the lines. Puts what they install in /out/files, and the packages that it links to in /out/packages.' \
-      '# With KEEP_SOURCE set, the current folder is installed too.' \
-      'set -euo pipefail' \
-      'fail() { echo "$1" >&2; exit 1; }' \
-      'name=$1 list=/out/files/usr/share/gfxstack/components/$1.list' \
-      'export PREFIX=$2 SOURCES=/src WHEELS=/tmp/wheels PYTHONPYCACHEPREFIX=/tmp/bytecode' \
-      '' \
-      'bytes=$(($(sed -n "s/^MemAvailable: *\([0-9]*\).*/\1/p" /proc/meminfo) * 1024))' \
-      'for limit in $(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null || true); do' \
-      '  [ "$limit" = max ] || [ "$limit" -gt "$bytes" ] || bytes=$limit' \
-      'done' \
-      'JOBS=$(((bytes >> 30) / $3))' \
-      'export JOBS=$((JOBS < 1 ? 1 : JOBS > $(nproc) ? $(nproc) : JOBS))' \
-      'export MAX_JOBS=$JOBS CMAKE_BUILD_PARALLEL_LEVEL=$JOBS' \
-      'shift 3' \
-      '' \
-      '[ ! -d /opt/rocm ] || export PATH=$PATH:/opt/rocm/bin ROCM_PATH=${ROCM_PATH:-/opt/rocm} CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:-/opt/rocm}' \
-      '# Debian'\''s hipcc loses its device libraries if it sees the variable, so there only the script has it.' \
-      'if [ -n "${ROCM_PATH:-}" ]; then export ROCM_HOME=$ROCM_PATH; else set -- "ROCM_PATH=/usr; ${1}" "${@:2}"; fi' \
-      'if [ -d /var/cache/gfxstack ] && command -v ccache >/dev/null; then' \
-      '  # hipcc reads the GPUs from variables, which ccache does not see.' \
-      '  CCACHE_DIR=/var/cache/gfxstack/ccache/$({ echo "$GFXSTACK_GPUS"; hipcc --version 2>/dev/null || true; } | sha256sum | cut -c-16)' \
-      '  export CCACHE_DIR PATH=/usr/lib/ccache:$PATH HIP_CLANG_LAUNCHER=ccache CMAKE_HIP_COMPILER_LAUNCHER=ccache' \
-      'fi' \
-      '' \
-      'mkdir -p "$PREFIX"/{bin,include,lib,share} "${list%/*}" /out/packages $WHEELS' \
-      'root=$(realpath "$PREFIX")' \
-      'environment=$("${PYTHON:-true}" -c "import sys; print('\'':'\'' + sys.prefix)")' \
-      'keep-changes "$PREFIX$environment" bash -e -o pipefail -c "$(printf "%s\n" "$@")"' \
-      'cp /out/installed /out/built' \
-      'if [ -n "${KEEP_SOURCE:-}" ]; then' \
-      '  find "$PWD" -name .git -prune -o ! -type d ! -name "*.o" -print | tee -a /out/installed | xargs -r -d "\n" cp -Plf --parents -t /out/files' \
-      '  grep "^$PWD/.*\.so$" /out/installed >>/out/built || true' \
-      'fi' \
-      '[ -s /out/installed ] || fail "$name installed nothing under \$PREFIX ($PREFIX)"' \
-      '{ echo /.; cat /out/installed; } >"$list"' \
-      '[ ! -s /out/deleted ] || cp /out/deleted "/out/packages/$name.deleted"' \
-      'if grep -qE "^$root/lib(64)?/[^/]+\.so" /out/installed; then' \
-      '  mkdir -p /out/files/etc/ld.so.conf.d' \
-      '  printf "%s\n" "$root"/{lib,lib64} >"/out/files/etc/ld.so.conf.d/gfxstack-$name.conf"' \
-      'fi' \
-      '{ grep -vE "\.(py|h|hpp|cuh|json|txt)$" /out/built | xargs -d "\n" ldd 2>/dev/null || true; } | sed -n "s/ (0x.*//; s/ => / /p" | sort -u |' \
-      '  while read -r library path; do' \
-      '    grep -qF "/$library" /out/installed && continue' \
-      '    if [[ $path != /* || $path == /src/* ]]; then' \
-      '      [ -z "$(find "/src/$name" /src/.build -name "$library" 2>/dev/null)" ] || fail "$name needs $library, which it does not install under \$PREFIX"' \
-      '      continue' \
-      '    fi' \
-      '    path=$(realpath "$path")' \
-      '    if command -v dpkg >/dev/null; then' \
-      '      dpkg -S "*${path#/usr}" 2>/dev/null | sed "/^diversion/d; s/[:,].*//" || true' \
-      '    elif rpm -qf "$path" >/dev/null; then' \
-      '      rpm -qf --queryformat "%{NAME}\n" "$path"' \
-      '    fi' \
-      '  done | sort -u >"/out/packages/$name.packages"' \
-      > /usr/local/bin/build-component \
- && chmod +x /usr/local/bin/build-component \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: with-files DESTINATION SOURCE [DESTINATION SOURCE]... -- COMMAND...' \
-      '# Runs it with those files in place, and takes them away again before the step becomes a layer.' \
-      'set -euo pipefail' \
-      'placed=/tmp/placed-files' \
-      'while [ "$1" != -- ]; do' \
-      '  destination=$1 source=$2' \
-      '  shift 2' \
-      '  if [[ -f $source && $source != *.tar && $source != *.tar.* && $source != *.tgz ]]; then' \
-      '    [[ $destination != */ ]] || destination+=${source##*/}' \
-      '    install -D -m "$(stat -c %a "$source")" "$source" "$destination"' \
-      '    echo "$destination"' \
-      '    continue' \
-      '  fi' \
-      '  mkdir -p "$destination"' \
-      '  unpack() { tar -xv --quoting-style=literal --no-same-owner --keep-directory-symlink -C "$destination" -f "$1"; }' \
-      '  if [ -d "$source" ]; then tar -c -C "$source" . | unpack -; else unpack "$source"; fi |' \
-      '    while read -r path; do [[ $path == */ ]] || echo "$destination/$path"; done' \
-      'done >$placed' \
-      'shift' \
-      'ldconfig' \
-      '"$@"' \
-      'while read -r path; do' \
-      '  rm -f "$path" "/out/files/$path"' \
-      '  rmdir -p "${path%/*}" 2>/dev/null || true' \
-      'done <$placed' \
-      'rm $placed' \
-      > /usr/local/bin/with-files \
- && chmod +x /usr/local/bin/with-files \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: fetch-source git ADDRESS REF with-submodules|alone' \
-      '#        fetch-source url ADDRESS SHA256' \
-      '# Into the current folder. An archive loses its single top folder; an empty SHA256 is not checked.' \
-      'set -euo pipefail' \
-      'if [ "$1" = git ]; then' \
-      '  export GIT_TERMINAL_PROMPT=0' \
-      '  git init --quiet' \
-      '  git remote add origin "$2"' \
-      '  if git fetch --quiet --depth 1 origin "$3"; then target=FETCH_HEAD; else git fetch --quiet --tags origin && target=$3; fi' \
-      '  git -c advice.detachedHead=false checkout --quiet "$target"' \
-      '  [ "$4" = alone ] || git submodule update --init --recursive --depth 1 || git submodule update --init --recursive' \
-      '  exit' \
-      'fi' \
-      'work=$(mktemp -d) name=${2%%\?*}' \
-      'curl --fail --silent --show-error --location --retry 3 --netrc-optional --output "$work/file" "$2"' \
-      'found=$(sha256sum <"$work/file" | cut -d" " -f1)' \
-      '[ "$found" = "${3:-$found}" ] || { echo "$2 has the SHA-256 $found, not $3" >&2; exit 1; }' \
-      'mkdir "$work/tree"' \
-      'case $name in' \
-      '  *.zip) unzip -q "$work/file" -d "$work/tree" ;;' \
-      '  *.tar | *.tar.* | *.t?z) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" ;;' \
-      '  *) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" 2>/dev/null || mv "$work/file" "$work/tree/${name##*/}" ;;' \
-      'esac' \
-      'shopt -s dotglob' \
-      'top=("$work"/tree/*)' \
-      '[ ${#top[@]} != 1 ] || [ ! -d "${top[0]}" ] || top=("${top[0]}"/*)' \
-      'mv "${top[@]}" .' \
-      'rm -rf "$work"' \
-      > /usr/local/bin/fetch-source \
- && chmod +x /usr/local/bin/fetch-source \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detection \
+      gfxstack-scripts/keep-changes gfxstack-scripts/build-component gfxstack-scripts/with-network \
+      gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
+      /usr/local/bin/
 
 # Passing on the spec's packages.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       python3.13 python3.13-dev ca-certificates \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN python3.13 -B -m venv --without-pip /opt/venv
-ENV VIRTUAL_ENV=/opt/venv PATH=/opt/venv/bin:$PATH
+ENV VIRTUAL_ENV=/opt/venv \
+    PATH=/opt/venv/bin:$PATH
 ENV PYTHON=/opt/venv/bin/python3.13
-RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo python3.13-venv); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo \
+      python3.13-venv); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN pip-run --version
-ENV PYTHONPATH=/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}
-RUN for tool in amdgpu-arch offload-arch rocm_agent_enumerator rocminfo; do \
-      for real in /usr/bin/$tool /usr/lib/llvm-*/bin/$tool /opt/rocm*/bin/$tool /opt/rocm*/llvm/bin/$tool; do \
-        [ ! -e "$real" ] || ln -sf /usr/local/bin/answer-gpu-detection "$real"; \
-      done; \
-      ln -sf answer-gpu-detection /usr/local/bin/$tool; \
-    done
+ENV PYTHONPATH="/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}"
+RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 
 # Building the component hipblaslt.
 FROM builder AS build-hipblaslt
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.31.6 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -493,7 +316,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocm-libraries DIGEST alone
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocm-libraries \
+      DIGEST alone
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -544,16 +368,19 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-ucx
 RUN missing=$(for tool in curl tar gzip; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/ucx
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source url http://127.0.0.1:PORT/openucx/ucx/releases/download/v1.18.0/ucx-1.18.0.tar.gz DIGEST
+    with-network fetch-source url \
+      http://127.0.0.1:PORT/openucx/ucx/releases/download/v1.18.0/ucx-1.18.0.tar.gz \
+      DIGEST
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -578,23 +405,26 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-openmpi
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/openmpi
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/open-mpi/ompi DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/open-mpi/ompi \
+      DIGEST with-submodules
 COPY --from=build-ucx /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 COPY --from=build-ucx /out/files/ /
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
@@ -629,16 +459,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-rccl
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/rccl
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -668,35 +500,41 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-amd-anp
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/amd-anp
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/amd-anp DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/amd-anp \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-ucx /out/packages/ /tmp/needed/
 COPY --from=build-openmpi /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-ucx /out/files/ /
 COPY --from=build-openmpi /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -743,24 +581,27 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-rocshmem
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/rocshmem
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocSHMEM DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocSHMEM \
+      DIGEST with-submodules
 COPY --from=build-ucx /out/packages/ /tmp/needed/
 COPY --from=build-openmpi /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 COPY --from=build-ucx /out/files/ /
 COPY --from=build-openmpi /out/files/ /
 RUN ldconfig
@@ -803,10 +644,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-pytorch
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.31.6 --hash=sha256:DIGEST' \
       'ninja==9999 --hash=sha256:DIGEST' \
@@ -831,25 +673,37 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/pytorch DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/pytorch \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -893,10 +747,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-apex
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -922,27 +777,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/apex DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/apex \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -986,10 +853,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-audio
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.31.6 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -1013,27 +881,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/pytorch/audio DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/pytorch/audio \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1075,10 +955,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-vision
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -1103,27 +984,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/pytorch/vision DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/pytorch/vision \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1158,10 +1051,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-flash-attention
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -1186,27 +1080,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/flash-attention DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/flash-attention \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1239,10 +1145,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-grouped_gemm
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -1265,27 +1172,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/caaatch22/grouped_gemm DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/caaatch22/grouped_gemm \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1320,10 +1239,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-causal-conv1d
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -1347,27 +1267,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/Dao-AILab/causal-conv1d DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/Dao-AILab/causal-conv1d \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1399,10 +1331,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-mamba
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -1426,27 +1359,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/AndreasKaratzas/mamba DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/AndreasKaratzas/mamba \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1479,16 +1424,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-submission
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/submission
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/mlcommons/training_results_v6.0 DIGEST alone
+    with-network fetch-source git http://127.0.0.1:PORT/mlcommons/training_results_v6.0 \
+      DIGEST alone
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -1510,10 +1457,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-aiter
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'einops==9999 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -1544,29 +1492,41 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/aiter DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/aiter \
+      DIGEST with-submodules
 COPY --from=build-submission /out/packages/ /tmp/needed/
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-submission /out/files/ /
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1611,10 +1571,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-primus-turbo
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'einops==9999 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -1644,7 +1605,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/Primus-Turbo DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/Primus-Turbo \
+      DIGEST with-submodules
 COPY --from=build-submission /out/packages/ /tmp/needed/
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
@@ -1653,13 +1615,29 @@ COPY --from=build-aiter /out/packages/ /tmp/needed/
 COPY --from=build-ucx /out/packages/ /tmp/needed/
 COPY --from=build-openmpi /out/packages/ /tmp/needed/
 COPY --from=build-rocshmem /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-submission /out/files/ /
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
@@ -1668,13 +1646,8 @@ COPY --from=build-aiter /out/files/ /
 COPY --from=build-ucx /out/files/ /
 COPY --from=build-openmpi /out/files/ /
 COPY --from=build-rocshmem /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1739,16 +1712,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-flux
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /workspace/AMDiffusionBenchmark
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/AMDiffusionBenchmark DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/AMDiffusionBenchmark \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -1769,16 +1744,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-dlrm
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /workspace/DLRMBenchmark
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/DLRMBenchmark DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/DLRMBenchmark \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -1799,10 +1776,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-transformerengine
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.31.6 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -1830,27 +1808,40 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/TransformerEngine DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/TransformerEngine \
+      DIGEST with-submodules
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o \
+      -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o \
+      -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt \
-          /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /usr/local libhipblaslt /opt/rccl librccl
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1892,10 +1883,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-fbgemm
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.31.6 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -1925,27 +1917,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/pytorch/FBGEMM DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/pytorch/FBGEMM \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /usr/local libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -1991,10 +1995,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-torchtune
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'setuptools==80 --hash=sha256:DIGEST' \
       'wheel==9999 --hash=sha256:DIGEST' \
@@ -2010,7 +2015,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/pytorch/torchtune DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/pytorch/torchtune \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -2040,10 +2046,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-torchao
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
@@ -2067,27 +2074,40 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/pytorch/ao DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/pytorch/ao \
+      DIGEST with-submodules
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-pytorch /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o \
+      -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o \
+      -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-pytorch /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt \
-          /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /usr/local libhipblaslt /opt/rccl librccl
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
@@ -2125,10 +2145,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-primus
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'packaging==9999 --hash=sha256:DIGEST' \
       'pybind11==9999 --hash=sha256:DIGEST' \
@@ -2145,7 +2166,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/Primus DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/AMD-AGI/Primus \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -2190,14 +2212,47 @@ COPY --from=build-fbgemm /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-torchtune /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-torchao /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-primus /out/packages/ /usr/share/gfxstack/components/
-RUN missing=$(sort -u /usr/share/gfxstack/components/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o \
+      -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o \
+      -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' -o -path '/opt/rocm*/lib/librccl.so*' -o \
+      -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o \
+      -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-hipblaslt /out/files/ /
 COPY --from=build-ucx /out/files/ /
 COPY --from=build-openmpi /out/files/ /
@@ -2222,32 +2277,27 @@ COPY --from=build-fbgemm /out/files/ /
 COPY --from=build-torchtune /out/files/ /
 COPY --from=build-torchao /out/files/ /
 COPY --from=build-primus /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /usr/local/lib*/libhipblaslt.so* /usr/local/lib*/hipblaslt \
-          /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /usr/local libhipblaslt /opt/rccl librccl
 RUN ldconfig
 ENV PATH=/opt/ucx/bin:/opt/openmpi/bin:/opt/rccl/bin:/opt/rocshmem/bin:/workspace/code/bin:$PATH
-ENV UCX_INSTALL_DIR="/opt/ucx"
-ENV MPI_PATH="/opt/openmpi"
-ENV RCCL_HOME="/opt/rccl"
+ENV UCX_INSTALL_DIR=/opt/ucx
+ENV MPI_PATH=/opt/openmpi
+ENV RCCL_HOME=/opt/rccl
 ENV PYTHONPATH="/workspace/Primus/third_party/Megatron-LM${PYTHONPATH:+:$PYTHONPATH}"
-ENV GPU_ARCHS="native"
-ENV HSA_ENABLE_SCRATCH_ASYNC_RECLAIM="0"
-ENV HSA_NO_SCRATCH_RECLAIM="1"
-ENV NVTE_USE_HIPBLASLT="1"
-ENV NVTE_USE_CAST_TRANSPOSE_TRITON="1"
-ENV NVTE_CK_IS_V3_ATOMIC_FP32="0"
-ENV NVTE_CK_USES_BWD_V3="1"
-ENV NVTE_CK_USES_FWD_V3="1"
-ENV NVTE_CK_HOW_V3_BF16_CVT="2"
-ENV CK_TILE_FLOAT_TO_BFLOAT16_DEFAULT="2"
-ENV FBGEMM_TBE_ROCM_HIP_BACKWARD_KERNEL="1"
-ENV RCCL_AINIC_ROCE="1"
-ENV NCCL_NET_PLUGIN="librccl-anp.so"
+ENV GPU_ARCHS=native
+ENV HSA_ENABLE_SCRATCH_ASYNC_RECLAIM=0
+ENV HSA_NO_SCRATCH_RECLAIM=1
+ENV NVTE_USE_HIPBLASLT=1
+ENV NVTE_USE_CAST_TRANSPOSE_TRITON=1
+ENV NVTE_CK_IS_V3_ATOMIC_FP32=0
+ENV NVTE_CK_USES_BWD_V3=1
+ENV NVTE_CK_USES_FWD_V3=1
+ENV NVTE_CK_HOW_V3_BF16_CVT=2
+ENV CK_TILE_FLOAT_TO_BFLOAT16_DEFAULT=2
+ENV FBGEMM_TBE_ROCM_HIP_BACKWARD_KERNEL=1
+ENV RCCL_AINIC_ROCE=1
+ENV NCCL_NET_PLUGIN=librccl-anp.so
 WORKDIR /workspace/code
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
 LABEL gfxstack.gpus="gfx942,gfx90a" \

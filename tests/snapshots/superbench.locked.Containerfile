@@ -1,6 +1,6 @@
 # The image superbench for gfx942, rendered by gfxstack 0.1.0.
 # It is pinned by a lock, but for the distribution's packages.
-# Build it in the folder that `gfxstack render --output DIR` writes, or in the spec's folder.
+# Build it in the folder that `gfxstack render --output DIR` writes.
 # First make the base there:
 #   mmdebstrap OPTIONS
 # To run its tests, build it with --target test.
@@ -15,76 +15,48 @@ CMD ["/bin/bash"]
 FROM base AS runtime
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) \
+      python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 RUN python3.13 -B -m venv --without-pip /opt/venv
-ENV VIRTUAL_ENV=/opt/venv PATH=/opt/venv/bin:$PATH
+ENV VIRTUAL_ENV=/opt/venv \
+    PATH=/opt/venv/bin:$PATH
 
 # Setting up the Python installer.
 FROM runtime AS python-tools
 ENV PYTHON=/opt/venv/bin/python3.13
-RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo python3.13-venv); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo \
+      python3.13-venv); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN missing=$([ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+COPY gfxstack-scripts/with-network gfxstack-scripts/keep-changes \
+      gfxstack-scripts/keep-python-changes gfxstack-scripts/pip-run /usr/local/bin/
 
 # Installing from the ROCm index.
 FROM python-tools AS python-torch
@@ -96,8 +68,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT \
       --find-links http://127.0.0.1:PORT/simple/ --trusted-host 127.0.0.1:PORT
 
@@ -131,8 +103,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Installing Python packages from files and repositories.
@@ -140,7 +112,8 @@ FROM python-tools AS python-sources
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       g++ git python3.13-dev \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN printf '%s\n' \
       'superbench @ git+http://127.0.0.1:PORT/microsoft/superbenchmark.git@DIGEST' \
       >> /tmp/repositories.txt
@@ -148,278 +121,153 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/repositories.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Leaving out what is to be removed.
 FROM python-torch AS trim-python-torch
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' -o -path '/out/files*-packages/torch/lib/rccl' -o -path '/out/files*-packages/torch/lib/cmake/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o -path '/out/files/opt/rocm*/lib/hipblaslt' -o -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o -path /out/files/usr/lib64/cmake/hipblaslt -o -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o -path '/out/files*-packages/torch/lib/hipblaslt' -o -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
+      -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o \
+      -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' \
+      -o -path '/out/files*-packages/torch/lib/rccl' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rccl' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
+      -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o \
+      -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o \
+      -path /out/files/usr/lib64/cmake/hipblaslt -o \
+      -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '/out/files*-packages/torch/lib/hipblaslt' -o \
+      -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 
 # Leaving out what is to be removed.
 FROM python-packages AS trim-python-packages
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' -o -path '/out/files*-packages/torch/lib/rccl' -o -path '/out/files*-packages/torch/lib/cmake/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o -path '/out/files/opt/rocm*/lib/hipblaslt' -o -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o -path /out/files/usr/lib64/cmake/hipblaslt -o -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o -path '/out/files*-packages/torch/lib/hipblaslt' -o -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
+      -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o \
+      -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' \
+      -o -path '/out/files*-packages/torch/lib/rccl' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rccl' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
+      -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o \
+      -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o \
+      -path /out/files/usr/lib64/cmake/hipblaslt -o \
+      -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '/out/files*-packages/torch/lib/hipblaslt' -o \
+      -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 
 # Leaving out what is to be removed.
 FROM python-sources AS trim-python-sources
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files/opt/rocm*/lib/librccl.so*' -o -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' -o -path '/out/files*-packages/torch/lib/rccl' -o -path '/out/files*-packages/torch/lib/cmake/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o -path '/out/files/opt/rocm*/lib/hipblaslt' -o -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o -path /out/files/usr/lib64/cmake/hipblaslt -o -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o -path '/out/files*-packages/torch/lib/hipblaslt' -o -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
+      -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/rccl -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/out/files/usr/lib64/librccl.so*' -o -path /out/files/usr/lib64/rccl -o \
+      -path /out/files/usr/lib64/cmake/rccl -o -path '/out/files*-packages/torch/lib/librccl.so*' \
+      -o -path '/out/files*-packages/torch/lib/rccl' -o \
+      -path '/out/files*-packages/torch/lib/cmake/rccl' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
+      -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
+      -path '/out/files/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/out/files/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /out/files/usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o \
+      -path '/out/files/usr/lib64/libhipblaslt.so*' -o -path /out/files/usr/lib64/hipblaslt -o \
+      -path /out/files/usr/lib64/cmake/hipblaslt -o \
+      -path '/out/files*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '/out/files*-packages/torch/lib/hipblaslt' -o \
+      -path '/out/files*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 
 # Setting up the build tools.
 FROM base AS toolchain
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       cmake g++ hipcc make \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 ENV HIPCXX=/usr/local/libexec/clang++
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# CMake calls clang, not hipcc, and looks for HIP where AMD puts it, not where Debian does.' \
-      'set -e' \
-      'call=$(HIPCC_VERBOSE=1 hipcc --offload-arch=gfx900 -x hip -E /dev/null | grep ^hipcc-cmd | tr -d \")' \
-      'clang=$(echo "$call" | grep -oE "[^ ]*/clang\+\+[^ ]*" | head -n 1)' \
-      'flags=$(echo "$call" | grep -oE -e "--(hip-version|rocm-path|hip-device-lib-path)=[^ ]+" | xargs)' \
-      'arch=$(gcc -print-multiarch)' \
-      'config=cmake/hip-lang/hip-lang-config.cmake' \
-      'mkdir -p "${HIPCXX%/*}" "/usr/lib/${config%/*}"' \
-      'printf "#!/bin/sh\nexec %s %s \"\$@\"\n" "$clang" "$flags" >"$HIPCXX"' \
-      'chmod +x "$HIPCXX"' \
-      '[ -e "/usr/lib/$config" ] || printf "%s\n" >"/usr/lib/$config" \' \
-      '  "set(CMAKE_LIBRARY_ARCHITECTURE $arch)" \' \
-      '  "list(APPEND CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)" \' \
-      '  "set(HIP_CLANG_INCLUDE_PATH $("$clang" -print-resource-dir)/include)" \' \
-      '  "set(CLANGRT_BUILTINS $("$clang" -print-libgcc-file-name --rtlib=compiler-rt))" \' \
-      '  "include(/usr/lib/$arch/$config)"' \
-      > /usr/local/bin/enable-cmake-hip \
- && chmod +x /usr/local/bin/enable-cmake-hip
+COPY gfxstack-scripts/enable-cmake-hip /usr/local/bin/
 RUN enable-cmake-hip
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       ccache \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# Stands in for the programs that ask the driver which GPUs there are.' \
-      'gpus=$(echo "$GFXSTACK_GPUS" | tr , " ")' \
-      'for gpu in $gpus; do' \
-      '  case $0 in' \
-      '    *rocminfo)' \
-      '      printf "  %-25s%s\n" Name: "${gpu%%:*}" "Device Type:" GPU Name: "amdgcn-amd-amdhsa--$gpu" ;;' \
-      '    *) echo "$gpu" ;;' \
-      '  esac' \
-      'done' \
-      > /usr/local/bin/answer-gpu-detection \
- && chmod +x /usr/local/bin/answer-gpu-detection \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: build-component NAME PREFIX GIB-PER-JOB LINE...' \
-      '# Runs the lines. Puts what they install in /out/files, and the packages that it links to in /out/packages.' \
-      '# With KEEP_SOURCE set, the current folder is installed too.' \
-      'set -euo pipefail' \
-      'fail() { echo "$1" >&2; exit 1; }' \
-      'name=$1 list=/out/files/usr/share/gfxstack/components/$1.list' \
-      'export PREFIX=$2 SOURCES=/src WHEELS=/tmp/wheels PYTHONPYCACHEPREFIX=/tmp/bytecode' \
-      '' \
-      'bytes=$(($(sed -n "s/^MemAvailable: *\([0-9]*\).*/\1/p" /proc/meminfo) * 1024))' \
-      'for limit in $(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null || true); do' \
-      '  [ "$limit" = max ] || [ "$limit" -gt "$bytes" ] || bytes=$limit' \
-      'done' \
-      'JOBS=$(((bytes >> 30) / $3))' \
-      'export JOBS=$((JOBS < 1 ? 1 : JOBS > $(nproc) ? $(nproc) : JOBS))' \
-      'export MAX_JOBS=$JOBS CMAKE_BUILD_PARALLEL_LEVEL=$JOBS' \
-      'shift 3' \
-      '' \
-      '[ ! -d /opt/rocm ] || export PATH=$PATH:/opt/rocm/bin ROCM_PATH=${ROCM_PATH:-/opt/rocm} CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:-/opt/rocm}' \
-      '# Debian'\''s hipcc loses its device libraries if it sees the variable, so there only the script has it.' \
-      'if [ -n "${ROCM_PATH:-}" ]; then export ROCM_HOME=$ROCM_PATH; else set -- "ROCM_PATH=/usr; ${1}" "${@:2}"; fi' \
-      'if [ -d /var/cache/gfxstack ] && command -v ccache >/dev/null; then' \
-      '  # hipcc reads the GPUs from variables, which ccache does not see.' \
-      '  CCACHE_DIR=/var/cache/gfxstack/ccache/$({ echo "$GFXSTACK_GPUS"; hipcc --version 2>/dev/null || true; } | sha256sum | cut -c-16)' \
-      '  export CCACHE_DIR PATH=/usr/lib/ccache:$PATH HIP_CLANG_LAUNCHER=ccache CMAKE_HIP_COMPILER_LAUNCHER=ccache' \
-      'fi' \
-      '' \
-      'mkdir -p "$PREFIX"/{bin,include,lib,share} "${list%/*}" /out/packages $WHEELS' \
-      'root=$(realpath "$PREFIX")' \
-      'environment=$("${PYTHON:-true}" -c "import sys; print('\'':'\'' + sys.prefix)")' \
-      'keep-changes "$PREFIX$environment" bash -e -o pipefail -c "$(printf "%s\n" "$@")"' \
-      'cp /out/installed /out/built' \
-      'if [ -n "${KEEP_SOURCE:-}" ]; then' \
-      '  find "$PWD" -name .git -prune -o ! -type d ! -name "*.o" -print | tee -a /out/installed | xargs -r -d "\n" cp -Plf --parents -t /out/files' \
-      '  grep "^$PWD/.*\.so$" /out/installed >>/out/built || true' \
-      'fi' \
-      '[ -s /out/installed ] || fail "$name installed nothing under \$PREFIX ($PREFIX)"' \
-      '{ echo /.; cat /out/installed; } >"$list"' \
-      '[ ! -s /out/deleted ] || cp /out/deleted "/out/packages/$name.deleted"' \
-      'if grep -qE "^$root/lib(64)?/[^/]+\.so" /out/installed; then' \
-      '  mkdir -p /out/files/etc/ld.so.conf.d' \
-      '  printf "%s\n" "$root"/{lib,lib64} >"/out/files/etc/ld.so.conf.d/gfxstack-$name.conf"' \
-      'fi' \
-      '{ grep -vE "\.(py|h|hpp|cuh|json|txt)$" /out/built | xargs -d "\n" ldd 2>/dev/null || true; } | sed -n "s/ (0x.*//; s/ => / /p" | sort -u |' \
-      '  while read -r library path; do' \
-      '    grep -qF "/$library" /out/installed && continue' \
-      '    if [[ $path != /* || $path == /src/* ]]; then' \
-      '      [ -z "$(find "/src/$name" /src/.build -name "$library" 2>/dev/null)" ] || fail "$name needs $library, which it does not install under \$PREFIX"' \
-      '      continue' \
-      '    fi' \
-      '    path=$(realpath "$path")' \
-      '    if command -v dpkg >/dev/null; then' \
-      '      dpkg -S "*${path#/usr}" 2>/dev/null | sed "/^diversion/d; s/[:,].*//" || true' \
-      '    elif rpm -qf "$path" >/dev/null; then' \
-      '      rpm -qf --queryformat "%{NAME}\n" "$path"' \
-      '    fi' \
-      '  done | sort -u >"/out/packages/$name.packages"' \
-      > /usr/local/bin/build-component \
- && chmod +x /usr/local/bin/build-component \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: with-files DESTINATION SOURCE [DESTINATION SOURCE]... -- COMMAND...' \
-      '# Runs it with those files in place, and takes them away again before the step becomes a layer.' \
-      'set -euo pipefail' \
-      'placed=/tmp/placed-files' \
-      'while [ "$1" != -- ]; do' \
-      '  destination=$1 source=$2' \
-      '  shift 2' \
-      '  if [[ -f $source && $source != *.tar && $source != *.tar.* && $source != *.tgz ]]; then' \
-      '    [[ $destination != */ ]] || destination+=${source##*/}' \
-      '    install -D -m "$(stat -c %a "$source")" "$source" "$destination"' \
-      '    echo "$destination"' \
-      '    continue' \
-      '  fi' \
-      '  mkdir -p "$destination"' \
-      '  unpack() { tar -xv --quoting-style=literal --no-same-owner --keep-directory-symlink -C "$destination" -f "$1"; }' \
-      '  if [ -d "$source" ]; then tar -c -C "$source" . | unpack -; else unpack "$source"; fi |' \
-      '    while read -r path; do [[ $path == */ ]] || echo "$destination/$path"; done' \
-      'done >$placed' \
-      'shift' \
-      'ldconfig' \
-      '"$@"' \
-      'while read -r path; do' \
-      '  rm -f "$path" "/out/files/$path"' \
-      '  rmdir -p "${path%/*}" 2>/dev/null || true' \
-      'done <$placed' \
-      'rm $placed' \
-      > /usr/local/bin/with-files \
- && chmod +x /usr/local/bin/with-files \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: fetch-source git ADDRESS REF with-submodules|alone' \
-      '#        fetch-source url ADDRESS SHA256' \
-      '# Into the current folder. An archive loses its single top folder; an empty SHA256 is not checked.' \
-      'set -euo pipefail' \
-      'if [ "$1" = git ]; then' \
-      '  export GIT_TERMINAL_PROMPT=0' \
-      '  git init --quiet' \
-      '  git remote add origin "$2"' \
-      '  if git fetch --quiet --depth 1 origin "$3"; then target=FETCH_HEAD; else git fetch --quiet --tags origin && target=$3; fi' \
-      '  git -c advice.detachedHead=false checkout --quiet "$target"' \
-      '  [ "$4" = alone ] || git submodule update --init --recursive --depth 1 || git submodule update --init --recursive' \
-      '  exit' \
-      'fi' \
-      'work=$(mktemp -d) name=${2%%\?*}' \
-      'curl --fail --silent --show-error --location --retry 3 --netrc-optional --output "$work/file" "$2"' \
-      'found=$(sha256sum <"$work/file" | cut -d" " -f1)' \
-      '[ "$found" = "${3:-$found}" ] || { echo "$2 has the SHA-256 $found, not $3" >&2; exit 1; }' \
-      'mkdir "$work/tree"' \
-      'case $name in' \
-      '  *.zip) unzip -q "$work/file" -d "$work/tree" ;;' \
-      '  *.tar | *.tar.* | *.t?z) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" ;;' \
-      '  *) tar --extract --no-same-owner --file "$work/file" --directory "$work/tree" 2>/dev/null || mv "$work/file" "$work/tree/${name##*/}" ;;' \
-      'esac' \
-      'shopt -s dotglob' \
-      'top=("$work"/tree/*)' \
-      '[ ${#top[@]} != 1 ] || [ ! -d "${top[0]}" ] || top=("${top[0]}"/*)' \
-      'mv "${top[@]}" .' \
-      'rm -rf "$work"' \
-      > /usr/local/bin/fetch-source \
- && chmod +x /usr/local/bin/fetch-source \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detection \
+      gfxstack-scripts/keep-changes gfxstack-scripts/build-component gfxstack-scripts/with-network \
+      gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
+      /usr/local/bin/
 
 # Passing on the spec's packages.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       python3.13 python3.13-dev ca-certificates \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN python3.13 -B -m venv --without-pip /opt/venv
-ENV VIRTUAL_ENV=/opt/venv PATH=/opt/venv/bin:$PATH
+ENV VIRTUAL_ENV=/opt/venv \
+    PATH=/opt/venv/bin:$PATH
 ENV PYTHON=/opt/venv/bin/python3.13
-RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo python3.13-venv); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo \
+      python3.13-venv); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN pip-run --version
-ENV PYTHONPATH=/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}
-RUN for tool in amdgpu-arch offload-arch rocm_agent_enumerator rocminfo; do \
-      for real in /usr/bin/$tool /usr/lib/llvm-*/bin/$tool /opt/rocm*/bin/$tool /opt/rocm*/llvm/bin/$tool; do \
-        [ ! -e "$real" ] || ln -sf /usr/local/bin/answer-gpu-detection "$real"; \
-      done; \
-      ln -sf answer-gpu-detection /usr/local/bin/$tool; \
-    done
+ENV PYTHONPATH="/opt/borrowed${PYTHONPATH:+:$PYTHONPATH}"
+RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 
 # Building the component docker-cli.
 FROM builder AS build-docker-cli
 RUN missing=$(for tool in curl tar gzip; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/docker-cli
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source url http://127.0.0.1:PORT/linux/static/stable/x86_64/docker-29.6.2.tgz DIGEST
+    with-network fetch-source url \
+      http://127.0.0.1:PORT/linux/static/stable/x86_64/docker-29.6.2.tgz \
+      DIGEST
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -440,16 +288,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-intel-mlc
 RUN missing=$(for tool in curl tar gzip; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/intel-mlc
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source url http://127.0.0.1:PORT/866182/mlc_v3.12.tgz DIGEST
+    with-network fetch-source url http://127.0.0.1:PORT/866182/mlc_v3.12.tgz \
+      DIGEST
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -471,16 +321,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-openmpi
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/openmpi
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/open-mpi/ompi DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/open-mpi/ompi \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -507,16 +359,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-rccl
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/rccl
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -546,33 +400,39 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-rccl-tests
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/rccl-tests
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl-tests DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl-tests \
+      DIGEST with-submodules
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-openmpi /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm \
+      -rf '{}' +
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-openmpi /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
@@ -617,10 +477,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-hipblaslt
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.25.2 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
@@ -644,7 +505,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/hipBLASLt DIGEST alone
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/hipBLASLt \
+      DIGEST alone
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -695,10 +557,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-rocblas
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN printf '%s\n' \
       'cmake==3.25.2 --hash=sha256:DIGEST' \
       'joblib==9999 --hash=sha256:DIGEST' \
@@ -718,22 +581,28 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocBLAS DIGEST alone
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/rocBLAS \
+      DIGEST alone
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 COPY --from=build-hipblaslt /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/superbench/lib*/libhipblaslt.so* /opt/superbench/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/superbench libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
@@ -775,10 +644,11 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-transformerengine
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 COPY --from=python-torch /out/files/ /
 RUN printf '%s\n' \
       'cmake==3.25.2 --hash=sha256:DIGEST' \
@@ -801,22 +671,28 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/TransformerEngine DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/TransformerEngine \
+      DIGEST with-submodules
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/libhipblaslt.so*' -o \
+      -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o \
+      -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt \
+      -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o \
+      -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o \
+      -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o \
+      -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 COPY --from=build-hipblaslt /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/superbench/lib*/libhipblaslt.so* /opt/superbench/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/superbench libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
@@ -854,16 +730,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-fio
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/fio
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/axboe/fio DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/axboe/fio \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -884,20 +762,24 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-perftest
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       autoconf automake libtool make pkg-config \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+COPY gfxstack-scripts/make-configure /usr/local/bin/
 WORKDIR /src/perftest
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/linux-rdma/perftest DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/linux-rdma/perftest \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -912,10 +794,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     with-network build-component perftest /opt/superbench 2 \
-      'if [ -e configure ]; then true' \
-      'elif [ -e autogen.sh ]; then NOCONFIGURE=1 bash ./autogen.sh' \
-      'elif [ -e autogen.pl ]; then perl ./autogen.pl' \
-      'else autoreconf --install; fi' \
+      'make-configure' \
       './configure --prefix="$PREFIX" --libdir="$PREFIX/lib" --enable-rocm --with-rocm=/opt/rocm' \
       'make -j"$JOBS"' \
       'make install'
@@ -924,16 +803,18 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-bus-bandwidth
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 WORKDIR /src/bus-bandwidth
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/ROCm/HIP DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/ROCm/HIP \
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -955,40 +836,54 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM builder AS build-micro-benchmarks
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       patch \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/superbench
 RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git http://127.0.0.1:PORT/microsoft/superbenchmark DIGEST with-submodules
+    with-network fetch-source git http://127.0.0.1:PORT/microsoft/superbenchmark \
+      DIGEST with-submodules
 COPY --from=build-openmpi /out/packages/ /tmp/needed/
 COPY --from=build-rccl /out/packages/ /tmp/needed/
 COPY --from=build-hipblaslt /out/packages/ /tmp/needed/
-RUN missing=$(sort -u /tmp/needed/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /tmp/needed && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-openmpi /out/files/ /
 COPY --from=build-rccl /out/files/ /
 COPY --from=build-hipblaslt /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /opt/superbench/lib*/libhipblaslt.so* /opt/superbench/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /opt/superbench libhipblaslt
 RUN ldconfig
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
@@ -1050,14 +945,45 @@ COPY --from=build-fio /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-perftest /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-bus-bandwidth /out/packages/ /usr/share/gfxstack/components/
 COPY --from=build-micro-benchmarks /out/packages/ /usr/share/gfxstack/components/
-RUN missing=$(sort -u /usr/share/gfxstack/components/*.packages | \
-      while read -r package; do dpkg -s $package 2>&1 | grep -q ' ok installed' || echo $package; done); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
- && find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +; }
-RUN find / -xdev -mindepth 1 \( -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' \) -prune -exec rm -rf {} +
+RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while read -r name; do \
+      dpkg -s $name 2>&1 | grep -q ' ok installed' || echo $name; done); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +; }
+RUN find / -xdev -mindepth 1 '(' -path '/opt/rocm*/lib/librccl.so*' -o -path '/opt/rocm*/lib/rccl' \
+      -o -path '/opt/rocm*/lib/cmake/rccl' -o -path '/usr/lib/x86_64-linux-gnu/librccl.so*' -o \
+      -path /usr/lib/x86_64-linux-gnu/rccl -o -path /usr/lib/x86_64-linux-gnu/cmake/rccl -o \
+      -path '/usr/lib64/librccl.so*' -o -path /usr/lib64/rccl -o -path /usr/lib64/cmake/rccl -o \
+      -path '*-packages/torch/lib/librccl.so*' -o -path '*-packages/torch/lib/rccl' -o \
+      -path '*-packages/torch/lib/cmake/rccl' -o -path '*/_rocm_sdk_*/lib/librccl.so*' -o \
+      -path '*/_rocm_sdk_*/lib/rccl' -o -path '*/_rocm_sdk_*/lib/cmake/rccl' -o \
+      -path '/opt/rocm*/lib/libhipblaslt.so*' -o -path '/opt/rocm*/lib/hipblaslt' -o \
+      -path '/opt/rocm*/lib/cmake/hipblaslt' -o -path '/usr/lib/x86_64-linux-gnu/libhipblaslt.so*' \
+      -o -path /usr/lib/x86_64-linux-gnu/hipblaslt -o \
+      -path /usr/lib/x86_64-linux-gnu/cmake/hipblaslt -o -path '/usr/lib64/libhipblaslt.so*' -o \
+      -path /usr/lib64/hipblaslt -o -path /usr/lib64/cmake/hipblaslt -o \
+      -path '*-packages/torch/lib/libhipblaslt.so*' -o -path '*-packages/torch/lib/hipblaslt' -o \
+      -path '*-packages/torch/lib/cmake/hipblaslt' -o -path '*/_rocm_sdk_*/lib/libhipblaslt.so*' -o \
+      -path '*/_rocm_sdk_*/lib/hipblaslt' -o -path '*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune \
+      -exec rm -rf '{}' +
 COPY --from=build-docker-cli /out/files/ /
 COPY --from=build-intel-mlc /out/files/ /
 COPY --from=build-openmpi /out/files/ /
@@ -1070,19 +996,14 @@ COPY --from=build-fio /out/files/ /
 COPY --from=build-perftest /out/files/ /
 COPY --from=build-bus-bandwidth /out/files/ /
 COPY --from=build-micro-benchmarks /out/files/ /
-RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in /opt/rccl/lib*/librccl.so* /opt/rccl/lib*/rccl \
-          /opt/superbench/lib*/libhipblaslt.so* /opt/superbench/lib*/hipblaslt; do \
-        [ ! -e "$file" ] || [ -e "$folder/${file##*/}" ] || ln -sfn "$file" "$folder/${file##*/}"; \
-      done; \
-    done
+COPY gfxstack-scripts/link-replacements /usr/share/gfxstack/scripts/
+RUN /usr/share/gfxstack/scripts/link-replacements /opt/rccl librccl /opt/superbench libhipblaslt
 RUN ldconfig
 ENV PATH=/usr/local/mpi/bin:/opt/rccl/bin:/opt/superbench/bin:$PATH
-ENV MPI_HOME="/usr/local/mpi"
-ENV SB_HOME="/opt/superbench"
-ENV SB_MICRO_PATH="/opt/superbench"
-ENV ANSIBLE_DEPRECATION_WARNINGS="FALSE"
+ENV MPI_HOME=/usr/local/mpi
+ENV SB_HOME=/opt/superbench
+ENV SB_MICRO_PATH=/opt/superbench
+ENV ANSIBLE_DEPRECATION_WARNINGS=FALSE
 WORKDIR /opt/superbench
 COPY sshd.conf /etc/ssh/sshd_config.d/superbench.conf
 COPY limits.conf /etc/security/limits.d/superbench.conf

@@ -15,76 +15,35 @@ CMD ["/bin/bash"]
 FROM base AS runtime
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
- && find / -xdev -mindepth 1 \( -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' \) -prune -exec rm -rf {} +
+      $(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64) \
+      python3.13 ca-certificates gcc libc6-dev python3.13-dev g++ \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -mindepth 1 '(' -path '*/site-packages/pandas/tests' -o \
+      -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' ')' -prune \
+      -exec rm -rf '{}' +
 RUN python3.13 -B -m venv --without-pip /opt/unsloth-venv
-ENV VIRTUAL_ENV=/opt/unsloth-venv PATH=/opt/unsloth-venv/bin:$PATH
+ENV VIRTUAL_ENV=/opt/unsloth-venv \
+    PATH=/opt/unsloth-venv/bin:$PATH
 
 # Setting up the Python installer.
 FROM runtime AS python-tools
 ENV PYTHON=/opt/unsloth-venv/bin/python3.13
-RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo python3.13-venv); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
+RUN missing=$($PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo \
+      python3.13-venv); \
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
 RUN missing=$([ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
-    [ -z "$missing" ] || { apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      $missing \
- && apt-get clean && rm -rf /var/lib/apt/lists/*; }
-RUN printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: with-network COMMAND...' \
-      '# Runs it with the cache, certificates and mirrors of the machine that builds, if they are mounted.' \
-      '[ ! -d /var/cache/gfxstack ] || export XDG_CACHE_HOME=/var/cache/gfxstack' \
-      'bundle=/run/secrets/certificates' \
-      'if [ -s $bundle ]; then' \
-      '  export SSL_CERT_FILE=$bundle PIP_CERT=$bundle REQUESTS_CA_BUNDLE=$bundle CURL_CA_BUNDLE=$bundle' \
-      '  export GIT_SSL_CAINFO=$bundle MAMBA_SSL_VERIFY=$bundle' \
-      'fi' \
-      '# shellcheck source=/dev/null' \
-      '[ ! -s /run/secrets/mirrors ] || . /run/secrets/mirrors' \
-      'exec "$@"' \
-      > /usr/local/bin/with-network \
- && chmod +x /usr/local/bin/with-network \
- && printf '%s\n' \
-      '#!/bin/bash' \
-      '# usage: keep-changes FOLDER[:FOLDER] COMMAND...' \
-      '# Runs it, and links what it added or changed there into /out/files. /out/installed and /out/deleted list the files.' \
-      'set -euo pipefail' \
-      'mapfile -td: roots < <(printf %s "$1")' \
-      'shift' \
-      'mkdir -p "${roots[@]}" /out/files' \
-      'mapfile -t roots < <(realpath "${roots[@]}")' \
-      'sorted() { LC_ALL=C sort -u "$@"; }' \
-      'snapshot() { find "${roots[@]}" -mindepth 1 -printf "%C@ %y %p\n" | sorted; }' \
-      'snapshot >/out/before' \
-      '"$@"' \
-      'snapshot >/out/after' \
-      'LC_ALL=C comm -13 /out/before /out/after | cut -d" " -f2- | sorted -k2 >/out/changed' \
-      'LC_ALL=C comm -23 <(cut -d" " -f3- /out/before | sorted) <(cut -d" " -f3- /out/after | sorted) >/out/deleted' \
-      'sed -n "s/^[^d] //p" /out/changed >/out/installed' \
-      'sed -n "s|^d |/out/files|p" /out/changed | xargs -r -d "\n" mkdir -p' \
-      'xargs -r -d "\n" -a /out/installed cp -Plf --parents -t /out/files' \
-      > /usr/local/bin/keep-changes \
- && chmod +x /usr/local/bin/keep-changes \
- && printf '%s\n' \
-      '#!/bin/sh' \
-      '# usage: pip-run ARGUMENT...' \
-      '# Runs pip for $PYTHON. If that has none, one is borrowed, so that the environment gains only what is asked for.' \
-      'set -e' \
-      'export PYTHONDONTWRITEBYTECODE=1' \
-      'if [ ! -d /opt/borrowed/pip ] && ! "$PYTHON" -m pip --version >/dev/null 2>&1; then' \
-      '  "$PYTHON" -m venv /tmp/lender' \
-      '  mkdir -p /opt/borrowed' \
-      '  mv /tmp/lender/lib/python*/site-packages/pip /opt/borrowed/' \
-      'fi' \
-      'export PIP_BREAK_SYSTEM_PACKAGES=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 PIP_ROOT_USER_ACTION=ignore' \
-      'PYTHONPATH=/opt/borrowed exec "$PYTHON" -m pip "$@"' \
-      > /usr/local/bin/pip-run \
- && chmod +x /usr/local/bin/pip-run
+    [ -z "$missing" ] || { \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*; }
+COPY gfxstack-scripts/with-network gfxstack-scripts/keep-changes \
+      gfxstack-scripts/keep-python-changes gfxstack-scripts/pip-run /usr/local/bin/
 
 # Installing from the ROCm index.
 FROM python-tools AS python-torch
@@ -98,8 +57,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT \
       --find-links http://127.0.0.1:PORT/simple/ --trusted-host 127.0.0.1:PORT
 
@@ -119,8 +78,8 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/requirements.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Installing Python packages from files and repositories.
@@ -128,7 +87,8 @@ FROM python-tools AS python-sources
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       g++ git python3.13-dev \
- && apt-get clean && rm -rf /var/lib/apt/lists/*
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN printf '%s\n' \
       'unsloth @ git+http://127.0.0.1:PORT/unslothai/unsloth.git@DIGEST' \
       'unsloth-zoo @ git+http://127.0.0.1:PORT/unslothai/unsloth-zoo.git@DIGEST' \
@@ -137,38 +97,44 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')" \
-      pip-run install --no-deps --no-compile --requirement /tmp/repositories.txt \
+    with-network keep-python-changes pip-run install --no-deps --no-compile \
+      --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
 # Leaving out what is to be removed.
 FROM python-torch AS trim-python-torch
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files*/site-packages/pandas/tests' -o -path '/out/files*/site-packages/pyarrow/tests' -o -path '/out/files*/site-packages/sympy/*/tests' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
+      -path '/out/files*/site-packages/pyarrow/tests' -o \
+      -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
 # Leaving out what is to be removed.
 FROM python-packages AS trim-python-packages
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files*/site-packages/pandas/tests' -o -path '/out/files*/site-packages/pyarrow/tests' -o -path '/out/files*/site-packages/sympy/*/tests' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
+      -path '/out/files*/site-packages/pyarrow/tests' -o \
+      -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
 # Leaving out what is to be removed.
 FROM python-sources AS trim-python-sources
-RUN find /out/files -xdev -mindepth 1 \( -path '/out/files*/site-packages/pandas/tests' -o -path '/out/files*/site-packages/pyarrow/tests' -o -path '/out/files*/site-packages/sympy/*/tests' \) -prune -exec rm -rf {} +
+RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
+      -path '/out/files*/site-packages/pyarrow/tests' -o \
+      -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
 # Assembling the image.
 FROM runtime AS image
 COPY --from=trim-python-torch /out/files/ /
 COPY --from=trim-python-packages /out/files/ /
 COPY --from=trim-python-sources /out/files/ /
-ENV HF_HOME="/workspace/.cache/huggingface"
-ENV TRITON_CACHE_DIR="/workspace/.cache/triton"
-ENV ROCBLAS_USE_HIPBLASLT="1"
-ENV ROCM_HOME="/opt/rocm"
-ENV PIP_NO_CACHE_DIR="1"
-ENV PIP_DISABLE_PIP_VERSION_CHECK="1"
-ENV PYTHONDONTWRITEBYTECODE="1"
-ENV PYTHONUNBUFFERED="1"
+ENV HF_HOME=/workspace/.cache/huggingface
+ENV TRITON_CACHE_DIR=/workspace/.cache/triton
+ENV ROCBLAS_USE_HIPBLASLT=1
+ENV ROCM_HOME=/opt/rocm
+ENV PIP_NO_CACHE_DIR=1
+ENV PIP_DISABLE_PIP_VERSION_CHECK=1
+ENV PYTHONDONTWRITEBYTECODE=1
+ENV PYTHONUNBUFFERED=1
 WORKDIR /workspace
 COPY smoke_test_rocm.py /workspace/smoke_test_rocm.py
-RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "mkdir -p \"$HF_HOME\" \"$TRITON_CACHE_DIR\"\nfind / -xdev -mindepth 1 \\( -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' \\) -prune -exec rm -rf {} +"]
+RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "mkdir -p \"$HF_HOME\" \"$TRITON_CACHE_DIR\"\nfind / -xdev -mindepth 1 '(' -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +"]
 COPY gfxstack-sources/guard/gfxstack-guard /usr/local/bin/gfxstack-guard
 COPY gfxstack-sources/guard/guard.txt /usr/share/gfxstack/guard.txt
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
@@ -181,9 +147,15 @@ ENTRYPOINT ["/usr/local/bin/gfxstack-guard", "--"]
 CMD ["python"]
 
 # Running the image's tests.
-FROM image AS test
+FROM image AS test-1
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python -c 'import torch; assert torch.version.hip'"]
+
+# Running the image's tests.
+FROM test-1 AS test-2
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python -c 'import triton.backends as b; assert \"amd\" in b.backends'"]
+
+# Running the image's tests.
+FROM test-2 AS test
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "! pip show --quiet bitsandbytes || python -c 'import bitsandbytes'"]
 
 # Ending without the tests' layers.

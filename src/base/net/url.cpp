@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include <curl/curl.h>
+#include <memory>
+#include <optional>
 #include "base/util/error.hpp"
 #include "base/util/text.hpp"
 
@@ -13,6 +16,14 @@ namespace gfxstack::net {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
+
+// A port that is the scheme's own counts as absent.
+std::optional<std::string> part_of(CURLU* url, CURLUPart which) {
+  char* text = nullptr;
+  if (curl_url_get(url, which, &text, CURLU_NO_DEFAULT_PORT) != CURLUE_OK) return std::nullopt;
+  const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
+  return text;
+}
 
 bool is_host(std::string_view host) {
   if (host.starts_with('[') && host.ends_with(']'))
@@ -27,23 +38,24 @@ Url Url::parse(std::string_view text) {
   const auto invalid = [shown = text.substr(0, text.find('?'))] {
     return util::FormatError(fmt::format("'{}' is not an http or https address", util::one_line(shown, 200)));
   };
-  const std::size_t scheme_end = text.find("://");
-  const std::string scheme = util::lower(text.substr(0, scheme_end));
-  if (scheme_end == kNowhere || (scheme != "http" && scheme != "https")) throw invalid();
+  // libcurl would also take fewer or more slashes, and blanks in some places.
+  const std::string start = util::lower(text.substr(0, std::string_view("https://x").size()));
+  if (!util::matches_any({"http://[!/]*", "https://[!/]*"}, start)) throw invalid();
   if (std::ranges::any_of(text, [](unsigned char c) { return c <= ' ' || c == 0x7F; })) throw invalid();
-  text = text.substr(0, text.find('#')).substr(scheme_end + 3);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, std::string(text).c_str(), CURLU_PATH_AS_IS) != CURLUE_OK)
+    throw invalid();
+  const auto part = [&](CURLUPart which) { return part_of(parsed.get(), which); };
+  if (part(CURLUPART_USER) || part(CURLUPART_PASSWORD) || part(CURLUPART_ZONEID) || part(CURLUPART_PORT) == "0")
+    throw invalid();
 
-  std::string_view authority = text.substr(0, text.find_first_of("/?"));
-  Url url{.secure = scheme == "https", .path = std::string(text.substr(authority.size()))};
-  if (!url.path.starts_with('/')) url.path.insert(0, "/");
-  if (const std::size_t colon = authority.rfind(':'); colon != kNowhere && !authority.ends_with(']')) {
-    const auto port = util::parse_unsigned(authority.substr(colon + 1));
-    if (!port || *port == 0 || *port > 65535) throw invalid();
-    if (*port != (url.secure ? 443U : 80U)) url.port = std::to_string(*port);
-    authority = authority.substr(0, colon);
-  }
-  url.host = util::lower(authority);
-  if (!is_host(url.host)) throw invalid();
+  Url url{.secure = part(CURLUPART_SCHEME) == "https",
+          .host = util::lower(part(CURLUPART_HOST).value_or("")),
+          .port = part(CURLUPART_PORT).value_or(""),
+          .path = part(CURLUPART_PATH).value_or("/")};
+  if (const std::optional<std::string> query = part(CURLUPART_QUERY)) url.path += "?" + *query;
+  // libcurl decodes a host that is written with percent signs, or as one large number.
+  if (!is_host(url.host) || !util::contains(util::lower(text), "://" + url.host)) throw invalid();
   return url;
 }
 

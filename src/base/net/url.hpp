@@ -5,7 +5,7 @@
 
 namespace gfxstack::net {
 
-// An http or https address. The grammar is narrower than libcurl's, so that the two cannot disagree about the host.
+// An http or https address, as libcurl parses it. Forms that libcurl would repair or guess at are refused.
 struct Url {
   bool secure = true;
   std::string host;  // in lower case; an IPv6 address keeps its brackets

@@ -44,6 +44,14 @@ std::string header_value(std::string_view lines, std::string_view name);
 
 std::string hex(std::string_view bytes);
 
+struct CodePoint {
+  char32_t value = 0;
+  std::size_t length = 0;  // in bytes; 0 if they are not UTF-8
+};
+
+// Returns the first character of a text that is not empty.
+CodePoint decode_utf8(std::string_view text);
+
 // Valid UTF-8 that cannot drive a terminal: control characters, direction overrides and stray bytes become \xNN.
 std::string printable(std::string_view text);
 

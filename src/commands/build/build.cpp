@@ -14,6 +14,7 @@
 #include "commands/build/slimming.hpp"
 #include "commands/check/check.hpp"
 #include "commands/check/manual.hpp"
+#include "commands/check/rule.hpp"
 #include "commands/render/context.hpp"
 #include "commands/render/instructions.hpp"
 #include "inputs/spec/names.hpp"
@@ -92,13 +93,11 @@ void require_no_source_is_replaced(const render::Plan& plan, const BuildRequest&
     throw util::Error("writing " + output.string() + " would change an input of the build", "name another file");
 }
 
-report::Finding finding_for(const engine::Step& failed, const std::vector<std::string>& tests) {
-  std::string test = failed.instruction;
-  for (const std::string& each : tests)
-    if (util::trim(render::run_bash(each)) == util::trim(failed.instruction)) test = each;
-  return {.rule = std::string(check::kFailedTest.id),
-          .message = "this test failed in the finished image: " + util::one_line(util::mask_addresses(test), 300),
-          .help = util::mask_addresses(util::join(failed.last_lines, "\n"))};
+report::Finding finding_for(const FailedTest& test) {
+  return {
+      .rule = std::string(check::kFailedTest.id),
+      .message = "this test failed in the finished image: " + util::one_line(util::mask_addresses(test.command), 300),
+      .help = util::mask_addresses(test.last_lines)};
 }
 
 std::string refuse(const engine::Engine& engine, const std::string& id, const BuildRequest& request) {
@@ -136,7 +135,7 @@ CheckedComponents build_components(const render::Plan& plan, const lock::Pinned&
     std::erase_if(report.findings, [](const report::Finding& each) { return each.rule == report::kUnusedIgnore.id; });
     if (request.passes(report)) {
       for (const report::Finding& finding : report.findings)
-        if (finding.rule == "no-gpu-code" && finding.counts()) request.progress("warning: " + finding.message);
+        if (finding.rule == check::no_gpu_code.id && finding.counts()) request.progress("warning: " + finding.message);
       continue;
     }
     const std::string stage = builder.build(stages.build);
@@ -150,6 +149,177 @@ CheckedComponents build_components(const render::Plan& plan, const lock::Pinned&
   }
   return result;
 }
+
+// One run of `build`. Its members are made in the order in which they are declared, so that whatever can be found wrong
+// is found before the hours of building.
+class ImageBuild {
+ public:
+  explicit ImageBuild(const BuildRequest& request)
+      : request_(request),
+        name_(image_name_of(request)),
+        engine_(engine::Engine::find(request.engine, request.remotes)),
+        home_(home_folder(request)),
+        work_(home_),
+        saved_(engine_, request.output, work_.path()),
+        locker_(locker_for(request, engine_)),
+        pinned_(lock::pins_for_build(request.spec, locker_, request.lock_use)),
+        base_config_(config_of_base(pinned_.pins, locker_.bases, engine_)),
+        plan_(checked_plan()),
+        access_(request.spec, request.open.network),
+        secrets_(access_.secrets_for(plan_.origins(), render::secrets_of(request.spec))),
+        log_(request.use_cache ? home_ / "logs" : home_, request.spec.name, request.data, request.progress) {}
+
+  BuildOutcome run() {
+    announce();
+    const LastBuild last = write_context();
+    std::string id = last.recall().value_or("");
+    CheckedComponents components;
+    if (id.empty()) {
+      StageBuilder builder = stage_builder();
+      components = build_components(plan_, pinned_, builder, engine_, work_.path(), request_);
+      if (components.refusal) return *components.refusal;
+      id = builder.build(render::kImageStage);
+      failed_test_ = builder.run_tests();
+    } else {
+      log_.announce("nothing has changed since the last build");
+    }
+
+    log_.announce("checking the image");
+    BuildOutcome outcome = review(id);
+    // A remembered image is not built again, so its tests and component checks would be skipped. It is therefore
+    // remembered only if they all passed without an ignore.
+    if (request_.passes(outcome.report) && !failed_test_ && !components.needed_ignores) last.remember(id);
+    if (request_.passes(outcome.report) && !request_.spec.image.slim.empty()) {
+      log_.announce("slimming the image");
+      id = slim_in_engine(request_.spec, check_of(location_, request_), engine_, work_.path(), log_);
+      outcome = review(id);
+    }
+    outcome.summary = request_.passes(outcome.report) ? publish(id, outcome) : refuse(engine_, id, request_);
+    return outcome;
+  }
+
+ private:
+  static util::Path home_folder(const BuildRequest& request) {
+    util::Path home =
+        std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack") : util::temporary_folder());
+    util::make_folders(home);
+    return home;
+  }
+
+  static lock::Locker locker_for(const BuildRequest& request, const engine::Engine& engine) {
+    return {.data = request.data,
+            .bases = lock::BaseImages({engine::ImageStore::of_engine(engine.name())}, request.open),
+            .network = request.open.network,
+            .notify = request.progress};
+  }
+
+  bool has_health_check() const { return base_config_ && base_config_->has_health_check; }
+
+  render::Plan checked_plan() const {
+    const spec::Spec& spec = request_.spec;
+    render::Plan plan = render::make_plan(spec, pinned_, request_.data,
+                                          {.apt = render::AptSettings::of_this_machine(),
+                                           .checks_components = true,
+                                           .can_mount = engine_.can_mount(),
+                                           .guard_program = request_.guard_program,
+                                           .base_config = base_config_});
+    if (spec.image.guard && !spec.image.entrypoint && !plan.debian_base && !base_config_)
+      throw util::Error("the guard goes in front of the base's entry point, but " + pinned_.pins.choice.base.image +
+                            " cannot be read",
+                        "make sure that the engine can pull it, or set image.entrypoint");
+    render::require_sources(plan);
+    require_no_source_is_replaced(plan, request_);
+    return plan;
+  }
+
+  void announce() const {
+    for (const std::string& warning : plan_.warnings) request_.progress("warning: " + warning);
+    if (has_health_check() && request_.output && request_.output->format != engine::ImageFile::Format::docker_archive)
+      request_.progress("warning: the image keeps its base's health check, but the format of " +
+                        request_.output->location() + " has no place for one");
+    log_.announce(fmt::format("building {} for {} with {}; the log is {}", name_,
+                              util::join_words(gpu::target_ids(request_.spec.gpus), "and"), engine_.name(),
+                              log_.path().string()));
+    if (engine_.lacks_layers())
+      log_.note(engine_.name() +
+                " stores images with vfs, which copies gigabytes for every step; for overlay, see "
+                "containers-storage.conf(5)");
+  }
+
+  util::Path context() const { return work_.path() / "context"; }
+
+  // Writes the context with its base, and returns the record of the last build of the same context.
+  LastBuild write_context() const {
+    std::vector<util::Path> left_out{work_.path(), saved_.scratch_folder(), home_};
+    if (request_.output) left_out.push_back(request_.output->path);
+    render::write_context(plan_, context(), left_out);
+    std::string fingerprint = render::fingerprint_of(context());
+    provide_base(plan_, context(), request_.use_cache ? std::optional(home_ / "bases") : std::nullopt, log_);
+    if (plan_.debian_base) {
+      const auto made = std::filesystem::last_write_time(context() / plan_.debian_base->file_name());
+      fingerprint += fmt::format(" {}", made.time_since_epoch().count());
+    }
+    // A base that is only named may have changed, and a cache is exported only by building.
+    const bool is_repeatable = (pinned_.pins.choice.base.image.empty() || !pinned_.lock_text.empty()) &&
+                               !request_.remotes.cache_to && request_.remotes.builder.empty();
+    return {engine_, fingerprint, is_repeatable ? request_.open.cache : codec::DiskCache()};
+  }
+
+  StageBuilder stage_builder() const {
+    engine::BuildJob job{.containerfile = context() / "Containerfile",
+                         .context = context(),
+                         .id_file = work_.path() / "id",
+                         .use_cache = request_.use_cache,
+                         .has_mounts = plan_.has_mounts(),
+                         .keeps_health_check = has_health_check()};
+    if (job.has_mounts) job.secrets = secrets_;
+    return {plan_, engine_, std::move(job),
+            isolation_for(request_.spec, pinned_.pins, plan_, access_.mirrors(), request_.data, request_.isolation),
+            log_};
+  }
+
+  // Checks the image, and applies the ignores and the baseline.
+  BuildOutcome review(const std::string& id) {
+    const std::optional<std::string> in_engine = request_.output ? std::nullopt : location_in_engine(engine_, id);
+    location_ = in_engine ? *in_engine : saved_.save(id, name_);
+    BuildOutcome outcome = checked(location_, name_, base_config_, request_);
+    if (failed_test_) outcome.report.findings.push_back(finding_for(*failed_test_));
+    check::review(request_.accepted, outcome.report);
+    return outcome;
+  }
+
+  // Names, saves and pushes an image that has passed, and returns the summary.
+  std::string publish(const std::string& id, const BuildOutcome& outcome) const {
+    engine_.tag(id, name_);
+    saved_.publish(name_, log_);
+    log_.discard();
+    if (!outcome.summary.empty()) request_.progress(outcome.summary);
+    if (std::ranges::any_of(outcome.report.gpus, &report::GpuVerdict::is_stopped))
+      request_.progress(
+          "warning: an accepted error makes the image broken, and `gfxstack run` will refuse it unless that is "
+          "ignored");
+    std::string summary = fmt::format("built {} in {}", name_, engine_.name());
+    if (request_.output) summary += ", and saved it to " + request_.output->location();
+    if (request_.remotes.push_to) summary += ", and pushed it to " + request_.remotes.push_to->text();
+    return summary;
+  }
+
+  const BuildRequest& request_;
+  const std::string name_;
+  const engine::Engine engine_;
+  const util::Path home_;
+  const util::ScratchFolder work_;
+  SavedImage saved_;
+  const lock::Locker locker_;
+  const lock::Pinned pinned_;
+  const std::optional<image::Config> base_config_;
+  const render::Plan plan_;
+  const lock::Access access_;
+  const std::map<std::string, util::Path> secrets_;
+  const BuildLog log_;
+  std::optional<FailedTest> failed_test_;
+  std::string location_;  // where `check` last read the image
+};
 
 }  // namespace
 
@@ -169,125 +339,11 @@ BuildRequest for_one_gpu(BuildRequest request) {
 }
 
 BuildOutcome build(const BuildRequest& request) {
-  // Whatever can be found wrong comes before the hours of building.
-  const std::string name = image_name_of(request);
   refuse_the_impossible(request);
   for (const spec::Component& component : request.spec.components)
     if (!component.path.empty())
       render::require_source({"the component " + component.name, request.spec.folder / component.path, "", true});
-  const engine::Engine engine = engine::Engine::find(request.engine, request.remotes);
-  const util::Path home =
-      std::filesystem::absolute(request.use_cache ? util::cache_folder("gfxstack") : util::temporary_folder());
-  util::make_folders(home);
-  const util::ScratchFolder work(home);
-  SavedImage saved(engine, request.output, work.path());
-
-  const lock::Locker locker{.data = request.data,
-                            .bases = {{engine::ImageStore::of_engine(engine.name())}, request.open},
-                            .network = request.open.network,
-                            .notify = request.progress};
-  const lock::Pinned pinned = lock::pins_for_build(request.spec, locker, request.lock_use);
-  const std::optional<image::Config> base_config = config_of_base(pinned.pins, locker.bases, engine);
-  const render::Plan plan = render::make_plan(request.spec, pinned, request.data,
-                                              {.apt = render::AptSettings::of_this_machine(),
-                                               .checks_components = true,
-                                               .can_mount = engine.can_mount(),
-                                               .guard_program = request.guard_program,
-                                               .base_config = base_config});
-  if (request.spec.image.guard && !request.spec.image.entrypoint && !plan.debian_base && !base_config)
-    throw util::Error(
-        "the guard goes in front of the base's entry point, but " + pinned.pins.choice.base.image + " cannot be read",
-        "make sure that the engine can pull it, or set image.entrypoint");
-  render::require_sources(plan);
-  require_no_source_is_replaced(plan, request);
-  for (const std::string& warning : plan.warnings) request.progress("warning: " + warning);
-  const bool has_health_check = base_config && base_config->has_health_check;
-  if (has_health_check && request.output && request.output->format != engine::ImageFile::Format::docker_archive)
-    request.progress("warning: the image keeps its base's health check, but the format of " +
-                     request.output->location() + " has no place for one");
-  const lock::Access access(request.spec, request.open.network);
-  const auto secrets = access.secrets_for(plan.containerfile() + plan.repositories, render::secrets_of(request.spec));
-
-  const BuildLog log(request.use_cache ? home / "logs" : home, request.spec.name, request.data, request.progress);
-  log.announce(fmt::format("building {} for {} with {}; the log is {}", name,
-                           util::join_words(gpu::target_ids(request.spec.gpus), "and"), engine.name(),
-                           log.path().string()));
-  if (engine.lacks_layers()) {
-    log.note(
-        engine.name() +
-        " stores images with vfs, which copies gigabytes for every step; for overlay, see containers-storage.conf(5)");
-  }
-  const util::Path context = work.path() / "context";
-  std::vector<util::Path> left_out{work.path(), saved.scratch_folder(), home};
-  if (request.output) left_out.push_back(request.output->path);
-  render::write_context(plan, context, left_out);
-  // A base that is only named may have changed, and a cache is exported only by building.
-  const bool is_repeatable = (pinned.pins.choice.base.image.empty() || !pinned.lock_text.empty()) &&
-                             !request.remotes.cache_to && request.remotes.builder.empty();
-  const std::string fingerprint = render::fingerprint_of(context);
-  provide_base(plan, context, request.use_cache ? std::optional(home / "bases") : std::nullopt, log);
-  engine::BuildJob job{.containerfile = context / "Containerfile",
-                       .context = context,
-                       .id_file = work.path() / "id",
-                       .use_cache = request.use_cache,
-                       .has_mounts = util::contains(plan.containerfile(), "RUN --mount"),
-                       .keeps_health_check = has_health_check};
-  if (job.has_mounts) job.secrets = secrets;
-  const util::Path base = plan.debian_base ? context / plan.debian_base->file_name() : "";
-  const LastBuild last(
-      engine,
-      fingerprint +
-          (base.empty() ? "" : fmt::format(" {}", std::filesystem::last_write_time(base).time_since_epoch().count())),
-      is_repeatable ? request.open.cache : codec::DiskCache());
-  std::string id = last.recall().value_or("");
-  CheckedComponents components;
-  std::optional<engine::Step> failed_test;
-  if (id.empty()) {
-    StageBuilder builder(
-        plan, engine, std::move(job),
-        isolation_for(request.spec, pinned.pins, plan, access.mirrors(), request.data, request.isolation), log);
-    components = build_components(plan, pinned, builder, engine, work.path(), request);
-    if (components.refusal) return *components.refusal;
-    id = builder.build(render::kImageStage);
-    if (plan.has_stage(render::kTestStage)) failed_test = builder.failure_in(render::kTestStage);
-  } else {
-    log.announce("nothing has changed since the last build");
-  }
-
-  log.announce("checking the image");
-  std::string where;
-  const auto reviewed = [&](const std::string& image) {
-    const std::optional<std::string> location = request.output ? std::nullopt : location_in_engine(engine, image);
-    where = location ? *location : saved.save(image, name);
-    BuildOutcome result = checked(where, name, base_config, request);
-    if (failed_test) result.report.findings.push_back(finding_for(*failed_test, request.spec.image.test));
-    check::review(request.accepted, result.report);
-    return result;
-  };
-  BuildOutcome outcome = reviewed(id);
-  // A remembered image is not built again, so its tests and component checks would be skipped. It is therefore
-  // remembered only if they all passed without an ignore.
-  if (request.passes(outcome.report) && !failed_test && !components.needed_ignores) last.remember(id);
-  if (request.passes(outcome.report) && !request.spec.image.slim.empty()) {
-    log.announce("slimming the image");
-    id = slim_in_engine(request.spec, check_of(where, request), engine, work.path(), log);
-    outcome = reviewed(id);
-  }
-  if (!request.passes(outcome.report)) {
-    outcome.summary = refuse(engine, id, request);
-    return outcome;
-  }
-  engine.tag(id, name);
-  saved.publish(name, log);
-  log.discard();
-  if (!outcome.summary.empty()) request.progress(outcome.summary);
-  if (std::ranges::any_of(outcome.report.gpus, &report::GpuVerdict::is_stopped))
-    request.progress(
-        "warning: an accepted error makes the image broken, and `gfxstack run` will refuse it unless that is ignored");
-  outcome.summary = fmt::format("built {} in {}{}", name, engine.name(),
-                                request.output ? ", and saved it to " + request.output->location() : "");
-  if (request.remotes.push_to) outcome.summary += ", and pushed it to " + request.remotes.push_to->text();
-  return outcome;
+  return ImageBuild(request).run();
 }
 
 }  // namespace gfxstack::build

@@ -61,7 +61,8 @@ engine::BuildResult StageBuilder::run(const std::string& stage) {
           [&](const engine::Step& step) {
             // Buildah starts these early, and they only wait for another stage.
             if (step.instruction.starts_with("FROM ") || step.instruction.starts_with("COPY --from")) return;
-            if (announced_.insert(step.stage).second) log_.announce(activity_of(step.stage));
+            if (const std::string activity = activity_of(step.stage); announced_.insert(activity).second)
+              log_.announce(activity);
           },
       .on_note = [&](std::string_view note) { log_.note(note); },
   };
@@ -83,11 +84,14 @@ std::string StageBuilder::build(const std::string& stage, const std::string& adv
   return *result.image_id;
 }
 
-std::optional<engine::Step> StageBuilder::failure_in(const std::string& stage) {
-  const engine::BuildResult result = run(stage);
+std::optional<FailedTest> StageBuilder::run_tests() {
+  if (plan_.tests.empty()) return std::nullopt;
+  const engine::BuildResult result = run(render::kTestStage);
   if (result.image_id) return std::nullopt;
-  if (result.failed_step.stage == stage) return result.failed_step;
-  log_.fail(activity_of(result.failed_step.stage), result.failed_step);
+  const engine::Step& step = result.failed_step;
+  const auto test = std::ranges::find(plan_.tests, step.stage, &render::Test::stage);
+  if (test == plan_.tests.end()) log_.fail(activity_of(step.stage), step);
+  return FailedTest{test->command, util::join(step.last_lines, "\n")};
 }
 
 }  // namespace gfxstack::build

@@ -14,17 +14,22 @@ namespace gfxstack::build {
 void provide_base(const render::Plan& plan, const util::Path& context, const std::optional<util::Path>& cache,
                   const BuildLog& log);
 
+struct FailedTest {
+  std::string command;
+  std::string last_lines;
+};
+
 // Has the engine build stages of a complete context.
 class StageBuilder {
  public:
   StageBuilder(const render::Plan& plan, const engine::Engine& engine, engine::BuildJob job,
                engine::Isolation isolation, const BuildLog& log);
 
-  // The id of the stage's image, which has no name yet. A step that fails is an Error, which carries `advice` if
-  // it is a step of the stage `advised`.
+  // Returns the id of the stage's image, which has no name yet. A step that fails is an Error, which carries `advice`
+  // if it is a step of the stage `advised`.
   std::string build(const std::string& stage, const std::string& advised = {}, const std::string& advice = {});
-  // The stage's own step that failed, if one did. Any other failure is an Error.
-  std::optional<engine::Step> failure_in(const std::string& stage);
+  // Runs the commands of image.test, and returns the first that fails. Any other failure is an Error.
+  std::optional<FailedTest> run_tests();
 
  private:
   engine::BuildResult run(const std::string& stage);

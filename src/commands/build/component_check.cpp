@@ -6,6 +6,7 @@
 #include "base/util/names.hpp"
 #include "base/util/text.hpp"
 #include "commands/check/manual.hpp"
+#include "commands/check/rule.hpp"
 #include "commands/check/subject.hpp"
 #include "domain/catalogue/known_bad.hpp"
 #include "domain/python/requirement.hpp"
@@ -16,9 +17,6 @@ namespace gfxstack::build {
 namespace {
 
 using python::Requirement;
-
-// The others need the whole image.
-const std::vector<std::string> kEarlyRules{"missing-gpu-code", "partial-gpu-code", "unreadable-file"};
 
 std::optional<std::string> locked_version(const spec::Pins& pins, const std::string& name) {
   if (const spec::LockedPackage* package = util::find_named(pins.packages, name)) return package->version;
@@ -91,13 +89,14 @@ report::CheckReport check_component(const spec::Spec& spec, const spec::Pins& pi
   report::CheckReport report;
   check::examine(request, [&](const check::Subject& subject) {
     report = check::judge(subject);
-    std::erase_if(report.findings, [](const report::Finding& each) { return !util::has(kEarlyRules, each.rule); });
+    std::erase_if(report.findings,
+                  [](const report::Finding& each) { return !check::properties_of(each).judges_components; });
     const spec::LockedComponent* pin = util::find_named(pins.components, name);
     if (pin != nullptr && !pin->wheel.empty()) verify_wheel(*pin, spec, pins, subject, report);
   });
   report.name = "component " + name;
   if (report.binaries.empty() && !component.known.target_variable.empty()) {
-    report.findings.push_back({.rule = "no-gpu-code",
+    report.findings.push_back({.rule = std::string(check::no_gpu_code.id),
                                .severity = report::Severity::warning,
                                .message = "the component " + name + " should have GPU code, but has none",
                                .help = "its build may have fallen back to the CPU; look at its log",

@@ -42,7 +42,7 @@ engine::Isolation isolation_for(const spec::Spec& spec, const spec::Pins& pins, 
   for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"})
     addresses.push_back(util::environment_variable(name).value_or(""));
 
-  render::Words command{"/bin/bash", "-c", "(" + data.text("stage-scripts/probe-network.sh") + ") 2>/dev/null; false",
+  render::Words command{"/bin/bash", "-c", "(" + render::script_text(data, "probe-network") + ") 2>/dev/null; false",
                         "probe-network"};
   for (const std::string& address : addresses) {
     std::string origin = spec::origin_of(address);
@@ -53,8 +53,8 @@ engine::Isolation isolation_for(const spec::Spec& spec, const spec::Pins& pins, 
   return {
       .sandbox = choice == IsolationChoice::host_network ? engine::Sandbox::host_network : engine::Sandbox::standard,
       .may_weaken = choice != IsolationChoice::keep,
-      .base_stage = plan.stages.front().text,
-      .network_probe = render::json_instruction("RUN", command)};
+      .base_stage = plan.printer.print(plan.stages.front()),
+      .network_probe = plan.printer.print(render::Exec{"RUN", command})};
 }
 
 }  // namespace gfxstack::build

@@ -67,10 +67,9 @@ report::CheckReport judge(const Subject& subject) {
   std::ranges::transform(subject.gpus, std::back_inserter(report.gpus), verdict_of);
   for (const inventory::Package& package : subject.inventory.packages())
     report.packages.push_back({package.id.manager, package.id.name, package.id.version});
-  for (const Rule* rule : all_rules()) {
-    Findings findings(*rule, subject, report.findings);
-    rule->check(subject, findings);
-  }
+  report.findings = rules().run(subject, [&](const RuleProperties& rule) {
+    return !rule.is_about_gpu_settings || !subject.request.gpus_are_as_reported;
+  });
   if (!artifact.config.history.empty())
     util::append(report.findings, lint::Linter(subject.request.data).lint_history(artifact.config.history));
   hide_secrets_of_history(artifact.config.history, subject.knowledge.secrets, report);
@@ -80,18 +79,24 @@ report::CheckReport judge(const Subject& subject) {
   return report;
 }
 
-void examine(const Request& request, const std::function<void(const Subject&)>& use) {
+void examine(const Request& request, const inventory::Inventory& inventory,
+             const std::function<void(const Subject&)>& use) {
   const Knowledge knowledge(request.data);
+  Request asked = request;
+  if (asked.gpus.empty() && !inventory.artifact().config.labels.contains(std::string(kGpusLabel)))
+    asked.gpus = request.unlabelled_gpus;
+  use(Subject(inventory, knowledge, asked));
+}
+
+void examine(const Request& request, const std::function<void(const Subject&)>& use) {
   // A misspelt site should not have to wait for the scan.
   if (!request.site.empty()) catalogue::find_site(request.site, request.data);
   inventory::Progress unwatched;
-  const auto inventory =
-      inventory::take_inventory(request.artifacts, request.open, {knowledge.gpus, request.reading},
-                                request.progress != nullptr ? *request.progress : unwatched, request.first_reader);
-  Request asked = request;
-  if (asked.gpus.empty() && !inventory->artifact().config.labels.contains(std::string(kGpusLabel)))
-    asked.gpus = request.unlabelled_gpus;
-  use(Subject(*inventory, knowledge, asked));
+  const gpu::Table table(request.data);
+  examine(request,
+          *inventory::take_inventory(request.artifacts, request.open, {table, request.reading},
+                                     request.progress != nullptr ? *request.progress : unwatched),
+          use);
 }
 
 report::CheckReport run(const Request& request) {

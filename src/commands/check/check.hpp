@@ -38,7 +38,8 @@ struct Request {
   // The base image's own settings. With them, the errors that the base has by itself become warnings.
   std::optional<image::Config> base_config;
   inventory::Progress* progress = nullptr;
-  inventory::FirstReader first_reader;
+  // The caller has applied the overrides to `gpus`, and judges masks and overrides itself.
+  bool gpus_are_as_reported = false;
 };
 
 // Throws if the job cannot be done. What is wrong inside a sound artifact is in the report.

@@ -1,4 +1,6 @@
 #include "commands/check/device_wheels.hpp"
+#include <algorithm>
+#include "commands/check/subject.hpp"
 
 namespace gfxstack::check {
 
@@ -11,6 +13,36 @@ std::vector<std::string> absent_device_wheels(const inventory::Package& package,
       absent.push_back(requirement.name);
   }
   return absent;
+}
+
+namespace {
+
+bool has_split_code_for(const inventory::Package& package, const GpuCoverage& gpu, const Subject& subject) {
+  bool has_split_code = false;
+  for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
+    const Row& row = subject.code.rows()[index];
+    if (row.package != &package || std::ranges::none_of(row.files(), &CodeFile::uses_kpack)) continue;
+    if (gpu.usual().rows[index].support <= Support::partial) return false;
+    has_split_code = true;
+  }
+  return has_split_code;
+}
+
+}  // namespace
+
+std::vector<MissingWheels> missing_device_wheels(const Subject& subject, const GpuCoverage& gpu) {
+  const std::string& processor = gpu.usual().device.target.processor;
+  std::vector<MissingWheels> missing;
+  for (const rootfs::Environment& environment : subject.system.environments) {
+    for (const inventory::Package* package : environment.distributions) {
+      std::vector<std::string> names = absent_device_wheels(*package, environment, processor);
+      if (names.empty()) continue;
+      missing.push_back({package, std::move(names),
+                         package->id.name + "[device-" + processor + "]==" + package->id.version,
+                         has_split_code_for(*package, gpu, subject)});
+    }
+  }
+  return missing;
 }
 
 }  // namespace gfxstack::check

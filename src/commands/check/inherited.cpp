@@ -13,8 +13,8 @@ bool is_candidate(const Finding& finding, const inventory::Inventory& inventory)
     const inventory::Node* node = inventory.tree().find(path);
     return node != nullptr && node->touched_by < inventory.artifact().base_layers;
   };
-  const Rule* rule = find_rule(finding.rule);
-  return finding.severity == Severity::error && rule != nullptr && rule->effect == Effect::stops_gpu &&
+
+  return finding.severity == Severity::error && properties_of(finding).effect == Effect::stops_gpu &&
          finding.gpus.empty() && !finding.paths.empty() && std::ranges::all_of(finding.paths, is_from_base);
 }
 

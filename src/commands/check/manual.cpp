@@ -12,7 +12,7 @@ const report::ManualEntry kFailedTest{
     .summary = "a command of the spec's image.test failed in the finished image",
     .why =
         "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
-    .remedy = "mend the image or the test; a test must not need a GPU",
+    .remedy = "fix the image or the test; a test must not need a GPU",
 };
 
 const report::ManualEntry kUnexpectedWheel{
@@ -23,9 +23,7 @@ const report::ManualEntry kUnexpectedWheel{
 };
 
 report::Manual manual() {
-  report::Manual entries;
-  for (const Rule* rule : all_rules())
-    entries.push_back({rule->id, rule->summary, rule->why, rule->remedy, rule->bad, rule->good});
+  report::Manual entries = rules().manual();
   entries.push_back(kFailedTest);
   entries.push_back(kUnexpectedWheel);
   entries.push_back(report::kLostCoverage);

@@ -4,24 +4,25 @@
 
 #include "base/util/lists.hpp"
 #include "commands/check/manual.hpp"
+#include "commands/check/rule.hpp"
 #include "commands/check/verdict.hpp"
+#include "commands/lint/lint.hpp"
 #include "domain/report/baseline.hpp"
 
 namespace gfxstack::check {
 namespace {
 
-bool is_for_recipes(const report::Ignore& ignore, const report::Manual& rules) {
-  const report::ManualEntry* rule = report::find_entry(rules, ignore.rule);
-  if (rule == nullptr || rule->bad_recipe.empty() || !ignore.package.empty() || !ignore.gpus.empty()) return false;
-  return ignore.path.empty() ? rule->bad.empty() : !ignore.path.starts_with('/');
+bool is_for_recipes(const report::Ignore& ignore) {
+  if (!lint::has_rule(ignore.rule) || !ignore.package.empty() || !ignore.gpus.empty()) return false;
+  return ignore.path.empty() ? rules().find(ignore.rule) == nullptr : !ignore.path.starts_with('/');
 }
 
 }  // namespace
 
 void review(const Accepted& accepted, report::CheckReport& report) {
-  const report::Manual rules = manual();
+  const report::Manual entries = manual();
   const auto apply = [&](const std::vector<report::Ignore>& ignores, std::vector<report::Finding>& findings) {
-    return report::apply_ignores(ignores, rules, report::today(), findings);
+    return report::apply_ignores(ignores, entries, report::today(), findings);
   };
   // Lost coverage depends on the verdicts, which depend on the ignores, and it can be ignored itself.
   apply(accepted.ignores, report.findings);
@@ -33,7 +34,7 @@ void review(const Accepted& accepted, report::CheckReport& report) {
   }
   // An ignore that serves `lint` does not have to match anything here.
   std::vector<report::Ignore> own = accepted.ignores;
-  std::erase_if(own, [&](const report::Ignore& ignore) { return is_for_recipes(ignore, rules); });
+  std::erase_if(own, is_for_recipes);
   std::vector<report::Finding> trial = report.findings;
   util::append(report.findings, apply(own, trial));
   if (accepted.baseline) report::mark_known(*accepted.baseline, report);

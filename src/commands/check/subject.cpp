@@ -6,7 +6,7 @@
 #include "base/util/text.hpp"
 #include "commands/check/size.hpp"
 #include "domain/catalogue/sites.hpp"
-#include "domain/gpu/target_text.hpp"
+#include "domain/gpu/override.hpp"
 #include "inputs/host/overrides.hpp"
 
 namespace gfxstack::check {
@@ -51,8 +51,8 @@ std::vector<gpu::Device> devices_of(const gpu::Target& target, const Subject& su
 // The override renames every GPU, and all code is then chosen by the new name.
 gpu::Target as_reported(const gpu::Target& target, const Subject& subject) {
   const auto name = host::processor_of_override(std::string(subject.system.variables[host::kOverride]));
-  const bool renamed =
-      subject.gpus_were_asked && name && *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
+  const bool renamed = subject.gpus_were_asked && !subject.request.gpus_are_as_reported && name &&
+                       *name != target.processor && subject.knowledge.gpus.find(*name) != nullptr;
   if (!renamed) return target;
   const bool lacks_own_code = subject.verdict_for(target) == Support::missing;
   return gpu::is_judged_as_reported(target.processor, *name, lacks_own_code) ? gpu::Target{*name} : target;
@@ -110,6 +110,23 @@ std::string Subject::rocm_in_use() const {
 
 Support Subject::verdict_for(const gpu::Target& target) const {
   return cover(code, devices_of(target, *this)[0], inventory.tree(), knowledge.hip).verdict;
+}
+
+void Subject::locate(report::Finding& finding, const Where& files) const {
+  for (const inventory::Node* file : files) finding.paths.push_back(inventory.shown_path(*file));
+  if (files.empty() || !files[0]->is_file()) return;
+  const inventory::Stored& first = *files[0]->stored;
+  if (first.owner != nullptr) finding.package = first.owner->id.name;
+  if (const image::Layer& layer = inventory.artifact().layers[first.layer]; layer.has_whiteouts) {
+    finding.layer = first.layer + 1;
+    finding.step = layer.created_by;
+  }
+}
+
+bool Subject::has_nothing_for(const GpuCoverage& gpu) const {
+  for (std::size_t i = 0; i < code.rows().size(); ++i)
+    if (code.rows()[i].counts() && gpu.usual().rows[i].support != Support::not_made_for) return false;
+  return true;
 }
 
 }  // namespace gfxstack::check

@@ -10,7 +10,12 @@ namespace gfxstack::check {
 
 // All that a rule may look at. Rules do no I/O.
 struct Subject {
+  using Where = std::vector<const inventory::Node*>;
+
   Subject(const inventory::Inventory& taken, const Knowledge& known, const Request& asked);
+
+  // Gives the finding the paths of the files, and the package, layer and step of the first.
+  void locate(report::Finding& finding, const Where& files) const;
 
   const inventory::Inventory& inventory;
   const Knowledge& knowledge;
@@ -24,6 +29,9 @@ struct Subject {
   std::vector<GpuCoverage> gpus;  // those asked about, or else all that it has code for
   report::Size size;
 
+  // Returns whether none of the code that counts is made for the GPU.
+  bool has_nothing_for(const GpuCoverage& gpu) const;
+
   bool is_provided(std::string_view path_or_name) const;
   // By its torch, or if it has none by the whole artifact.
   bool is_for_rocm(const rootfs::Environment& environment) const;
@@ -35,6 +43,10 @@ struct Subject {
 
 // Reads what the request names, and lends it to `use`.
 void examine(const Request& request, const std::function<void(const Subject&)>& use);
+
+// Lends `use` the subject for an inventory that the caller has taken.
+void examine(const Request& request, const inventory::Inventory& inventory,
+             const std::function<void(const Subject&)>& use);
 
 // Runs every rule.
 report::CheckReport judge(const Subject& subject);

@@ -10,8 +10,8 @@ namespace gfxstack::check {
 
 bool stops_gpu(const report::Finding& finding, const std::string& target_id) {
   if ((finding.severity != Severity::error && !finding.inherited) || finding.ignored_because) return false;
-  const Rule* rule = find_rule(finding.rule);
-  return rule != nullptr && rule->effect == Effect::stops_gpu &&
+
+  return properties_of(finding).effect == Effect::stops_gpu &&
          (finding.gpus.empty() || util::has(finding.gpus, target_id));
 }
 

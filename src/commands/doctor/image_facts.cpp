@@ -1,7 +1,6 @@
 #include "commands/doctor/image_facts.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 #include "base/util/lists.hpp"
@@ -11,50 +10,13 @@
 #include "commands/check/review.hpp"
 #include "commands/check/rule.hpp"
 #include "commands/check/verdict.hpp"
-#include "domain/gpu/target_text.hpp"
+#include "domain/gpu/override.hpp"
 #include "inputs/host/overrides.hpp"
 
 namespace gfxstack::doctor {
 namespace {
 
 using report::Support;
-
-constexpr std::size_t kNamesShown = 4;
-
-bool is_about(const report::Finding& finding, std::string_view rule, const std::string& target) {
-  return finding.rule == rule && finding.severity == report::Severity::error &&
-         (finding.gpus.empty() || util::has(finding.gpus, target));
-}
-
-Coverage coverage_in(const report::CheckReport& report, std::size_t index, bool has_hip) {
-  const report::GpuVerdict& gpu = report.gpus[index];
-  Coverage coverage{.verdict = gpu.verdict(),
-                    .cannot_run = gpu.code == Support::missing || gpu.is_stopped,
-                    .safe_override = gpu.safe_override};
-  std::vector<std::string> lacking;
-  const Support mildest = gpu.code == Support::missing ? Support::no_kernel_data : Support::partial;
-  for (const report::MatrixRow& row : report.matrix)
-    if (row.counts && row.by_gpu[index] <= mildest) lacking.push_back(row.name);
-  if (gpu.code != Support::covered && !lacking.empty()) {
-    coverage.reason = (gpu.code == Support::missing   ? "nothing for it in "
-                       : gpu.code == Support::partial ? "only part of what it needs in "
-                                                      : "files that cannot be read in ") +
-                      util::some_of(lacking, kNamesShown);
-  }
-  for (const report::Finding& finding : report.findings) {
-    if (is_about(finding, "missing-device-wheel", gpu.gpu.target.id()))
-      coverage.wheels.push_back("pip " + finding.help);
-    if (is_about(finding, "no-gpu-code", gpu.gpu.target.id())) {
-      // With a run time, programs can still be mounted or compiled.
-      coverage.cannot_run = coverage.cannot_run || !has_hip;
-      coverage.reason = has_hip ? "HIP, but no GPU code for it" : "neither HIP nor code for AMD GPUs";
-    }
-  }
-  const auto stops_it = [&](const report::Finding& finding) { return check::stops_gpu(finding, gpu.gpu.target.id()); };
-  if (coverage.verdict == Support::broken)
-    coverage.reason = "an error that stops its GPU stack: " + std::ranges::find_if(report.findings, stops_it)->message;
-  return coverage;
-}
 
 bool breaks_a_gpu(const report::Finding& finding, const report::CheckReport& report) {
   return std::ranges::any_of(report.gpus, [&](const report::GpuVerdict& gpu) {
@@ -87,10 +49,11 @@ void note_libraries(const check::Subject& subject, ImageFacts& facts) {
 
 }  // namespace
 
-Coverage ImageFacts::coverage_of(const gpu::Target& target) const {
+check::Service ImageFacts::coverage_of(const gpu::Target& target) const {
   const auto found = coverage.find(target.id());
-  return found == coverage.end() ? Coverage{.reason = "not been judged for it, since data/gpus.toml lacks the target"}
-                                 : found->second;
+  return found == coverage.end()
+             ? check::Service{.reason = "not been judged for it, since data/gpus.toml lacks the target"}
+             : found->second;
 }
 
 const gpu::Target& ImageFacts::judged_as(const gpu::Target& own, const gpu::Target& reported) const {
@@ -118,11 +81,9 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
     if (knowledge.gpus.find(target.processor) != nullptr &&
         std::ranges::count(request.gpus, target, &gpu::Gpu::target) == 0)
       request.gpus.push_back({target});
-  // The targets are already what the GPUs will report.
-  request.environment[host::kOverride] = "";
+  request.gpus_are_as_reported = true;
   const check::Subject subject(*inventory_, knowledge, request);
   report::CheckReport report = check::judge(subject);
-  std::erase_if(report.findings, [](const report::Finding& finding) { return finding.rule == "baked-gpu-setting"; });
   check::review({.ignores = ignores_}, report);
 
   const image::Artifact& artifact = inventory_->artifact();
@@ -138,13 +99,11 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
       facts.rocm.empty() || util::Version(facts.rocm) >= subject.knowledge.hip.numbered_overrides_since;
   note_libraries(subject, facts);
   for (std::size_t i = 0; i < request.gpus.size(); ++i)
-    facts.coverage[request.gpus[i].target.id()] = coverage_in(report, i, !subject.code.runtimes().empty());
-  constexpr auto kSummedUp = std::to_array<std::string_view>(
-      {"missing-gpu-code", "missing-kernel-data", "missing-device-wheel", "no-gpu-code"});
+    facts.coverage[request.gpus[i].target.id()] = check::service_for(subject, report, i);
   for (const report::Finding& finding : report.findings) {
-    const bool matters = finding.severity == report::Severity::error || finding.rule == "known-bad-combination";
-    if (matters && (!util::has(kSummedUp, finding.rule) || breaks_a_gpu(finding, report)))
-      facts.findings.push_back(finding);
+    const check::RuleProperties rule = check::properties_of(finding);
+    const bool matters = finding.severity == report::Severity::error || rule.warns_before_start;
+    if (matters && (!rule.is_about_coverage || breaks_a_gpu(finding, report))) facts.findings.push_back(finding);
   }
   return facts;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/check/service.hpp"
 #include "domain/gpu/target.hpp"
 #include "domain/report/check_report.hpp"
 #include "domain/report/ignore.hpp"
@@ -21,31 +22,22 @@ namespace gfxstack::doctor {
 
 using Variables = std::map<std::string, std::string>;
 
-// What an image has for one target.
-struct Coverage {
-  report::Support verdict = report::Support::unknown;
-  bool cannot_run = false;          // as opposed to a gap that may not matter, or a file that could not be read
-  std::string reason;               // "nothing for it in rocBLAS"; empty if it is covered
-  std::string safe_override;        // a value under which it would be covered
-  std::vector<std::string> wheels;  // commands that add the device wheels which it lacks
-};
-
 // What starting an image depends on.
 struct ImageFacts {
   std::string name;
   Variables variables;
   std::string user;
-  std::string id;                                // the digest of its configuration; empty if it has none
-  std::string site;                              // that its label suggests
-  std::string rocm;                              // its version, if that is known
-  std::set<std::string> libraries;               // by stem
-  std::map<std::string, std::string> providers;  // of RDMA, by name: the package that brought each
-  std::set<std::string> caching_libraries;       // of data/libraries.toml
-  std::map<std::string, Coverage> coverage;      // by target id
-  std::vector<report::Finding> findings;         // of `check`, but for those that `coverage` sums up
+  std::string id;                                  // the digest of its configuration; empty if it has none
+  std::string site;                                // that its label suggests
+  std::string rocm;                                // its version, if that is known
+  std::set<std::string> libraries;                 // by stem
+  std::map<std::string, std::string> providers;    // of RDMA, by name: the package that brought each
+  std::set<std::string> caching_libraries;         // of data/libraries.toml
+  std::map<std::string, check::Service> coverage;  // by target id
+  std::vector<report::Finding> findings;           // of `check`, but for those that `coverage` sums up
 
   // For a target that was not asked about, the verdict is unknown.
-  Coverage coverage_of(const gpu::Target& target) const;
+  check::Service coverage_of(const gpu::Target& target) const;
   // The name under which to judge a GPU that an override may have renamed. Another generation's code does not count.
   const gpu::Target& judged_as(const gpu::Target& own, const gpu::Target& reported) const;
   // False if its run time is known to be older than HSA_OVERRIDE_GFX_VERSION_N.

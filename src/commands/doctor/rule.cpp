@@ -1,10 +1,8 @@
 #include "commands/doctor/rule.hpp"
 
-#include <array>
 #include <utility>
 
 #include "base/util/lists.hpp"
-#include "base/util/text.hpp"
 #include "commands/check/verdict.hpp"
 
 namespace gfxstack::doctor {
@@ -13,15 +11,18 @@ extern const Rule no_driver, device_missing, device_denied, no_usable_gpu, bad_m
     mixed_gpus, wsl_host, known_bad_host, engine_setup, apu_memory, small_shared_memory, low_disk, bad_cache_folder,
     host_libraries_injected, rdma_setup;
 
+const Rules& rules() {
+  static const Rules kRules(
+      report::ExampleKind::host,
+      {&no_driver, &device_missing, &device_denied, &no_usable_gpu, &bad_mask, &bad_override, &unserved_gpu,
+       &mixed_gpus, &wsl_host, &known_bad_host, &engine_setup, &apu_memory, &small_shared_memory, &low_disk,
+       &bad_cache_folder, &host_libraries_injected, &rdma_setup});
+  return kRules;
+}
+
 namespace {
 
-// In the order in which findings of one severity are shown.
-constexpr std::array kRules{
-    &no_driver,           &device_missing, &device_denied,    &no_usable_gpu,           &bad_mask,     &bad_override,
-    &unserved_gpu,        &mixed_gpus,     &wsl_host,         &known_bad_host,          &engine_setup, &apu_memory,
-    &small_shared_memory, &low_disk,       &bad_cache_folder, &host_libraries_injected, &rdma_setup};
-
-// Those about a GPU that the process does not get are left out.
+// Returns the image's findings, without those about a GPU that the process does not get.
 std::vector<Finding> image_findings(const Subject& subject) {
   std::vector<Finding> findings;
   std::vector<std::string> targets;
@@ -44,18 +45,11 @@ std::vector<Finding> for_starting(std::vector<Finding> findings) {
 
 }  // namespace
 
-report::Manual manual() {
-  report::Manual entries;
-  for (const Rule* rule : kRules) entries.push_back(rule->entry);
-  return entries;
-}
+report::Manual manual() { return rules().manual(); }
 
 std::vector<Finding> diagnose(const Subject& subject, bool for_run) {
-  std::vector<Finding> all;
-  for (const Rule* rule : kRules) {
-    Findings findings(*rule, subject, all);
-    if (rule->is_for_run || !for_run) rule->check(subject, findings);
-  }
+  std::vector<Finding> all =
+      rules().run(subject, [&](const RuleProperties& rule) { return rule.is_for_run || !for_run; });
   if (subject.image) {
     std::vector<Finding> of_image = image_findings(subject);
     util::append(all, for_run ? for_starting(std::move(of_image)) : of_image);
@@ -64,24 +58,21 @@ std::vector<Finding> diagnose(const Subject& subject, bool for_run) {
   return all;
 }
 
-void Findings::add(Severity severity, std::string message, std::string help, const Gpus& gpus) {
-  for (const std::string& variable : subject_.baked)
-    if (util::contains(message, variable))
-      help += "\nthe image sets " + variable +
-              ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
-  if (subject_.container && (util::contains(help, "export ") || util::contains(help, "unset ")))
+std::string variable_help(const Subject& subject, std::string help, const std::string& cause) {
+  if (subject.baked.contains(cause))
+    help += "\nthe image sets " + cause +
+            ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
+  if (subject.container)
     help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
-  Finding finding{.rule = std::string(rule_.entry.id),
-                  .severity = severity,
-                  .message = std::move(message),
-                  .help = std::move(help)};
-  for (const host::Gpu* gpu : gpus) util::add_once(finding.gpus, gpu->target.processor);
-  findings_.push_back(std::move(finding));
+  return help;
 }
 
-void Findings::add_faults(host::Fault::Kind kind) {
-  for (const host::Fault& fault : subject_.faults)
-    if (fault.kind == kind) add(fault.is_fatal ? Severity::error : Severity::warning, fault.message, fault.help);
+void add_faults(host::Fault::Kind kind, const Subject& subject, Findings& findings) {
+  for (const host::Fault& fault : subject.faults) {
+    if (fault.kind != kind) continue;
+    findings.add(fault.is_fatal ? Severity::error : Severity::warning, fault.message, {},
+                 fault.variable.empty() ? fault.help : variable_help(subject, fault.help, fault.variable));
+  }
 }
 
 std::vector<Gpus> alike_gpus(const host::Host& host) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/util/lists.hpp"
 #include "inputs/host/overrides.hpp"
 
 namespace gfxstack::doctor {
@@ -44,5 +45,9 @@ void Subject::add_image(const ScannedImage& scanned) {
 }
 
 bool is_override(std::string_view variable) { return variable.starts_with(host::kOverride); }
+
+void Subject::locate(report::Finding& finding, const Gpus& gpus) {
+  for (const host::Gpu* gpu : gpus) util::add_once(finding.gpus, gpu->target.processor);
+}
 
 }  // namespace gfxstack::doctor

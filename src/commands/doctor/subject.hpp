@@ -40,6 +40,10 @@ struct Disk {
 
 // All that a rule may look at: one process on one host, perhaps with an image. Rules do no I/O.
 struct Subject {
+  using Where = Gpus;
+
+  static void locate(report::Finding& finding, const Gpus& gpus);
+
   // `process` has the image's variables already.
   Subject(const host::Sysroot& sysroot, host::Caller process, host::Place where, const data::DataFiles& data);
 

@@ -84,7 +84,7 @@ class Reader {
 
 void apply_comments(const dockerfile::Recipe& recipe, std::vector<report::Finding>& findings) {
   const dockerfile::Lines lines(recipe.source);
-  const report::Manual rules = manual();
+  const report::Manual entries = manual();
   std::vector<report::Finding> complaints;
   for (const Comment& comment : Reader(recipe, lines).read()) {
     bool is_used = false;
@@ -97,8 +97,8 @@ void apply_comments(const dockerfile::Recipe& recipe, std::vector<report::Findin
     }
     if (is_used) continue;
     // Other build arguments or another target may need it, so only a wrong name is sure to be a fault.
-    const bool is_rule = report::find_entry(rules, comment.rule) != nullptr;
-    const std::string suggestion = is_rule ? "" : report::suggest_rule(rules, comment.rule);
+    const bool is_rule = report::find_entry(entries, comment.rule) != nullptr;
+    const std::string suggestion = is_rule ? "" : report::suggest_rule(entries, comment.rule);
     complaints.push_back(
         {.rule = std::string(report::kUnusedIgnore.id),
          .severity = is_rule ? report::Severity::note : report::Severity::warning,

@@ -243,4 +243,9 @@ void Files::remove(const Command& command, const Argument& path, bool is_recursi
   }
 }
 
+bool Files::stays(const Made& thing, const Command& after) const {
+  return thing.removal == nullptr && is_known(thing.path) && !is_mounted(thing.path, thing.step) &&
+         !may_be_removed(thing.path, after);
+}
+
 }  // namespace gfxstack::lint

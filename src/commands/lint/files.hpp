@@ -58,6 +58,9 @@ class Files {
   // Whether some removal after the command could take it.
   bool may_be_removed(const std::string& path, const Command& after) const;
 
+  // Returns whether what was made is surely still in the image at the end, given that it was there at `after`.
+  bool stays(const Made& thing, const Command& after) const;
+
   std::deque<Made> made;
   std::deque<Removal> removals;
   std::vector<Placement> placements;

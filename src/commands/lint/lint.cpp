@@ -5,7 +5,6 @@
 #include <span>
 
 #include "commands/lint/comments.hpp"
-#include "commands/lint/place.hpp"
 #include "commands/lint/rule.hpp"
 
 namespace gfxstack::lint {
@@ -24,7 +23,7 @@ Linter::~Linter() = default;
 std::vector<report::Finding> Linter::judge(const dockerfile::Recipe& recipe, const Request& request) const {
   const dockerfile::Build build{request.arguments, request.target,
                                 [&](const std::string& image) { return base_of(knowledge_->facts.base(image)); }};
-  const dockerfile::Lines lines(recipe.source);
+
   // Findings quote this copy, in which a star stands for each byte of a secret, so that the columns stay the same.
   std::string shown = recipe.source;
   for (const util::TextRange& secret : knowledge_->secrets.find_in(recipe.source))
@@ -32,21 +31,13 @@ std::vector<report::Finding> Linter::judge(const dockerfile::Recipe& recipe, con
   const dockerfile::Lines shown_lines(shown);
   std::vector<report::Finding> findings;
   // Stages share their first steps, and loops repeat theirs.
-  std::set<std::tuple<const Rule*, std::uint32_t, std::string>> seen;
+  std::set<std::tuple<std::string, std::size_t, std::size_t, std::string>> seen;
   for (const dockerfile::Trace& trace : dockerfile::follow(recipe, build)) {
-    const Subject subject(recipe, lines, trace, *knowledge_);
-    for (const Rule* rule : all_rules()) {
-      Faults faults;
-      if (rule->reads_history || !subject.is_history()) rule->check(subject, faults);
-      for (Fault& fault : faults) {
-        if (!seen.emplace(rule, fault.span.begin, fault.message).second) continue;
-        findings.push_back({.rule = std::string(rule->entry.id),
-                            .severity = fault.severity,
-                            .message = std::move(fault.message),
-                            .help = fault.help.empty() ? std::string(rule->entry.remedy) : std::move(fault.help),
-                            .place = place_of(fault.span, shown_lines)});
-      }
-    }
+    const Subject subject(recipe, shown_lines, trace, *knowledge_);
+    const auto applies = [&](const RuleProperties& rule) { return rule.reads_history || !subject.is_history(); };
+    for (Finding& finding : rules().run(subject, applies))
+      if (seen.emplace(finding.rule, finding.place->line, finding.place->column, finding.message).second)
+        findings.push_back(std::move(finding));
   }
   return findings;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 // `lint` parses a recipe and follows each stage into a trace of the commands that would run. A Subject adds what those
-// commands install, build and leave behind. Each rule reads the Subject and reports faults by their place in the text,
-// which become findings with a line and a column.
+// commands install, build and leave behind. Each rule reads the Subject and adds findings, each with its line and
+// column in the text.
 
 #include <memory>
 #include <string>
@@ -39,5 +39,7 @@ class Linter {
 };
 
 report::Manual manual();
+
+bool has_rule(std::string_view id);
 
 }  // namespace gfxstack::lint

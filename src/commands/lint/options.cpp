@@ -6,15 +6,15 @@
 
 namespace gfxstack::lint {
 
-Options::Options(std::span<const Argument> words, Names with_value) {
+Options::Options(std::span<const Argument> words, std::span<const std::string_view> with_value) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const auto& [text, span] = words[i];
     const std::size_t equals = text.find('=');
     if (text.size() < 2 || text[0] != '-') {
       operands.push_back(words[i]);
-    } else if (is_one_of(text, with_value) && i + 1 < words.size()) {
+    } else if (util::has(with_value, text) && i + 1 < words.size()) {
       given_.emplace_back(text, words[++i]);
-    } else if (text[1] != '-' && is_one_of(text.substr(0, 2), with_value)) {
+    } else if (text[1] != '-' && util::has(with_value, text.substr(0, 2))) {
       given_.emplace_back(text.substr(0, 2), Argument{text.substr(2), span});
     } else {
       given_.emplace_back(text.substr(0, equals),

@@ -20,7 +20,9 @@ class Options {
  public:
   Options() = default;
   // Those `with_value` take the next word, unless they have a = or are short and have it attached.
-  Options(std::span<const Argument> words, Names with_value);
+  Options(std::span<const Argument> words, std::span<const std::string_view> with_value);
+  Options(std::span<const Argument> words, Names with_value)
+      : Options(words, std::span(with_value.begin(), with_value.size())) {}
 
   bool has(Names names) const { return !all(names).empty(); }
   // Whether a group of short options, such as -rf, has one of the letters.

@@ -4,6 +4,7 @@
 
 #include "base/util/names.hpp"
 #include "base/util/text.hpp"
+#include "domain/python/requirement.hpp"
 
 namespace gfxstack::lint {
 namespace {
@@ -29,10 +30,10 @@ NamedPackage package_named_by(const Argument& word, const std::string& folder) {
     wanted.path = dockerfile::path_in(folder, text.substr(0, text.find('[')));
     wanted.name = name_of_file(text);
   } else {
-    wanted.name = normal(text.substr(0, end));
-    const std::size_t after = text.substr(end).starts_with('[') ? std::min(text.find(']'), text.size() - 1) + 1 : end;
-    wanted.extras = text.substr(end, after - end);
-    wanted.specifier = util::trim(text.substr(after));
+    python::Requirement requirement = python::Requirement::parse(text);
+    wanted.name = normal(requirement.name);
+    wanted.extras = std::move(requirement.extras);
+    wanted.specifier = std::move(requirement.specifier);
   }
   return wanted;
 }
@@ -53,7 +54,8 @@ std::optional<std::size_t> start_of_call(const Command& command, bool& is_uv) {
 
 class PythonReader {
  public:
-  explicit PythonReader(const dockerfile::Trace& trace) : trace_(trace) {
+  PythonReader(const dockerfile::Trace& trace, const catalogue::RecipeFacts& facts)
+      : trace_(trace), value_options_(facts.pip_value_options.begin(), facts.pip_value_options.end()) {
     const auto is_settings = [](std::string_view path) {
       return path.ends_with("pip.conf") || path.ends_with("uv.toml");
     };
@@ -68,61 +70,7 @@ class PythonReader {
     PythonCall call{.command = &command};
     const std::optional<std::size_t> start = start_of_call(command, call.is_uv);
     if (!start) return std::nullopt;
-    call.options = Options(std::span(command.words).subspan(*start), {"-r",
-                                                                      "--requirement",
-                                                                      "--requirements",
-                                                                      "-c",
-                                                                      "--constraint",
-                                                                      "--constraints",
-                                                                      "--override",
-                                                                      "--overrides",
-                                                                      "-e",
-                                                                      "--editable",
-                                                                      "-i",
-                                                                      "--index-url",
-                                                                      "--index",
-                                                                      "--default-index",
-                                                                      "--extra-index-url",
-                                                                      "-f",
-                                                                      "--find-links",
-                                                                      "-t",
-                                                                      "--target",
-                                                                      "--prefix",
-                                                                      "--root",
-                                                                      "-p",
-                                                                      "--python",
-                                                                      "--python-version",
-                                                                      "--index-strategy",
-                                                                      "--no-binary",
-                                                                      "--only-binary",
-                                                                      "-C",
-                                                                      "--config-settings",
-                                                                      "--global-option",
-                                                                      "--build-option",
-                                                                      "--install-option",
-                                                                      "--trusted-host",
-                                                                      "--timeout",
-                                                                      "--retries",
-                                                                      "--cache-dir",
-                                                                      "--progress-bar",
-                                                                      "--upgrade-strategy",
-                                                                      "-w",
-                                                                      "--wheel-dir",
-                                                                      "-d",
-                                                                      "--dest",
-                                                                      "--torch-backend",
-                                                                      "--link-mode",
-                                                                      "--root-user-action",
-                                                                      "--extra",
-                                                                      "--group",
-                                                                      "--platform",
-                                                                      "--proxy",
-                                                                      "--cert",
-                                                                      "--log",
-                                                                      "-o",
-                                                                      "--reinstall-package",
-                                                                      "--upgrade-package",
-                                                                      "--prerelease"});
+    call.options = Options(std::span(command.words).subspan(*start), value_options_);
     const std::size_t verb = call.is_uv && call.options.operand(0) == "pip" ? 1 : 0;
     call.verb = (call.is_uv && verb == 0 ? "project-" : "") + call.options.operand(verb);
     if (call.verb == "config") remember(call.options);
@@ -170,6 +118,7 @@ class PythonReader {
   }
 
   const dockerfile::Trace& trace_;
+  std::vector<std::string_view> value_options_;
   std::vector<Argument> index_;
   std::vector<Argument> other_sources_;
   std::size_t unseen_settings_from_ = std::string::npos;
@@ -186,8 +135,8 @@ bool is_rocm_source(std::string_view url) {
   return util::contains(text, "rocm") || util::contains(text, "/gfx") || util::contains(text, ".amd.com");
 }
 
-std::vector<PythonCall> python_calls(const dockerfile::Trace& trace) {
-  PythonReader reader(trace);
+std::vector<PythonCall> python_calls(const dockerfile::Trace& trace, const catalogue::RecipeFacts& facts) {
+  PythonReader reader(trace, facts);
   std::vector<PythonCall> calls;
   for (const Command& command : trace.commands)
     if (std::optional<PythonCall> call = reader.read(command)) calls.push_back(std::move(*call));

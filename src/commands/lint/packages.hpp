@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "commands/lint/options.hpp"
+#include "domain/catalogue/recipe_facts.hpp"
 
 namespace gfxstack::lint {
 
@@ -46,7 +47,7 @@ struct SystemCall {
   std::vector<Argument> packages;
 };
 
-std::vector<PythonCall> python_calls(const dockerfile::Trace& trace);
+std::vector<PythonCall> python_calls(const dockerfile::Trace& trace, const catalogue::RecipeFacts& facts);
 std::vector<SystemCall> system_calls(const dockerfile::Trace& trace);
 
 bool is_python(std::string_view program);

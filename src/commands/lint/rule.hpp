@@ -1,30 +1,32 @@
 #pragma once
 
-#include <span>
-
+#include <string>
 #include "commands/lint/subject.hpp"
-#include "domain/report/manual.hpp"
+#include "domain/report/rule.hpp"
 
 namespace gfxstack::lint {
 
+using report::Finding;
 using report::Severity;
 
+struct RuleProperties {
+  bool reads_history = false;  // an image's files do not show the fault, so `check` looks at its steps
+};
+
+using Findings = report::Findings<Subject>;
+using Rule = report::Rule<Subject, RuleProperties>;
+using Rules = report::RuleSet<Subject, RuleProperties>;
+
+const Rules& rules();
+
+// A finding that a rule holds back while it looks for a better one.
 struct Fault {
   Severity severity = Severity::warning;
   Span span;
   std::string message;
-  std::string help;  // the rule's remedy if empty
+  std::string help;
+
+  void add_to(Findings& findings) const { findings.add(severity, message, span, help); }
 };
-
-using Faults = std::vector<Fault>;
-
-// In a file of rules/, and a row of rule.cpp. A test asserts that the bad recipe draws it, and the good one nothing.
-struct Rule {
-  report::ManualEntry entry;
-  void (*check)(const Subject& subject, Faults& faults) = nullptr;
-  bool reads_history = false;  // an image's files do not show the fault, so `check` looks at its steps
-};
-
-std::span<const Rule* const> all_rules();
 
 }  // namespace gfxstack::lint

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/util/text.hpp"
+#include "commands/lint/place.hpp"
 
 namespace gfxstack::lint {
 namespace {
@@ -44,7 +45,7 @@ Subject::Subject(const dockerfile::Recipe& whole, const dockerfile::Lines& lines
       knowledge(known),
       base(known.facts.base(trace.image.text)),
       base_name(catalogue::without_registry(trace.image.text)),
-      python(python_calls(trace)),
+      python(python_calls(trace, known.facts)),
       system(system_calls(trace)),
       files(trace, python),
       builds(compilations(trace, python, files, known.facts)),
@@ -64,5 +65,7 @@ std::string_view Subject::text_of(Span span) const {
   return std::string_view(recipe.source)
       .substr(std::min<std::size_t>(span.begin, recipe.source.size()), span.end - span.begin);
 }
+
+void Subject::locate(report::Finding& finding, Span span) const { finding.place = lint::place_of(span, lines_); }
 
 }  // namespace gfxstack::lint

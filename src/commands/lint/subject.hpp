@@ -7,6 +7,7 @@
 #include "domain/catalogue/torch_indexes.hpp"
 #include "domain/gpu/table.hpp"
 #include "domain/python/torch_family.hpp"
+#include "domain/report/finding.hpp"
 
 namespace gfxstack::lint {
 
@@ -25,8 +26,13 @@ struct Knowledge {
 
 // All that a rule may look at: one stage, from its first base image on.
 struct Subject {
+  using Where = Span;
+
+  // `lines` are those of the recipe as findings may quote it.
   Subject(const dockerfile::Recipe& whole, const dockerfile::Lines& lines, const dockerfile::Trace& followed,
           const Knowledge& known);
+
+  void locate(report::Finding& finding, Span span) const;
 
   const dockerfile::Recipe& recipe;
   const dockerfile::Trace& trace;

@@ -184,7 +184,7 @@ util::Completed Access::run(std::vector<std::string> argv, std::map<std::string,
   return completed;
 }
 
-std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe,
+std::map<std::string, util::Path> Access::secrets_for(std::vector<std::string> origins,
                                                       const std::vector<std::string>& variables) const {
   std::map<std::string, util::Path> secrets;
   for (const std::string& name : variables) {
@@ -207,14 +207,18 @@ std::map<std::string, util::Path> Access::secrets_for(std::string_view recipe,
     if (!value.empty()) mirrors += fmt::format("export {}={}\n", name, util::shell_quote(value));
   if (!mirrors.empty()) util::write_file(secrets["mirrors"] = scratch_.path() / "mirrors", mirrors);
 
-  std::vector<Credential> needed = credentials_;
-  std::erase_if(needed, [&](const Credential& each) {
-    return !util::contains(recipe, "://" + each.host) && !util::contains(mirrors, "://" + each.host);
-  });
-  // apt sends a login over plain HTTP only if the entry says so.
-  for (std::size_t i = 0, count = needed.size(); i < count; ++i)
-    if (util::contains(recipe, "http://" + needed[i].host))
-      needed.push_back({"http://" + needed[i].host, needed[i].user, needed[i].password});
+  for (const std::string& address : this->mirrors()) origins.push_back(spec::origin_of(address));
+  std::vector<Credential> needed;
+  for (const Credential& each : credentials_) {
+    const auto is_reached_by = [&](const std::string& scheme) {
+      return std::ranges::any_of(origins, [&](const std::string& origin) {
+        return (util::lower(origin) + ":").starts_with(scheme + util::lower(each.host) + ":");
+      });
+    };
+    if (is_reached_by("https://") || is_reached_by("http://")) needed.push_back(each);
+    // apt sends credentials over plain HTTP only if the entry says so.
+    if (is_reached_by("http://")) needed.push_back({"http://" + each.host, each.user, each.password});
+  }
   if (!needed.empty()) secrets["netrc"] = write_netrc("needed-logins", needed);
   return secrets;
 }

@@ -38,9 +38,9 @@ class Access {
   // Passwords are blanked in what it prints.
   util::Completed run(std::vector<std::string> argv, std::map<std::string, std::string> environment = {}) const;
 
-  // Files by the ids under which a Containerfile mounts them. Only the logins of hosts that `recipe` names are there.
-  // Each of `variables` becomes a secret of its name, and must be set.
-  std::map<std::string, util::Path> secrets_for(std::string_view recipe,
+  // Returns files by the ids under which a Containerfile mounts them. Only the credentials for `origins` and for this
+  // machine's mirrors are among them. Each of `variables` becomes a secret of its name, and must be set.
+  std::map<std::string, util::Path> secrets_for(std::vector<std::string> origins,
                                                 const std::vector<std::string>& variables) const;
 
  private:

@@ -13,7 +13,7 @@ bool components_have_mounts(const PlanWriter& writer);
 
 void add_builder_stages(PlanWriter& writer, const std::string& foundation);
 
-// A RUN through which programs that were built against ROCm's wheels find them, or nothing on other routes.
-std::string register_rocm_wheels(const PlanWriter& writer);
+// Returns instructions through which programs that were built against ROCm's wheels find them.
+Instructions register_rocm_wheels(const PlanWriter& writer);
 
 }  // namespace gfxstack::render

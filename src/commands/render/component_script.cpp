@@ -96,13 +96,8 @@ Lines make_lines(const Component& component) {
 }
 
 Lines autotools_lines(const Component& component) {
-  return {"if [ -e configure ]; then true",
-          "elif [ -e autogen.sh ]; then NOCONFIGURE=1 bash ./autogen.sh",
-          "elif [ -e autogen.pl ]; then perl ./autogen.pl",
-          "else autoreconf --install; fi",
-          R"(./configure --prefix="$PREFIX" --libdir="$PREFIX/lib")" + arguments_of(component),
-          R"(make -j"$JOBS")",
-          "make install"};
+  return {"make-configure", R"(./configure --prefix="$PREFIX" --libdir="$PREFIX/lib")" + arguments_of(component),
+          R"(make -j"$JOBS")", "make install"};
 }
 
 Lines script_lines(const Component& component) {

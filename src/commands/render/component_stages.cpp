@@ -12,7 +12,6 @@
 #include "commands/render/context.hpp"
 #include "commands/render/python_stages.hpp"
 #include "commands/render/replacements.hpp"
-#include "commands/render/shell.hpp"
 #include "commands/selftest/payload.hpp"
 #include "inputs/inventory/packages.hpp"
 #include "inputs/spec/component_order.hpp"
@@ -49,13 +48,6 @@ Components all_components(const PlanWriter& writer) {
   return with_needs(writer, names);
 }
 
-std::string install_listed_packages(const PlanWriter& writer, std::string_view folder, const Words& removals) {
-  return writer.manager.install_printed_by(
-      fmt::format("sort -u {}/*.packages | \\\n      while read -r package; do {} || echo $package; done", folder,
-                  writer.manager.is_installed()),
-      removals);
-}
-
 class StageWriter {
  public:
   StageWriter(PlanWriter& writer, const Component& component)
@@ -67,20 +59,20 @@ class StageWriter {
     needs_.pop_back();
   }
 
-  // From the most stable to the most volatile.
+  // The steps go from the most stable to the most volatile.
   void write() {
     const GpuList gpus(component_.gpus, catalogue::build_variables(writer_.data));
-    std::string text = tools();
-    text += python_packages();
-    text += source();
-    text += needed_components();
-    text += continued("ENV", gpus.environment());
-    text += build(gpus);
+    Instructions steps = tools();
+    steps += python_packages();
+    steps += source();
+    steps += needed_components();
+    steps += Env{gpus.environment()};
+    steps += build(gpus);
     const std::string stage = stage_name(component_);
-    writer_.add_stage(stage, kBuilderStage, "building " + user_, text);
+    writer_.add_stage(stage, kBuilderStage, "building " + user_, steps);
     if (!writer_.builder.checks_components) return;
     const std::string files = "files-" + util::lower(component_.name);
-    writer_.add_stage(files, "scratch", "checking " + user_, fmt::format("COPY --from={} /out/files/ /\n", stage));
+    writer_.add_stage(files, "scratch", "checking " + user_, {copy_output_of(stage)});
     writer_.plan.components.push_back({component_.name, stage, files});
   }
 
@@ -95,7 +87,7 @@ class StageWriter {
             .version = version.empty() ? lock::version_in_ref(component.ref) : version};
   }
 
-  std::string tools() const {
+  Instructions tools() const {
     Words needs = component_.known.build_needs;
     if (component_.build == BuildKind::autotools)
       util::append(needs, {"autoconf", "automake", "libtool", "make", "pkg-config"});
@@ -113,61 +105,64 @@ class StageWriter {
       if (component_.build == BuildKind::cmake) programs.emplace_back("cmake");
       if (component_.build == BuildKind::cmake || component_.build == BuildKind::make) programs.emplace_back("make");
     }
-    return writer_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
-           writer_.manager.install(packages);
+    Instructions steps = writer_.manager.install_missing(programs, component_.path.empty() && !component_.is_selftest) +
+                         writer_.manager.install(arguments(packages));
+    if (component_.build == BuildKind::autotools) steps += Scripts{{"make-configure"}};
+    return steps;
   }
 
-  std::string python_packages() {
+  Instructions python_packages() {
+    Instructions steps;
     if (writer_.is_locked) {
-      const std::string torch = pin_.uses_torch_index ? "COPY --from=python-torch /out/files/ /\n" : "";
-      return torch + install_packages(writer_, pin_.build_packages, false);
+      if (pin_.uses_torch_index) steps += copy_output_of("python-torch");
+      return steps + install_packages(writer_, pin_.build_packages, false);
     }
-    const bool imports_others = component_.known.uses_torch || std::ranges::any_of(needs_, &Component::is_wheel);
-    std::string text = imports_others ? "COPY --from=python-packages /out/files/ /\n" : "";
+    if (component_.known.uses_torch || std::ranges::any_of(needs_, &Component::is_wheel))
+      steps += copy_output_of("python-packages");
     Words wanted = component_.build_requires;
     if (wanted.empty() && component_.is_wheel()) wanted = {"setuptools", "wheel"};
-    if (wanted.empty()) return text;
-    return text + writer_.run_with_network("pip-run install " + shell_command(wanted) + general_index_options(writer_));
+    if (wanted.empty()) return steps;
+    return steps +
+           writer_.run_with_network(Command{"pip-run", "install"} + arguments(wanted) + general_index_options(writer_));
   }
 
-  std::string source() {
+  Instructions source() {
     const std::string tree = tree_of(component_);
-    std::string text = "WORKDIR " + tree + "\n";
+    Instructions steps{Workdir{tree}};
     if (!pin_.git.empty()) {
-      text += writer_.run_with_network(shell_command(
-          {"fetch-source", "git", pin_.git, pin_.commit, component_.submodules ? "with-submodules" : "alone"}));
+      steps += writer_.run_with_network(
+          {"fetch-source", "git", pin_.git, pin_.commit, component_.submodules ? "with-submodules" : "alone"});
     } else if (!pin_.url.empty()) {
-      text += writer_.run_with_network(shell_command({"fetch-source", "url", pin_.url, pin_.sha256}));
+      steps += writer_.run_with_network({"fetch-source", "url", pin_.url, pin_.sha256});
     } else if (component_.is_selftest) {
       const util::Path folder = util::Path(kMovedSources) / component_.name;
       for (const auto& [name, content] : selftest::payload_files())
         writer_.plan.written.emplace_back(folder / name, content);
-      text += fmt::format("COPY {}/ {}/\n", folder.string(), tree);
+      steps += Copy{folder.string() + "/", tree + "/"};
     } else {
-      text += fmt::format("COPY {}/ {}/\n", writer_.add_source(user_, component_.path, component_.name, true), tree);
+      steps += Copy{writer_.add_source(user_, component_.path, component_.name, true) + "/", tree + "/"};
     }
     for (std::size_t i = 0; i < component_.patches.size(); ++i) {
       const std::string name = fmt::format("{}-{}.patch", component_.name, i + 1);
-      text +=
-          fmt::format("COPY {0} /tmp/{1}\nRUN patch -p1 --forward --batch --no-backup-if-mismatch --input /tmp/{1}\n",
-                      writer_.add_source(user_, component_.patches[i], "patches/" + name), name);
+      steps += Copy{writer_.add_source(user_, component_.patches[i], "patches/" + name), "/tmp/" + name};
+      steps += run({"patch", "-p1", "--forward", "--batch", "--no-backup-if-mismatch", "--input", "/tmp/" + name});
     }
-    return text;
+    return steps;
   }
 
-  std::string needed_components() const {
-    if (needs_.empty()) return "";
-    std::string text;
-    for (const Component* need : needs_)
-      text += fmt::format("COPY --from={} /out/packages/ /tmp/needed/\n", stage_name(*need));
-    text += install_listed_packages(writer_, "/tmp/needed", {}) + remove_replaced(needs_);
-    for (const Component* need : needs_) text += fmt::format("COPY --from={} /out/files/ /\n", stage_name(*need));
-    return text + link_replacements(needs_) + "RUN ldconfig\n";
+  Instructions needed_components() const {
+    if (needs_.empty()) return {};
+    Instructions steps;
+    for (const Component* need : needs_) steps += Copy{"/out/packages/", "/tmp/needed/", stage_name(*need)};
+    steps += writer_.manager.install_listed_in("/tmp/needed", {});
+    steps += remove_replaced(needs_);
+    for (const Component* need : needs_) steps += copy_output_of(stage_name(*need));
+    return steps + link_replacements(needs_) + run({"ldconfig"});
   }
 
-  // Returns the start of the command.
-  std::string private_files(Words& mounts) {
-    std::string command;
+  // Adds a mount for each private file, and returns the start of the command, which puts them in place.
+  Command private_files(std::vector<Mount>& mounts) {
+    Command command;
     for (const auto& [destination, path] : component_.build_files) {
       const std::string name =
           spec::is_plain_path(path.filename().string()) ? path.filename().string() : "file" + path.extension().string();
@@ -175,29 +170,31 @@ class StageWriter {
                                             spec::is_plain_path(name) ? name : "file");
       const Source& source =
           writer_.plan.sources.emplace_back(Source{user_, writer_.spec.folder / path, place, false, true});
-      mounts.push_back(fmt::format("type=bind,source={0},target=/run/{0}", place));
-      command += " " + shell_command({destination, "/run/" + place});
+      mounts.push_back({.type = "bind", .source = place, .target = "/run/" + place});
+      util::append(command, {destination, "/run/" + place});
       // Buildah does not notice that a mounted file has changed.
       if (writer_.builder.checks_components) fingerprints_ += fingerprint_of(source.on_disk);
     }
-    return command.empty() ? "" : "with-files" + command + " -- \\\n    ";
+    return command.empty() ? command : Command{"with-files"} + command + Command{"--"};
   }
 
-  std::string build(const GpuList& gpus) {
-    Words mounts;
-    std::string command = private_files(mounts);
-    for (const std::string& name : component_.secrets) mounts.push_back("type=secret,required=true,id=" + name);
+  Run build(const GpuList& gpus) {
+    std::vector<Mount> mounts;
+    Command command = private_files(mounts);
+    for (const std::string& name : component_.secrets)
+      mounts.push_back({.type = "secret", .id = name, .is_required = true});
     for (const Component* need : needs_)
       if (util::has(component_.trees, need->name))
         mounts.push_back(
-            fmt::format("type=bind,from={},source={},target=/src/{}", stage_name(*need), tree_of(*need), need->name));
-    if (!component_.keep_source.empty()) command += "env KEEP_SOURCE=1 ";
-    if (!fingerprints_.empty()) command += "env PRIVATE_FILES=" + fingerprints_ + " ";
+            {.type = "bind", .from = stage_name(*need), .source = tree_of(*need), .target = "/src/" + need->name});
+    if (!component_.keep_source.empty()) util::append(command, {"env", "KEEP_SOURCE=1"});
+    if (!fingerprints_.empty()) util::append(command, {"env", "PRIVATE_FILES=" + fingerprints_});
     const ScriptContext context{gpus, needs_, pin_.version, writer_.choice.rocm_version};
-    command += fmt::format("build-component {} {} {}{}", component_.name, component_.prefix, component_.memory_per_job,
-                           quoted_lines(component_script(component_, context)));
+    util::append(command,
+                 {"build-component", component_.name, component_.prefix, std::to_string(component_.memory_per_job)});
+    util::append(command, lines_of(component_script(component_, context)));
     return components_have_mounts(writer_) || !mounts.empty() ? writer_.run_with_network(command, mounts)
-                                                              : "RUN " + command + "\n";
+                                                              : run(command);
   }
 
   PlanWriter& writer_;
@@ -216,28 +213,28 @@ void add_component_stages(PlanWriter& writer, const std::string& foundation) {
   for (const Component* component : all_components(writer)) StageWriter(writer, *component).write();
 }
 
-std::string copy_components(PlanWriter& writer) {
+Instructions copy_components(PlanWriter& writer) {
   const Components components = all_components(writer);
-  if (components.empty()) return "";
-  std::string text;
-  for (const Component* component : components)
-    text += fmt::format("COPY --from={} /out/packages/ {}/\n", stage_name(*component), inventory::kComponentLists);
-  text += install_listed_packages(writer, inventory::kComponentLists, writer.package_removals) +
-          remove_replaced(components);
+  if (components.empty()) return {};
+  const std::string lists(inventory::kComponentLists);
+  Instructions steps;
+  for (const Component* component : components) steps += Copy{"/out/packages/", lists + "/", stage_name(*component)};
+  steps += writer.manager.install_listed_in(lists, writer.package_removals);
+  steps += remove_replaced(components);
   // A wheel may have taken the place of the base's.
   if (writer.choice.python && writer.choice.python->interpreter != spec::Interpreter::distribution)
-    text += fmt::format("RUN find {} -name '*.deleted' -exec cat {{}} + | xargs -r -d '\\n' rm -rf\n",
-                        inventory::kComponentLists);
+    steps += run({"find", lists, Shell("-name '*.deleted' -exec cat {} + | xargs -r -d '\\n' rm -rf")});
   Words programs;
   for (const Component* component : components) {
-    text += writer.copy_into_image(stage_name(*component), writer.spec.image.remove);
+    steps += writer.copy_into_image(stage_name(*component), writer.spec.image.remove);
     const std::string folder = component->prefix + "/bin";
     if (folder != "/usr/local/bin" && folder != "/usr/bin") util::add_once(programs, folder);
   }
-  text += link_replacements(components);
-  text += writer.choice.rocm_from == spec::RocmSource::amd_wheels ? register_rocm_wheels(writer) : "RUN ldconfig\n";
-  if (!programs.empty()) text += fmt::format("ENV PATH={}:$PATH\n", util::join(programs, ":"));
-  return text;
+  steps += link_replacements(components);
+  steps += writer.choice.rocm_from == spec::RocmSource::amd_wheels ? register_rocm_wheels(writer)
+                                                                   : Instructions{run({"ldconfig"})};
+  if (!programs.empty()) steps += Env{.path_folders = programs};
+  return steps;
 }
 
 }  // namespace gfxstack::render

@@ -7,7 +7,7 @@ namespace gfxstack::render {
 // Adds the toolchain, the builder and a stage per component, each after those that it needs.
 void add_component_stages(PlanWriter& writer, const std::string& foundation);
 
-// The instructions that take what they installed into the image, with the packages that it links to.
-std::string copy_components(PlanWriter& writer);
+// Returns the instructions that take what they installed into the image, with the packages that it links to.
+Instructions copy_components(PlanWriter& writer);
 
 }  // namespace gfxstack::render

@@ -30,15 +30,14 @@ std::vector<gpu::Target> compilable_together(const std::vector<gpu::Gpu>& gpus) 
 GpuList::GpuList(const std::vector<gpu::Gpu>& gpus, std::vector<catalogue::BuildVariable> variables)
     : targets_(compilable_together(gpus)), variables_(std::move(variables)) {}
 
-std::vector<std::string> GpuList::environment() const {
+Pairs GpuList::environment() const {
   const std::string ids = catalogue::BuildVariable().value(targets_, ",");
-  std::vector<std::string> pairs{"GFXSTACK_GPUS=" + ids};
+  Pairs pairs{{"GFXSTACK_GPUS", ids}};
   for (const catalogue::BuildVariable& variable : variables_) {
-    if (variable.in_environment)
-      pairs.push_back(variable.name + "=" + literal_word(variable.value(targets_, variable.separator)));
+    if (variable.in_environment) pairs.emplace_back(variable.name, variable.value(targets_, variable.separator));
   }
   // Clang 15 has no `native`, but its driver edits its own command line as this variable says.
-  pairs.push_back(fmt::format("CCC_OVERRIDE_OPTIONS=\"# s/--offload-arch=native/--offload-arch={}/\"", ids));
+  pairs.emplace_back("CCC_OVERRIDE_OPTIONS", fmt::format("# s/--offload-arch=native/--offload-arch={}/", ids));
   return pairs;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/render/instructions.hpp"
 #include "domain/catalogue/build_variables.hpp"
 #include "domain/gpu/table.hpp"
 
@@ -13,8 +14,8 @@ class GpuList {
  public:
   GpuList(const std::vector<gpu::Gpu>& gpus, std::vector<catalogue::BuildVariable> variables);
 
-  // NAME=VALUE pairs of an ENV instruction.
-  std::vector<std::string> environment() const;
+  Pairs environment() const;
+
   // Shell lines for the variables that Makefiles separate otherwise.
   std::vector<std::string> make_exports() const;
   std::vector<std::string> cmake_arguments() const;

@@ -29,13 +29,12 @@ host::GuardFacts facts_of(const PlanWriter& writer) {
 
 }  // namespace
 
-std::string copy_guard(PlanWriter& writer) {
+Instructions copy_guard(PlanWriter& writer) {
   const std::string folder = std::string(kMovedSources) + "/guard/";
   writer.plan.written.emplace_back(folder + "gfxstack-guard", writer.builder.guard_program);
   writer.plan.programs.emplace_back(folder + "gfxstack-guard");
   writer.plan.written.emplace_back(folder + "guard.txt", facts_of(writer).text());
-  return "COPY " + folder + "gfxstack-guard " + kProgram + "\nCOPY " + folder + "guard.txt " + host::GuardFacts::kPath +
-         "\n";
+  return {Copy{folder + "gfxstack-guard", kProgram}, Copy{folder + "guard.txt", host::GuardFacts::kPath}};
 }
 
 Words guarded(const Words& entrypoint) {

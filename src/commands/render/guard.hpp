@@ -9,7 +9,7 @@
 namespace gfxstack::render {
 
 // Puts the program and its facts into the context, and returns the instructions that copy them.
-std::string copy_guard(PlanWriter& writer);
+Instructions copy_guard(PlanWriter& writer);
 
 // The entry point that runs the guard, and then `entrypoint`.
 Words guarded(const Words& entrypoint);

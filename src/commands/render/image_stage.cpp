@@ -6,6 +6,7 @@
 #include "base/util/version.hpp"
 #include "commands/check/check.hpp"
 #include "commands/render/guard.hpp"
+#include "commands/render/shell.hpp"
 #include "inputs/spec/names.hpp"
 
 namespace gfxstack::render {
@@ -13,46 +14,38 @@ namespace {
 
 constexpr std::string_view kLockInImage = "/usr/share/gfxstack/gfxstack.lock";
 
-// A name that the base does not have would only fail when a container starts.
-std::string make_user(const spec::ImageSettings& image) {
+// A user whom the base does not have would only fail when a container starts.
+Instructions make_user(const spec::ImageSettings& image) {
   const std::string name = image.user.substr(0, image.user.find(':'));
-  Words commands;
-  // Small bases have no useradd.
-  if (!name.empty() && !util::parse_unsigned(name)) {
-    commands.push_back(fmt::format(R"({{ id {0} >/dev/null 2>&1 || {{ n=1000; \
-      while cut -d: -f3 /etc/passwd /etc/group | grep -qx $n; do n=$((n + 1)); done; \
-      echo {0}:x:$n:$n::/home/{0}:/bin/bash >> /etc/passwd && install -d -o $n -g $n /home/{0} \
-      && {{ grep -q ^{0}: /etc/group || echo {0}:x:$n: >> /etc/group; }}; }}; }})",
-                                   name));
-  }
+  Instructions steps;
+  if (!name.empty() && !util::parse_unsigned(name)) steps = run_script_in_image("add-user", {name});
   if (!name.empty() && !image.workdir.empty())
-    commands.push_back(
-        fmt::format("{{ [ -e {0} ] || {{ mkdir -p {0} && chown {1} {0}; }}; }}", image.workdir, image.user));
-  return commands.empty() ? "" : "RUN " + util::join(commands, " \\\n && ") + "\n";
+    steps += run({"test", "-e", image.workdir, Shell("|| {"), "mkdir", "-p", image.workdir, Shell("&&"), "chown",
+                  image.user, image.workdir, Shell("; }")});
+  return steps;
 }
 
-std::string copy_files(PlanWriter& writer) {
-  std::string text;
+Instructions copy_files(PlanWriter& writer) {
+  Instructions copies;
   std::size_t number = 0;
   for (const auto& [destination, source] : writer.spec.image.files) {
     const std::string name = spec::is_plain_path(source.filename().string()) ? source.filename().string() : "file";
     const std::string place = writer.add_source(
         "image.files", source, fmt::format("files/{}/{}", ++number, name == "." || name == ".." ? "folder" : name));
-    text += spec::is_plain_path(destination) ? fmt::format("COPY {} {}\n", place, destination)
-                                             : json_instruction("COPY", {place, destination});
+    copies += Copy{place, destination};
   }
-  return text;
+  return copies;
 }
 
-std::string copy_lock(PlanWriter& writer, const std::string& lock_text) {
-  if (lock_text.empty()) return "";
+Instructions copy_lock(PlanWriter& writer, const std::string& lock_text) {
+  if (lock_text.empty()) return {};
   const std::string own_name = spec::lock_file_of(writer.spec).filename();
   const std::string name = spec::is_plain_path(own_name) ? own_name : "gfxstack.lock";
   writer.plan.written.emplace_back(name, lock_text);
-  return fmt::format("COPY {} {}\n", name, kLockInImage);
+  return {Copy{name, std::string(kLockInImage)}};
 }
 
-std::string start_instructions(PlanWriter& writer) {
+Instructions start_instructions(PlanWriter& writer) {
   const spec::ImageSettings& image = writer.spec.image;
   std::optional<Words> entrypoint = image.entrypoint;
   std::optional<Words> command = image.cmd;
@@ -70,58 +63,67 @@ std::string start_instructions(PlanWriter& writer) {
       if (!command) command = Words{"/bin/sh", "-c", "echo \"$0\" >&2; exit 2", problem + "; give a command"};
     }
   }
-  std::string text;
-  if (entrypoint) text += json_instruction("ENTRYPOINT", image.guard ? guarded(*entrypoint) : *entrypoint);
-  if (command) text += json_instruction("CMD", *command);
-  return text;
+  Instructions steps;
+  if (entrypoint) steps += Exec{"ENTRYPOINT", image.guard ? guarded(*entrypoint) : *entrypoint};
+  if (command) steps += Exec{"CMD", *command};
+  return steps;
 }
 
-std::string labels(const spec::Spec& spec) {
-  Words pairs;
-  for (const auto& [name, value] : spec.image.labels) pairs.push_back(label_pair(name, value));
-  pairs.push_back(label_pair(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ",")));
-  pairs.push_back(label_pair("gfxstack.spec", spec.name + "@" + spec.digest));
-  pairs.push_back(label_pair("gfxstack.version", util::program_version()));
+Label labels(const spec::Spec& spec) {
+  Pairs pairs(spec.image.labels.begin(), spec.image.labels.end());
+  pairs.emplace_back(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ","));
+  pairs.emplace_back("gfxstack.spec", spec.name + "@" + spec.digest);
+  pairs.emplace_back("gfxstack.version", util::program_version());
   for (const spec::Component& component : spec.components) {
     if (component.is_narrowed)
-      pairs.push_back(label_pair(fmt::format("{}.{}", check::kGpusLabel, component.name),
-                                 util::join(gpu::target_ids(component.gpus), ",")));
+      pairs.emplace_back(fmt::format("{}.{}", check::kGpusLabel, component.name),
+                         util::join(gpu::target_ids(component.gpus), ","));
   }
-  if (!spec.variant.empty()) pairs.push_back(label_pair("gfxstack.variant", spec.variant));
-  if (!spec.check.site.empty()) pairs.push_back(label_pair(check::kSiteLabel, spec.check.site));
-  if (!spec.check.provided.empty())
-    pairs.push_back(label_pair(check::kProvidedLabel, util::join(spec.check.provided, ",")));
-  return continued("LABEL", pairs);
+  if (!spec.variant.empty()) pairs.emplace_back("gfxstack.variant", spec.variant);
+  if (!spec.check.site.empty()) pairs.emplace_back(check::kSiteLabel, spec.check.site);
+  if (!spec.check.provided.empty()) pairs.emplace_back(check::kProvidedLabel, util::join(spec.check.provided, ","));
+  return {pairs};
+}
+
+// The commands of image.run share one layer, so that what a later one deletes takes no room.
+Exec run_commands_of(const spec::ImageSettings& image) {
+  Words commands;
+  for (const std::string& command : image.run)
+    commands.push_back(image.run.size() == 1 ? command : "(\n" + command + "\n)");
+  if (!image.remove.empty()) commands.push_back(shell_command(removal_command(image.remove, "")));
+  return run_bash(util::join(commands, "\n"));
+}
+
+// Each test's stage starts from the one before, and the last one is kTestStage.
+void add_test_stages(PlanWriter& writer) {
+  const Words& commands = writer.spec.image.test;
+  std::string from = kImageStage;
+  for (std::size_t number = 1; number <= commands.size(); ++number) {
+    const std::string stage = number == commands.size() ? kTestStage : fmt::format("{}-{}", kTestStage, number);
+    writer.add_stage(stage, from, "running the image's tests", {run_bash(commands[number - 1])});
+    writer.plan.tests.push_back({stage, commands[number - 1]});
+    from = stage;
+  }
+  if (!commands.empty()) writer.add_stage("result", kImageStage, "ending without the tests' layers", {});
 }
 
 }  // namespace
 
-void add_image_stage(PlanWriter& writer, const std::string& contents, const std::string& lock_text) {
+void add_image_stage(PlanWriter& writer, const Instructions& contents, const std::string& lock_text) {
   const spec::ImageSettings& image = writer.spec.image;
-  std::string text = contents;
-  for (const auto& [name, value] : image.env) text += env_instruction(name, value);
-  text += make_user(image);
-  if (!image.workdir.empty()) text += "WORKDIR " + image.workdir + "\n";
-  text += copy_files(writer);
-  if (!image.run.empty()) {
-    // One layer, so that what a later command deletes takes no room.
-    Words commands;
-    for (const std::string& command : image.run)
-      commands.push_back(image.run.size() == 1 ? command : "(\n" + command + "\n)");
-    if (!image.remove.empty()) commands.push_back(removal_command(image.remove, ""));
-    text += run_bash(util::join(commands, "\n"));
-  }
-  if (image.guard) text += copy_guard(writer);
-  text += copy_lock(writer, lock_text) + labels(writer.spec);
-  if (!image.user.empty()) text += "USER " + image.user + "\n";
-  text += start_instructions(writer);
-  writer.add_stage(kImageStage, "runtime", "assembling the image", text);
-  if (image.test.empty()) return;
-
-  std::string tests;
-  for (const std::string& command : image.test) tests += run_bash(command);
-  writer.add_stage(kTestStage, kImageStage, "running the image's tests", tests);
-  writer.add_stage("result", kImageStage, "ending without the tests' layers", "");
+  Instructions steps = contents;
+  // Each variable has an ENV of its own, so that it can refer to those before it.
+  for (const auto& [name, value] : image.env) steps += Env{{{name, value}}};
+  steps += make_user(image);
+  if (!image.workdir.empty()) steps += Workdir{image.workdir};
+  steps += copy_files(writer);
+  if (!image.run.empty()) steps += run_commands_of(image);
+  if (image.guard) steps += copy_guard(writer);
+  steps += copy_lock(writer, lock_text) + labels(writer.spec);
+  if (!image.user.empty()) steps += User{image.user};
+  steps += start_instructions(writer);
+  writer.add_stage(kImageStage, "runtime", "assembling the image", steps);
+  add_test_stages(writer);
 }
 
 }  // namespace gfxstack::render

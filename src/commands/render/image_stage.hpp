@@ -4,7 +4,7 @@
 
 namespace gfxstack::render {
 
-// Adds the image, which starts with `contents`, and the stage that tests it.
-void add_image_stage(PlanWriter& writer, const std::string& contents, const std::string& lock_text);
+// Adds the image, which starts with `contents`, and the stages that test it.
+void add_image_stage(PlanWriter& writer, const Instructions& contents, const std::string& lock_text);
 
 }  // namespace gfxstack::render

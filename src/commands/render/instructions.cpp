@@ -1,12 +1,7 @@
 #include "commands/render/instructions.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "base/util/text.hpp"
-#include "commands/render/shell.hpp"
-#include "inputs/spec/names.hpp"
+#include "base/util/lists.hpp"
 
 namespace gfxstack::render {
 namespace {
@@ -14,98 +9,72 @@ namespace {
 // BuildKit and Buildah refuse an instruction's line past 64 KiB, and Linux an argument past 128.
 constexpr std::size_t kLongestCommand = 48'000;
 
-// A backquote means nothing to a Containerfile, and its backslash would stay.
-std::string escaped_for_instruction(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (c == '"' || c == '$' || c == '\\') result += '\\';
-    result += c;
-  }
-  return result;
-}
-
-std::string with_references(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const std::size_t length = leading_reference(text).empty() ? 0 : leading_reference(text).size() + 3;
-    result += length == 0 ? escaped_for_instruction(text.substr(0, 1)) : std::string(text.substr(0, length));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return result;
-}
-
 }  // namespace
 
-std::string continued(std::string_view instruction, const Words& words) {
-  return fmt::format("{} {}\n", instruction, util::join(words, " \\\n" + std::string(instruction.size() + 1, ' ')));
+Command operator+(Command command, const Command& more) {
+  util::append(command, more);
+  return command;
 }
 
-std::string env_instruction(const std::string& name, std::string_view value) {
-  std::vector<std::string_view> elements;
-  for (std::size_t start = 0, end = 0; start <= value.size(); start = end + 1) {
-    end = std::min(value.find(':', start), value.size());
-    elements.push_back(value.substr(start, end - start));
+Command arguments(const Words& words) { return {words.begin(), words.end()}; }
+
+Command lines_of(std::string_view text) {
+  Command lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    lines.emplace_back(std::string(text.substr(0, end))).kind = Word::Kind::line;
+    text.remove_prefix(std::min(end + 1, text.size()));
   }
-  const auto is_reference = [](std::string_view element) {
-    return !element.empty() && leading_reference(element).size() + 3 == element.size() && element.size() > 3;
-  };
-  // A reference carries the colon on the side of the first element that is surely there.
-  const auto anchor = std::min(std::ranges::find_if_not(elements, is_reference), elements.end() - 1);
-  std::string text;
-  for (auto element = elements.begin(); element != elements.end(); ++element) {
-    if (element == anchor || !is_reference(*element)) {
-      text += (element == anchor ? "" : ":") + with_references(*element);
-    } else {
-      text += element < anchor ? fmt::format("${{{0}:+${0}:}}", leading_reference(*element))
-                               : fmt::format("${{{0}:+:${0}}}", leading_reference(*element));
-    }
-  }
-  return fmt::format("ENV {}=\"{}\"\n", name, text);
+  return lines;
 }
 
-std::string label_pair(std::string_view name, std::string_view value) {
-  return fmt::format("{}=\"{}\"", name, escaped_for_instruction(value));
+Instructions& operator+=(Instructions& instructions, const Instructions& more) {
+  util::append(instructions, more);
+  return instructions;
 }
 
-std::string json_instruction(std::string_view instruction, const Words& words) {
-  Words quoted;
-  for (const std::string& word : words) quoted.emplace_back(util::trim(util::to_json(word, false)));
-  return fmt::format("{} [{}]\n", instruction, util::join(quoted, ", "));
+Instructions& operator+=(Instructions& instructions, Instruction one) {
+  instructions.push_back(std::move(one));
+  return instructions;
 }
 
-std::string run_bash(const std::string& script) {
-  return json_instruction("RUN", {"/bin/bash", "-e", "-o", "pipefail", "-c", script});
+Instructions operator+(Instructions instructions, const Instructions& more) { return instructions += more; }
+
+Instructions operator+(Instructions instructions, Instruction one) { return instructions += std::move(one); }
+
+Run run(Command command) { return {.commands = {std::move(command)}}; }
+
+Exec run_bash(const std::string& script) { return {"RUN", {"/bin/bash", "-e", "-o", "pipefail", "-c", script}}; }
+
+Instructions run_script_in_image(const std::string& name, const Command& script_arguments) {
+  const std::string folder = "/usr/share/gfxstack/scripts";
+  return {Scripts{{name}, folder}, run(Command{folder + "/" + name} + script_arguments)};
 }
 
-std::string run_write_scripts(const data::DataFiles& data, const Words& names) {
-  Words commands;
-  for (const std::string& name : names) {
-    commands.push_back(
-        fmt::format("printf '%s\\n'{1} \\\n      > /usr/local/bin/{0} \\\n && chmod +x /usr/local/bin/{0}", name,
-                    quoted_lines(data.text("stage-scripts/" + name + ".sh"))));
-  }
-  return "RUN " + util::join(commands, " \\\n && ") + "\n";
-}
-
-std::string run_write_lines(const Words& lines, std::string_view file) {
-  if (lines.empty()) return fmt::format("RUN touch {}\n", file);
-  std::string text;
-  std::string arguments;
+Instructions write_lines(const Words& lines, const std::string& file) {
+  if (lines.empty()) return {run({"touch", file})};
+  Instructions runs;
+  Command batch;
+  std::size_t size = 0;
   for (const std::string& line : lines) {
-    arguments += quoted_lines(line);
-    if (arguments.size() < kLongestCommand && &line != &lines.back()) continue;
-    text += fmt::format("RUN printf '%s\\n'{} \\\n      >> {}\n", arguments, file);
-    arguments.clear();
+    constexpr std::size_t kQuotesAndIndent = 11;
+    util::append(batch, lines_of(line));
+    size += line.size() + kQuotesAndIndent;
+    if (size < kLongestCommand && &line != &lines.back()) continue;
+    runs += run(Command{"printf", "%s\\n"} + std::exchange(batch, {}) + Command{Shell(">>"), file});
+    size = 0;
   }
-  return text;
+  return runs;
 }
 
-std::string removal_command(const Words& patterns, std::string_view root) {
-  Words tests;
+Words removal_command(const Words& patterns, std::string_view root) {
+  Words words{"find", root.empty() ? "/" : std::string(root), "-xdev", "-mindepth", "1"};
   for (const std::string& pattern : patterns)
-    tests.push_back("-path " + util::shell_quote(std::string(root) + pattern));
-  return fmt::format("find {} -xdev -mindepth 1 \\( {} \\) -prune -exec rm -rf {{}} +", root.empty() ? "/" : root,
-                     util::join(tests, " -o "));
+    util::append(words, {&pattern == &patterns.front() ? "(" : "-o", "-path", std::string(root) + pattern});
+  util::append(words, {")", "-prune", "-exec", "rm", "-rf", "{}", "+"});
+  return words;
 }
+
+Copy copy_output_of(std::string stage) { return {"/out/files/", "/", std::move(stage)}; }
 
 }  // namespace gfxstack::render

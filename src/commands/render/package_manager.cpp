@@ -1,7 +1,5 @@
 #include "commands/render/package_manager.hpp"
 
-#include <fmt/core.h>
-
 #include "base/util/text.hpp"
 
 namespace gfxstack::render {
@@ -11,58 +9,60 @@ std::string PackageManager::repository_folder(std::string_view file) const {
   return name_ == "dnf" ? "/etc/yum.repos.d" : "/etc/zypp/repos.d";
 }
 
-std::string PackageManager::run() const {
-  return logs_in_ && is_apt() ? "RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \\\n    "
-                              : "RUN ";
-}
-
-std::string PackageManager::command(std::string_view packages, const Words& removals) const {
-  std::string text;
+Run PackageManager::installation(const Command& packages, const Words& removals) const {
+  Run step;
   if (is_apt()) {
     // Left to itself, `update` takes a dead network for a warning.
-    text = fmt::format(R"(apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      {} \
- && apt-get clean && rm -rf /var/lib/apt/lists/*)",
-                       packages);
+    step.commands = {
+        Command{"apt-get", "update", "-o", "APT::Update::Error-Mode=any"},
+        Command{"DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-y", "--no-install-recommends"} + packages,
+        Command{"apt-get", "clean"}, Command{"rm", "-rf", Shell("/var/lib/apt/lists/*")}};
+    if (logs_in_) step.mounts = {{.type = "secret", .id = "netrc", .target = "/etc/apt/auth.conf.d/gfxstack.conf"}};
   } else if (name_ == "dnf") {
     // Minimal images have cut-down packages that the full ones must replace.
-    text = fmt::format(R"(dnf install -y --allowerasing --setopt=install_weak_deps=False \
-      {} \
- && dnf clean all)",
-                       packages);
+    step.commands = {Command{"dnf", "install", "-y", "--allowerasing", "--setopt=install_weak_deps=False"} + packages,
+                     Command{"dnf", "clean", "all"}};
   } else {
-    text = fmt::format(R"(zypper --non-interactive install -y --no-recommends \
-      {} \
- && zypper clean --all)",
-                       packages);
+    step.commands = {Command{"zypper", "--non-interactive", "install", "-y", "--no-recommends"} + packages,
+                     Command{"zypper", "clean", "--all"}};
   }
-  return removals.empty() ? text : text + " \\\n && " + removal_command(removals, "");
+  if (!removals.empty()) step.commands.push_back(arguments(removal_command(removals, "")));
+  return step;
 }
 
-std::string PackageManager::install(const Words& packages, const Words& removals) const {
-  if (packages.empty()) return "";
-  const std::string names = util::join(packages, " ");
-  return run() + command(name_ == "dnf" ? util::replace_all(names, "=", "-") : names, removals) + "\n";
+Instructions PackageManager::install(const Command& packages, const Words& removals) const {
+  if (packages.empty()) return {};
+  Command names = packages;
+  if (name_ == "dnf")
+    for (Word& name : names) name.text = util::replace_all(name.text, "=", "-");
+  names.front().starts_line = true;
+  return {installation(names, removals)};
 }
 
-std::string PackageManager::install_printed_by(std::string_view lister, const Words& removals) const {
-  return fmt::format("{}missing=$({}); \\\n    [ -z \"$missing\" ] || {{ {}; }}\n", run(), lister,
-                     command("$missing", removals));
+Run PackageManager::install_printed_by(Command lister, const Words& removals) const {
+  Run step = installation({Shell("$missing")}, removals);
+  step.lister = std::move(lister);
+  return step;
 }
 
-std::string PackageManager::install_missing(const Words& programs, bool certificates) const {
-  Words listers;
+Instructions PackageManager::install_missing(const Words& programs, bool certificates) const {
+  Command lister;
   if (!programs.empty())
-    listers.push_back("for tool in " + util::join(programs, " ") +
-                      "; do command -v $tool >/dev/null || echo $tool; done");
-  if (certificates && is_apt())
-    listers.emplace_back("[ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates");
-  return listers.empty() ? "" : install_printed_by(util::join(listers, "; \\\n      "));
+    lister = Command{Shell("for tool in")} + arguments(programs) +
+             Command{Shell("; do command -v $tool >/dev/null || echo $tool; done")};
+  if (certificates && is_apt()) {
+    if (!lister.empty()) lister.emplace_back(Shell(";"));
+    lister.emplace_back(Shell("[ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates"));
+  }
+  return lister.empty() ? Instructions() : Instructions{install_printed_by(lister)};
 }
 
-std::string PackageManager::is_installed() const {
-  return is_apt() ? "dpkg -s $package 2>&1 | grep -q ' ok installed'" : "rpm -q $package >/dev/null";
+Run PackageManager::install_listed_in(const std::string& folder, const Words& removals) const {
+  const Word is_installed =
+      is_apt() ? Word(Shell("dpkg -s $name 2>&1 | grep -q ' ok installed'")) : Word(Shell("rpm -q $name >/dev/null"));
+  return install_printed_by({"cd", folder, Shell("&& sort -u ./*.packages | while read -r name;"), Shell("do"),
+                             is_installed, Shell("|| echo $name; done")},
+                            removals);
 }
 
 }  // namespace gfxstack::render

@@ -14,6 +14,7 @@
 #include "commands/render/shell.hpp"
 #include "commands/render/system_stages.hpp"
 #include "domain/catalogue/sites.hpp"
+#include "inputs/spec/address.hpp"
 
 namespace gfxstack::render {
 namespace {
@@ -25,10 +26,10 @@ std::string header_of(const PlanWriter& writer) {
   text += writer.is_locked
               ? "# It is pinned by a lock, but for the distribution's packages.\n"
               : "# It is unpinned: packages come at the versions that the repositories have when it is built.\n";
-  const bool has_moved_sources = writer.spec.image.selftest || writer.spec.image.guard ||
-                                 std::ranges::any_of(plan.sources, [](const Source& source) {
-                                   return *source.in_context.begin() == kMovedSources;
-                                 });
+  const bool has_moved_sources =
+      writer.spec.image.selftest || writer.spec.image.guard || writer.builder.scripts == ScriptPlace::in_context ||
+      std::ranges::any_of(plan.sources,
+                          [](const Source& source) { return *source.in_context.begin() == kMovedSources; });
   text += fmt::format("# Build it in the folder that `gfxstack render --output DIR` writes{}.\n",
                       has_moved_sources ? "" : ", or in the spec's folder");
   if (plan.debian_base) {
@@ -43,24 +44,53 @@ std::string header_of(const PlanWriter& writer) {
 }
 
 void add_runtime_stage(PlanWriter& writer, const std::string& foundation) {
-  const Words& removals = writer.package_removals;
-  std::string packages = lasting_packages(writer, python_system_packages(writer), removals);
-  if (packages.empty() && !writer.spec.image.remove.empty())
-    packages = "RUN " + removal_command(writer.spec.image.remove, "") + "\n";
-  const std::string environment = python_environment(writer);
+  Instructions steps = lasting_packages(writer, python_system_packages(writer), writer.package_removals);
+  if (steps.empty() && !writer.spec.image.remove.empty())
+    steps += run(arguments(removal_command(writer.spec.image.remove, "")));
+  steps += python_environment(writer);
   writer.add_stage("runtime", foundation, "installing the run-time packages",
-                   (foundation == "base" ? end_of_base(writer) : "") + packages + environment);
+                   foundation == "base" ? end_of_base(writer) + steps : steps);
+}
+
+void add_origins_in(std::string_view text, Words& origins) {
+  for (const std::string_view word : util::split(text, " \t\n\"'=,;()"))
+    if (const std::string origin = spec::origin_of(word.substr(std::min(word.find("http"), word.size())));
+        !origin.empty())
+      util::add_once(origins, origin);
 }
 
 }  // namespace
 
 bool Plan::has_stage(std::string_view name) const { return util::find_named(stages, name) != nullptr; }
 
+bool Plan::has_mounts() const {
+  const auto mounts = [](const Instruction& each) {
+    const Run* step = std::get_if<Run>(&each);
+    return step != nullptr && !step->mounts.empty();
+  };
+  return std::ranges::any_of(stages,
+                             [&](const Stage& stage) { return std::ranges::any_of(stage.instructions, mounts); });
+}
+
+Words Plan::origins() const {
+  Words found;
+  add_origins_in(repositories, found);
+  for (const Stage& stage : stages) {
+    for (const Instruction& instruction : stage.instructions) {
+      const Run* step = std::get_if<Run>(&instruction);
+      if (step == nullptr) continue;
+      for (const Command& command : step->commands)
+        for (const Word& word : command) add_origins_in(word.text, found);
+    }
+  }
+  return found;
+}
+
 std::string Plan::containerfile() const {
   std::string text = header;
   for (const Stage& stage : stages) {
     text += fmt::format("\n# {}{}.\n{}", static_cast<char>(std::toupper(stage.activity[0])), stage.activity.substr(1),
-                        stage.text);
+                        printer.print(stage));
   }
   return text;
 }
@@ -80,7 +110,7 @@ Plan make_plan(const spec::Spec& spec, const lock::Pinned& pinned, const data::D
   const std::string foundation = add_foundation(writer);
   add_conda_stage(writer, foundation);
   add_runtime_stage(writer, foundation);
-  std::string contents;
+  Instructions contents;
   for (const std::string& stage : add_python_stages(writer))
     contents += writer.copy_into_image(stage, writer.wheel_removals);
   add_component_stages(writer, foundation);

@@ -1,8 +1,8 @@
 #pragma once
 
-// `render` turns a spec and its pins into a Plan: the stages of a Containerfile, and the files that they read. Each
-// NAME_stages.cpp adds its stages through a PlanWriter, and context.hpp writes the Plan into a folder. A spec gets only
-// the stages that it needs. These are the main ones:
+// `render` turns a spec and its pins into a Plan: the stages of a Containerfile as typed instructions, and the files
+// that they read. Each NAME_stages.cpp adds its stages through a PlanWriter, containerfile.hpp prints them, and
+// context.hpp writes the Plan into a folder. A spec gets only the stages that it needs. These are the main ones:
 //
 //   base -- repositories -+- runtime -+- image -- test
 //                         |           `- python-tools -- python-torch, python-packages, python-sources
@@ -15,7 +15,9 @@
 #include <vector>
 
 #include "commands/lock/lock_file.hpp"
+#include "commands/render/containerfile.hpp"
 #include "commands/render/debian_base.hpp"
+#include "commands/render/instructions.hpp"
 #include "domain/data/data_files.hpp"
 #include "inputs/image/artifact.hpp"
 #include "inputs/spec/lock.hpp"
@@ -24,12 +26,6 @@ namespace gfxstack::render {
 
 inline constexpr const char* kImageStage = "image";
 inline constexpr const char* kTestStage = "test";
-
-struct Stage {
-  std::string name;
-  std::string activity;  // "building the component saxpy"
-  std::string text;      // from its FROM on
-};
 
 // A file or folder that the Containerfile copies.
 struct Source {
@@ -47,11 +43,18 @@ struct ComponentStages {
   std::string files;
 };
 
+// One command of image.test, which has a stage of its own so that a failure says which it was.
+struct Test {
+  std::string stage;
+  std::string command;
+};
+
 // Who will build the Containerfile.
 struct Builder {
   AptSettings apt;
   bool checks_components = false;  // as `build` does, and so needs a stage with each one's files alone
   bool can_mount = true;
+  ScriptPlace scripts = ScriptPlace::in_context;
   std::string_view guard_program;
   std::optional<image::Config> base_config;  // of base.image, if it could be read
 };
@@ -60,6 +63,7 @@ struct Plan {
   std::string header;
   std::vector<Stage> stages;                // the base first
   std::vector<ComponentStages> components;  // in the order of building, if the builder checks them
+  std::vector<Test> tests;
   std::vector<Source> sources;
   std::vector<util::Path> left_out;                         // of every folder
   std::vector<std::pair<util::Path, std::string>> written;  // further files of the context, with their text
@@ -67,8 +71,14 @@ struct Plan {
   std::optional<DebianBase> debian_base;
   std::string repositories;  // the text of the spec's repository files
   std::vector<std::string> warnings;
+  Printer printer;
 
   bool has_stage(std::string_view name) const;
+  bool has_mounts() const;
+
+  // Returns the servers, as in "https://host:8443", that its commands and repository files name.
+  Words origins() const;
+
   std::string containerfile() const;
 };
 

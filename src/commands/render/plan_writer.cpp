@@ -24,7 +24,8 @@ PlanWriter::PlanWriter(const spec::Spec& asked, const lock::Pinned& pinned, cons
       builder(who_builds),
       manager(choice.manager,
               builder.can_mount && (!spec.repositories.empty() || choice.rocm_from == spec::RocmSource::amd_packages)),
-      package_removals(spec.image.remove) {
+      package_removals(spec.image.remove),
+      plan{.printer = Printer(data, builder.scripts)} {
   Components components;
   for (const spec::Component& component : spec.components) components.push_back(&component);
   util::append(package_removals, replaced_files(components));
@@ -36,8 +37,18 @@ PlanWriter::PlanWriter(const spec::Spec& asked, const lock::Pinned& pinned, cons
 }
 
 void PlanWriter::add_stage(const std::string& name, const std::string& from, std::string activity,
-                           std::string_view body) {
-  plan.stages.push_back({name, std::move(activity), fmt::format("FROM {} AS {}\n{}", from, name, body)});
+                           Instructions instructions) {
+  for (const Instruction& instruction : instructions) {
+    const Scripts* scripts = std::get_if<Scripts>(&instruction);
+    if (scripts == nullptr || builder.scripts != ScriptPlace::in_context) continue;
+    for (const std::string& script : scripts->names) {
+      const util::Path file = util::Path(kScriptFolder) / script;
+      if (util::has(plan.programs, file)) continue;
+      plan.programs.push_back(file);
+      plan.written.emplace_back(file, script_text(data, script));
+    }
+  }
+  plan.stages.push_back({name, from, std::move(activity), std::move(instructions)});
 }
 
 // Where it can, the context mirrors the spec's folder, so that the Containerfile builds there too. The folder itself
@@ -61,36 +72,36 @@ std::string PlanWriter::add_source(std::string user, const util::Path& path, con
 
   // In the spec's folder, an engine would copy what must stay behind.
   const bool can_stay = path.is_relative() && spec::is_plain_path(path.string()) && path != "." &&
-                        *path.begin() != ".." && *path.begin() != kMovedSources && path != "Containerfile" &&
-                        secrets.empty() && !left.has_own_ignore_file;
+                        *path.begin() != ".." && *path.begin() != kMovedSources && *path.begin() != kScriptFolder &&
+                        path != "Containerfile" && secrets.empty() && !left.has_own_ignore_file;
   source.in_context = can_stay ? path : util::Path(kMovedSources) / name;
   return plan.sources.emplace_back(std::move(source)).in_context;
 }
 
-// A stage of its own, so that a new pattern rebuilds nothing.
-std::string PlanWriter::copy_into_image(const std::string& stage, const Words& removals) {
+// The removal has a stage of its own, so that a new pattern rebuilds nothing.
+Copy PlanWriter::copy_into_image(const std::string& stage, const Words& removals) {
   const std::string from = removals.empty() ? stage : "trim-" + stage;
   if (!plan.has_stage(from))
     add_stage(from, stage, "leaving out what is to be removed",
-              "RUN " + removal_command(removals, "/out/files") + "\n");
-  return fmt::format("COPY --from={} /out/files/ /\n", from);
+              {run(arguments(removal_command(removals, "/out/files")))});
+  return copy_output_of(from);
 }
 
-std::string PlanWriter::run_with_network(std::string_view command, const Words& further_mounts) const {
+Run PlanWriter::run_with_network(const Command& command, const std::vector<Mount>& further_mounts) const {
   if (!builder.can_mount && (!further_mounts.empty() || !spec.logins.empty())) {
     throw util::Error(
         "this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
         "install Docker's buildx, or use Buildah or Podman");
   }
-  Words mounts;
+  Run step = run(Command{"with-network"} + command);
   if (builder.can_mount) {
-    mounts = {"type=cache,id=gfxstack,target=/var/cache/gfxstack", "type=secret,id=netrc,target=/root/.netrc",
-              "type=secret,id=certificates", "type=secret,id=mirrors"};
+    step.mounts = {{.type = "cache", .id = "gfxstack", .target = "/var/cache/gfxstack"},
+                   {.type = "secret", .id = "netrc", .target = "/root/.netrc"},
+                   {.type = "secret", .id = "certificates"},
+                   {.type = "secret", .id = "mirrors"}};
   }
-  util::append(mounts, further_mounts);
-  for (std::string& mount : mounts) mount.insert(0, "--mount=");
-  mounts.push_back(fmt::format("with-network {}", command));
-  return continued("RUN", mounts);
+  util::append(step.mounts, further_mounts);
+  return step;
 }
 
 Words PlanWriter::packages_for(const Words& needs) const {

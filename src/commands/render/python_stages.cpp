@@ -10,7 +10,6 @@
 #include "commands/lock/conda.hpp"
 #include "commands/lock/torch_choice.hpp"
 #include "commands/render/rocm_packages.hpp"
-#include "commands/render/shell.hpp"
 #include "domain/catalogue/python_stacks.hpp"
 #include "domain/python/requirement.hpp"
 #include "domain/python/torch_family.hpp"
@@ -23,8 +22,6 @@ using spec::Interpreter;
 using spec::LockedPackage;
 using From = LockedPackage::From;
 using Packages = std::vector<LockedPackage>;
-
-constexpr std::string_view kKeepChanges = R"sh(keep-changes "$($PYTHON -c 'import sys; print(sys.prefix)')")sh";
 
 Packages those_from(const Packages& packages, std::initializer_list<From> origins) {
   Packages chosen = packages;
@@ -52,9 +49,9 @@ Packages expected_packages(const PlanWriter& writer) {
   return packages;
 }
 
-std::string copy_wheel(PlanWriter& writer, const util::Path& wheel) {
+Copy copy_wheel(PlanWriter& writer, const util::Path& wheel) {
   const std::string name = wheel.filename();
-  return fmt::format("COPY {} /wheels/{}\n", writer.add_source("python.packages", wheel, "wheels/" + name), name);
+  return {writer.add_source("python.packages", wheel, "wheels/" + name), "/wheels/" + name};
 }
 
 std::string requirement_of(const LockedPackage& package) {
@@ -70,18 +67,19 @@ std::string requirement_of(const LockedPackage& package) {
 }
 
 // pip ignores plain HTTP unless it is told of the host.
-std::string pip_index_option(std::string_view option, const std::string& url) {
-  std::string text = fmt::format(" \\\n      {} {}", option, util::shell_quote(url));
-  if (url.starts_with("http://")) text += " --trusted-host " + util::shell_quote(spec::origin_of(url).substr(7));
-  return text;
+Command pip_index_option(const char* option, const std::string& url) {
+  Command words{option, url};
+  words.front().starts_line = true;
+  if (url.starts_with("http://")) util::append(words, {"--trusted-host", spec::origin_of(url).substr(7)});
+  return words;
 }
 
 // The hashes decide between indexes that have the same version.
-std::string pip_index_options(const PlanWriter& writer, const Packages& packages) {
+Command pip_index_options(const PlanWriter& writer, const Packages& packages) {
   const Packages family = those_from(packages, {From::torch_index});
   if (family.empty()) return general_index_options(writer);
   const std::string& url = writer.choice.python->torch_index;
-  const std::string listing = pip_index_option("--find-links", url + "/");
+  const Command listing = pip_index_option("--find-links", url + "/");
   // Only a build from source needs another index beside torch's.
   if (family.size() == packages.size() && std::ranges::none_of(family, &LockedPackage::is_source))
     return pip_index_option("--index-url", url) + listing;
@@ -91,7 +89,12 @@ std::string pip_index_options(const PlanWriter& writer, const Packages& packages
 void add_tools_stage(PlanWriter& writer) {
   writer.add_stage("python-tools", "runtime", "setting up the Python installer",
                    python_installer(writer) + writer.manager.install_missing({}, true) +
-                       run_write_scripts(writer.data, {"with-network", "keep-changes", "pip-run"}));
+                       Scripts{{"with-network", "keep-changes", "keep-python-changes", "pip-run"}});
+}
+
+// Returns a regular expression for grep that matches the names, in which a star stands for any text.
+std::string any_of_names(const Words& names) {
+  return util::replace_all(util::replace_all(util::join(names, "|"), "*", "[^=]*"), "-", "[-_]");
 }
 
 void add_unpinned_stage(PlanWriter& writer) {
@@ -103,9 +106,9 @@ void add_unpinned_stage(PlanWriter& writer) {
   const catalogue::PythonStacks stacks(writer.data);
   const python::TorchFamily torch_family(writer.data);
   Words requirements = asked.packages;
-  std::string text = writer.manager.install_missing({"git"}) + run_write_scripts(writer.data, {"install-unpinned"});
+  Instructions steps = writer.manager.install_missing({"git"}) + Scripts{{"install-unpinned"}};
   for (const util::Path& wheel : asked.wheels) {
-    text += copy_wheel(writer, wheel);
+    steps += copy_wheel(writer, wheel);
     requirements.push_back("/wheels/" + wheel.filename().string());
   }
   Words devices;
@@ -139,15 +142,19 @@ void add_unpinned_stage(PlanWriter& writer) {
   }
   for (const std::string& name : dropped)
     if (!util::contains(name, "*")) overrides.push_back(name + "; sys_platform == 'never'");
-  text += run_write_lines(family, "/tmp/family.txt") + run_write_lines(requirements, "/tmp/requirements.txt") +
-          run_write_lines(asked.constraints, "/tmp/constraints.txt") + run_write_lines(overrides, "/tmp/overrides.txt");
-  Words command{"install-unpinned", uses_index ? python.torch_index : ""};
+  steps += write_lines(family, "/tmp/family.txt") + write_lines(requirements, "/tmp/requirements.txt") +
+           write_lines(asked.constraints, "/tmp/constraints.txt") + write_lines(overrides, "/tmp/overrides.txt");
+
+  Words other_tritons = torch_family.tritons();
+  std::erase(other_tritons, "triton");
+  Command command{"keep-python-changes", "install-unpinned", uses_index ? python.torch_index : "",
+                  any_of_names(torch_family.members()), any_of_names(other_tritons)};
   if (!asked.index.empty()) util::append(command, {"--default-index", asked.index});
   for (const std::string& url : asked.extra_indexes) util::append(command, {"--index", url});
   for (const std::string& url : asked.find_links) util::append(command, {"--find-links", url});
   if (asked.bytecode) command.emplace_back("--compile-bytecode");
-  text += writer.run_with_network(fmt::format("{} \\\n      {}", kKeepChanges, shell_command(command)));
-  writer.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", text);
+  steps += writer.run_with_network(command);
+  writer.add_stage("python-packages", "python-tools", "resolving and installing the Python packages", steps);
 }
 
 }  // namespace
@@ -177,12 +184,12 @@ void add_conda_stage(PlanWriter& writer, const std::string& from) {
   // No base has it, and the one that made the lock is at hand.
   writer.plan.sources.push_back({"the conda environment", util::find_program("micromamba").value_or(""),
                                  util::Path(kMovedSources) / "micromamba"});
-  std::string text = writer.manager.install_missing({}, true) +
-                     fmt::format("COPY {}/micromamba /usr/local/bin/\n", kMovedSources) +
-                     run_write_scripts(writer.data, {"with-network", "install-conda"});
-  std::string command = "install-conda " + python.prefix;
+  const Instructions tools = writer.manager.install_missing({}, true) +
+                             Copy{fmt::format("{}/micromamba", kMovedSources), "/usr/local/bin/"} +
+                             Scripts{{"with-network", "install-conda"}};
+  Command command{"install-conda", python.prefix};
   for (const spec::LockedCondaPackage& package : writer.pins.conda)
-    command += quoted_lines(fmt::format("{}/{}#{}", package.channel, package.file, package.sha256));
+    util::append(command, lines_of(fmt::format("{}/{}#{}", package.channel, package.file, package.sha256)));
   if (!writer.is_locked) {
     const spec::Conda asked = writer.spec.conda.value_or(spec::Conda());
     Words words{"micromamba", "create", "--yes", "--always-copy", "--prefix", python.prefix, "--override-channels"};
@@ -190,29 +197,28 @@ void add_conda_stage(PlanWriter& writer, const std::string& from) {
       util::append(words, {"--channel", channel});
     words.push_back("python=" + python.version);
     util::append(words, asked.packages);
-    command = shell_command(words);
+    command = arguments(words);
   }
-  text += writer.run_with_network(
-      fmt::format("{1} \\\n && mkdir -p /out/files{0} && cp -al {0}/. /out/files{0}", python.prefix, command));
-  writer.add_stage("conda", from, "installing the conda packages", text);
+  Run install = writer.run_with_network(command);
+  install.commands.push_back({"mkdir", "-p", "/out/files" + python.prefix});
+  install.commands.push_back({"cp", "-al", python.prefix + "/.", "/out/files" + python.prefix});
+  writer.add_stage("conda", from, "installing the conda packages", tools + install);
 }
 
-std::string python_environment(PlanWriter& writer) {
-  if (!writer.choice.python) return "";
+Instructions python_environment(PlanWriter& writer) {
+  if (!writer.choice.python) return {};
   const spec::PythonChoice& python = *writer.choice.python;
-  switch (python.interpreter) {
-    case Interpreter::distribution:
-      return fmt::format("RUN python{1} -B -m venv --without-pip {0}\nENV VIRTUAL_ENV={0} PATH={0}/bin:$PATH\n",
-                         python.prefix, python.version.empty() ? "3" : python.version);
-    case Interpreter::conda:
-      return writer.copy_into_image("conda", writer.spec.image.remove) +
-             fmt::format("ENV CONDA_PREFIX={0} PATH={0}/bin:$PATH\n", python.prefix);
-    case Interpreter::base:
-      break;
+  const Words programs{python.prefix + "/bin"};
+  if (python.interpreter == Interpreter::distribution) {
+    const std::string interpreter = "python" + (python.version.empty() ? "3" : python.version);
+    return {run({interpreter, "-B", "-m", "venv", "--without-pip", python.prefix}),
+            Env{{{"VIRTUAL_ENV", python.prefix}}, programs}};
   }
-  return python.prefix.empty() || python.prefix.starts_with("/usr")
-             ? ""
-             : fmt::format("ENV PATH={}/bin:$PATH\n", python.prefix);
+  if (python.interpreter == Interpreter::conda)
+    return {writer.copy_into_image("conda", writer.spec.image.remove),
+            Env{{{"CONDA_PREFIX", python.prefix}}, programs}};
+  if (python.prefix.empty() || python.prefix.starts_with("/usr")) return {};
+  return {Env{.path_folders = programs}};
 }
 
 bool has_rocm_torch(const PlanWriter& writer) {
@@ -221,52 +227,51 @@ bool has_rocm_torch(const PlanWriter& writer) {
                     util::find_named(writer.pins.packages, "torch") != nullptr);
 }
 
-std::string python_installer(const PlanWriter& writer) {
+Instructions python_installer(const PlanWriter& writer) {
   const spec::PythonChoice& python = *writer.choice.python;
-  std::string text = fmt::format("ENV PYTHON={}\n",
-                                 python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version);
+  const Env variable{{{"PYTHON", python.prefix.empty() ? "python3" : python.prefix + "/bin/python" + python.version}}};
   const Words packages = writer.packages_for({"python-installer"});
-  if (packages.empty() || python.interpreter == Interpreter::conda) return text;
-  return text + writer.manager.install_printed_by(
-                    "$PYTHON -Bc 'import pip' 2>/dev/null || $PYTHON -Bc 'import ensurepip' 2>/dev/null || echo " +
-                    util::join(packages, " "));
+  if (packages.empty() || python.interpreter == Interpreter::conda) return {variable};
+  const Command lister{Shell("$PYTHON -Bc 'import pip' 2>/dev/null ||"),
+                       Shell("$PYTHON -Bc 'import ensurepip' 2>/dev/null ||"), "echo"};
+  return {variable, writer.manager.install_printed_by(lister + arguments(packages))};
 }
 
-std::string general_index_options(const PlanWriter& writer) {
+Command general_index_options(const PlanWriter& writer) {
   const spec::Python& asked = *writer.spec.python;
-  std::string text = asked.index.empty() ? "" : pip_index_option("--index-url", asked.index);
-  for (const std::string& url : asked.extra_indexes) text += pip_index_option("--extra-index-url", url);
-  for (const std::string& url : asked.find_links) text += pip_index_option("--find-links", url + "/");
-  return text;
+  Command options = asked.index.empty() ? Command() : pip_index_option("--index-url", asked.index);
+  for (const std::string& url : asked.extra_indexes) util::append(options, pip_index_option("--extra-index-url", url));
+  for (const std::string& url : asked.find_links) util::append(options, pip_index_option("--find-links", url + "/"));
+  return options;
 }
 
-std::string install_packages(PlanWriter& writer, const Packages& packages, bool is_for_image) {
-  std::string text;
+Instructions install_packages(PlanWriter& writer, const Packages& packages, bool is_for_image) {
+  Instructions steps;
   const auto compiles = [](const LockedPackage& package) {
     return package.from == From::git || (package.is_source && package.from != From::torch_index);
   };
   if (std::ranges::any_of(packages, compiles)) {
     Words needs{"cxx-compiler", "git"};
     if (writer.choice.python->interpreter == Interpreter::distribution) needs.emplace_back("python-headers");
-    text += writer.manager.install(writer.packages_for(needs));
+    steps += writer.manager.install(arguments(writer.packages_for(needs)));
   }
   // pip takes no repository in a list that has hashes.
   Words hashed;
   Words repositories;
   for (const LockedPackage& package : packages) {
     (package.from == From::git ? repositories : hashed).push_back(requirement_of(package));
-    if (package.from == From::file) text += copy_wheel(writer, package.place);
+    if (package.from == From::file) steps += copy_wheel(writer, package.place);
   }
-  const std::string start = is_for_image ? fmt::format("{} \\\n      ", kKeepChanges) : "";
+  Command install{"pip-run", "install", "--no-deps"};
+  if (is_for_image) install = Command{"keep-python-changes"} + install;
+  if (!is_for_image || !writer.spec.python->bytecode) install.emplace_back("--no-compile");
   for (const auto& [lines, file] :
        {std::pair(hashed, "/tmp/requirements.txt"), {repositories, "/tmp/repositories.txt"}}) {
     if (lines.empty()) continue;
-    text += run_write_lines(lines, file);
-    text += writer.run_with_network(fmt::format("{}pip-run install --no-deps{} --requirement {}{}", start,
-                                                is_for_image && writer.spec.python->bytecode ? "" : " --no-compile",
-                                                file, pip_index_options(writer, packages)));
+    steps += write_lines(lines, file);
+    steps += writer.run_with_network(install + Command{"--requirement", file} + pip_index_options(writer, packages));
   }
-  return text;
+  return steps;
 }
 
 void add_install_stage(PlanWriter& writer, const std::string& name, std::string activity, const Packages& packages) {

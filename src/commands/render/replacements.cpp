@@ -1,9 +1,6 @@
 #include "commands/render/replacements.hpp"
 
-#include <fmt/core.h>
-
 #include "base/util/lists.hpp"
-#include "base/util/text.hpp"
 
 namespace gfxstack::render {
 
@@ -20,26 +17,16 @@ Words replaced_files(const Components& components) {
   return patterns;
 }
 
-std::string remove_replaced(const Components& components) {
+Instructions remove_replaced(const Components& components) {
   const Words patterns = replaced_files(components);
-  return patterns.empty() ? "" : "RUN " + removal_command(patterns, "") + "\n";
+  return patterns.empty() ? Instructions() : Instructions{run(arguments(removal_command(patterns, "")))};
 }
 
-std::string link_replacements(const Components& components) {
-  Words files;
+Instructions link_replacements(const Components& components) {
+  Command libraries;
   for (const spec::Component* component : components)
-    for (const std::string& library : component->replaces)
-      files.push_back(fmt::format("{0}/lib*/{1}.so* {0}/lib*/{2}", component->prefix, library, library.substr(3)));
-  if (files.empty()) return "";
-  return fmt::format(
-      R"(RUN find / -xdev -type d \( -path '/opt/rocm*' -o -path '*/_rocm_sdk_*' -o -path '*-packages/torch/lib' \) \
-      -name lib ! -path '*llvm*' ! -path '*/lib/lib' -prune -print | while read -r folder; do \
-      for file in {}; do \
-        [ ! -e "$file" ] || [ -e "$folder/${{file##*/}}" ] || ln -sfn "$file" "$folder/${{file##*/}}"; \
-      done; \
-    done
-)",
-      util::join(files, " \\\n          "));
+    for (const std::string& library : component->replaces) util::append(libraries, {component->prefix, library});
+  return libraries.empty() ? Instructions() : run_script_in_image("link-replacements", libraries);
 }
 
 }  // namespace gfxstack::render

@@ -10,13 +10,13 @@ namespace gfxstack::render {
 
 using Components = std::vector<const spec::Component*>;
 
-// Patterns for the files, kernel data and CMake packages of what these replace.
+// Returns patterns for the files, kernel data and CMake packages of what these replace.
 Words replaced_files(const Components& components);
 
-// A RUN that removes those, for before the components' files are copied. Nothing if they replace nothing.
-std::string remove_replaced(const Components& components);
+// Removes those files. It comes before the components' files are copied.
+Instructions remove_replaced(const Components& components);
 
-// A RUN that makes the links, for after.
-std::string link_replacements(const Components& components);
+// Makes the links. It comes after the components' files are copied.
+Instructions link_replacements(const Components& components);
 
 }  // namespace gfxstack::render

@@ -11,8 +11,8 @@ namespace {
 using spec::RocmSource;
 
 // The package's name ends in a number that changes with the suite. A suite with no HIP must fail, not install nothing.
-constexpr const char* kDebianHipRuntime =
-    "$(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64)";
+constexpr Shell kDebianHipRuntime(
+    "$(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64)");
 
 catalogue::ReleaseLine line_of(const PlanWriter& writer) {
   const std::vector<catalogue::Release> releases = catalogue::releases(writer.data);
@@ -56,15 +56,15 @@ Words amd_repository_arguments(const PlanWriter& writer) {
   return arguments;
 }
 
-Words rocm_run_time_packages(const PlanWriter& writer) {
+Command rocm_run_time_packages(const PlanWriter& writer) {
   const spec::Spec& spec = writer.spec;
-  if (spec.rocm_packages) return *spec.rocm_packages;
+  if (spec.rocm_packages) return arguments(*spec.rocm_packages);
   if (writer.choice.rocm_from == RocmSource::amd_packages)
-    return amd_packages(writer, &catalogue::ReleaseLine::run_time);
+    return arguments(amd_packages(writer, &catalogue::ReleaseLine::run_time));
   // Wheels bring a ROCm of their own.
   const bool is_unused = spec.python && spec.components.empty() && !spec.rocm_from;
   if (writer.choice.rocm_from != RocmSource::distribution || is_unused) return {};
-  return writer.manager.is_apt() ? Words{kDebianHipRuntime} : writer.packages_for({"hip-runtime"});
+  return writer.manager.is_apt() ? Command{kDebianHipRuntime} : arguments(writer.packages_for({"hip-runtime"}));
 }
 
 Words rocm_library_packages(const PlanWriter& writer) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Shell text for RUN instructions. Whatever a spec says stays inside the quotes that these put around it.
+// Text for the scripts that build components, and for commands that a person is told to type.
 
 #include <string>
 #include <string_view>
@@ -10,17 +10,18 @@ namespace gfxstack::render {
 
 std::string shell_command(const std::vector<std::string>& argv);
 
-// One word in which nothing expands. Double quotes read better than single ones inside quoted_lines().
+// Puts a backslash before each character of the text that is among `special`.
+std::string escaped(std::string_view text, std::string_view special);
+
+// Returns one word in which nothing expands. It uses double quotes, since a script's lines are printed in single ones.
 std::string literal_word(std::string_view text);
 
-// NAME, if the text starts with ${NAME}.
-std::string_view leading_reference(std::string_view text);
+// Returns what to write between double quotes so that each ${NAME} of the value expands and nothing else does. A
+// reference that is a whole element of a list of paths brings its own colon, as in a${NAME:+:$NAME}, so that an empty
+// one leaves no empty element. `escape` quotes the other text.
+std::string with_references(std::string_view value, std::string (*escape)(std::string_view));
 
-// A line that exports the variable. Only ${NAME} expands, and one that is empty leaves no empty element in a path.
+// Returns a line that exports the variable, in whose value only ${NAME} expands.
 std::string export_line(const std::string& name, std::string_view value);
-
-// One argument per line of `text`, each on a continued line of its own. This stands in for a here-document,
-// which older engines lack.
-std::string quoted_lines(std::string_view text);
 
 }  // namespace gfxstack::render

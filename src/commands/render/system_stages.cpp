@@ -1,7 +1,5 @@
 #include "commands/render/system_stages.hpp"
 
-#include <fmt/core.h>
-
 #include "base/util/encoding.hpp"
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
@@ -18,13 +16,13 @@ void add_base(PlanWriter& writer) {
   if (!base.image.empty()) {
     const std::string& digest = writer.pins.base_digest;
     return writer.add_stage("base", digest.empty() ? base.image : lock::pinned_name(base.image, digest),
-                            "getting the base image", "");
+                            "getting the base image", {});
   }
   const DebianBase& debian = writer.plan.debian_base.emplace(base.debian_suite, writer.builder.apt);
-  writer.add_stage("base", "scratch", "unpacking the base",
-                   fmt::format("ADD {} /\nENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n"
-                               "CMD [\"/bin/bash\"]\n",
-                               debian.file_name()));
+  writer.add_stage(
+      "base", "scratch", "unpacking the base",
+      {Unpack{debian.file_name()}, Env{{{"PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}}},
+       Exec{"CMD", {"/bin/bash"}}});
 }
 
 // The file stays in the image, where its manager needs it.
@@ -43,43 +41,42 @@ std::string text_without_password(const util::Path& file, const PackageManager& 
 
 std::string add_own_repositories(PlanWriter& writer) {
   const PackageManager& manager = writer.manager;
-  std::string text;
+  Instructions steps;
   Words keys;
   for (const util::Path& key : writer.spec.repository_keys) {
     const std::string name = key.filename();
     keys.push_back(manager.key_folder() + "/" + name);
-    text += fmt::format("COPY {} {}\n", writer.add_source("system.keys", key, "keys/" + name), keys.back());
+    steps += Copy{writer.add_source("system.keys", key, "keys/" + name), keys.back()};
   }
   for (const util::Path& file : writer.spec.repositories) {
     const std::string name = file.filename();
     writer.plan.repositories += text_without_password(writer.spec.folder / file, manager);
-    text += fmt::format("COPY {} {}/{}\n", writer.add_source("system.repositories", file, "repositories/" + name),
-                        manager.repository_folder(name), name);
+    steps += Copy{writer.add_source("system.repositories", file, "repositories/" + name),
+                  manager.repository_folder(name) + "/" + name};
   }
   // apt reads keys as another user.
-  if (!keys.empty()) text += (manager.is_apt() ? "RUN chmod 644 " : "RUN rpm --import ") + util::join(keys, " ") + "\n";
-  if (text.empty()) return "base";
+  if (!keys.empty())
+    steps += run((manager.is_apt() ? Command{"chmod", "644"} : Command{"rpm", "--import"}) + arguments(keys));
+  if (steps.empty()) return "base";
   const bool needs_certificates = util::contains(writer.plan.repositories, "https://");
   writer.add_stage("repositories", "base", "adding the spec's repositories",
-                   end_of_base(writer) + manager.install_missing({}, needs_certificates) + text);
+                   end_of_base(writer) + manager.install_missing({}, needs_certificates) + steps);
   return "repositories";
 }
 
 std::string add_amd_repository(PlanWriter& writer, const std::string& from) {
   const PackageManager& manager = writer.manager;
-  const Words arguments = amd_repository_arguments(writer);
-  std::string command = "add-amd-repository " + manager.name();
-  for (std::size_t i = 1; i < arguments.size(); ++i) command += " \\\n      " + util::shell_quote(arguments[i]);
+  const Words repository = amd_repository_arguments(writer);
   writer.add_stage("amd-key", from, "getting the key of AMD's repository",
-                   manager.install_missing({"curl"}, true) +
-                       run_write_scripts(writer.data, {"with-network", "add-amd-repository"}) +
-                       writer.run_with_network(command));
-  std::string text = from == "base" ? end_of_base(writer) : "";
-  text += manager.install_missing({}, arguments[1].starts_with("https://"));
-  text += "COPY --from=amd-key /out/files/ /\n";
-  if (!manager.is_apt()) text += "RUN rpm --import " + manager.key_folder() + "/amd-rocm.asc\n";
-  text += "ENV ROCM_PATH=/opt/rocm PATH=/opt/rocm/bin:$PATH\n";
-  writer.add_stage("amd-repository", from, "adding AMD's repository", text);
+                   manager.install_missing({"curl"}, true) + Scripts{{"with-network", "add-amd-repository"}} +
+                       writer.run_with_network(Command{"add-amd-repository"} + arguments(repository)));
+
+  Instructions steps = from == "base" ? end_of_base(writer) : Instructions();
+  steps += manager.install_missing({}, repository[1].starts_with("https://"));
+  steps += copy_output_of("amd-key");
+  if (!manager.is_apt()) steps += run({"rpm", "--import", manager.key_folder() + "/amd-rocm.asc"});
+  steps += Env{{{"ROCM_PATH", "/opt/rocm"}}, {"/opt/rocm/bin"}};
+  writer.add_stage("amd-repository", from, "adding AMD's repository", steps);
   return "amd-repository";
 }
 
@@ -91,20 +88,20 @@ std::string add_foundation(PlanWriter& writer) {
   return writer.choice.rocm_from == spec::RocmSource::amd_packages ? add_amd_repository(writer, own) : own;
 }
 
-std::string end_of_base(const PlanWriter& writer) {
+Instructions end_of_base(const PlanWriter& writer) {
   const std::string& image = writer.choice.base.image;
-  return image.empty() ? "" : fmt::format("{}\"{}\"\n", image::kEndOfBase, image);
+  return image.empty() ? Instructions() : Instructions{Label{{{std::string(image::kBaseLabel), image}}}};
 }
 
-std::string lasting_packages(const PlanWriter& writer, const Words& more, const Words& removals) {
+Instructions lasting_packages(const PlanWriter& writer, const Words& more, const Words& removals) {
   Words packages = writer.spec.system_packages;
   for (const std::string& package : more) util::add_once(packages, package);
-  Words rocm = rocm_run_time_packages(writer);
-  // AMD's are gigabytes, and so get a layer that a change of the others leaves alone.
+  const Command rocm = rocm_run_time_packages(writer);
+  // AMD's packages are gigabytes, so they get a layer that a change of the others leaves alone.
   if (writer.choice.rocm_from == spec::RocmSource::amd_packages)
-    return writer.manager.install(rocm, removals) + "RUN ldconfig\n" + writer.manager.install(packages, removals);
-  util::append(rocm, packages);
-  return writer.manager.install(rocm, removals);
+    return writer.manager.install(rocm, removals) + run({"ldconfig"}) +
+           writer.manager.install(arguments(packages), removals);
+  return writer.manager.install(rocm + arguments(packages), removals);
 }
 
 }  // namespace gfxstack::render

@@ -103,9 +103,13 @@ Result run(const Request& request) {
   what.open.spools = output != nullptr;
   // Thinning inflates the bundles anyway, and all that stays of them is inflated in full when the result is read back.
   if (output && request.depth == Depth::all) what.reading = binary::Reading::quick;
-  if (output) what.first_reader = output->first_reader();
+  inventory::Progress unwatched;
+  const gpu::Table table(what.data);
+  const auto scanned = inventory::take_inventory(what.artifacts, what.open, {table, what.reading},
+                                                 what.progress != nullptr ? *what.progress : unwatched,
+                                                 output ? output->first_reader() : inventory::FirstReader());
   Result result;
-  check::examine(what, [&](const check::Subject& subject) { result = slim(subject, request, output.get()); });
+  check::examine(what, *scanned, [&](const check::Subject& subject) { result = slim(subject, request, output.get()); });
   return result;
 }
 

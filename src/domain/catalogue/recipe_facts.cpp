@@ -43,6 +43,8 @@ RecipeFacts::RecipeFacts(const data::DataFiles& data) : projects(data.load("comp
     hip_switches = document["hip_switches"].strings();
     cmake_packages = document["cmake_packages"].strings();
     detectors = document["detectors"].strings();
+    pip_value_options = document["pip_value_options"].strings();
+    for (const auto& [name, other] : document["cuda_builds"].object()) cuda_builds[name] = other.string();
     run_time_variables = document["run_time_variables"].strings();
   });
 }

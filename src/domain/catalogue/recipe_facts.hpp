@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "domain/data/data_files.hpp"
 
 namespace gfxstack::catalogue {
@@ -46,6 +47,8 @@ struct RecipeFacts {
   std::vector<Words> overlapping;
   Words detectors;
   Words run_time_variables;
+  Words pip_value_options;
+  std::map<std::string, std::string> cuda_builds;
 };
 
 // "rocm/pytorch:latest" of "docker://docker.io/rocm/pytorch:latest@sha256:...".

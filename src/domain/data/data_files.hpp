@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include <memory>
 #include "base/util/error.hpp"
 #include "base/util/value.hpp"
 
@@ -15,10 +16,11 @@ class DataFiles {
 
   std::string text(std::string_view name) const;
 
-  // What `convert` makes of the TOML document; its errors get the file's name.
+  // Returns what `convert` makes of the TOML document; its errors get the file's name. Each file is parsed once, when
+  // it is first needed, and all copies of this object share the result.
   template <class Convert>
   auto load(std::string_view name, Convert convert) const {
-    const util::Value document = util::parse_toml(text(name), name);
+    const util::Value& document = document_of(name);
     try {
       return convert(document);
     } catch (const util::Error& error) {
@@ -27,7 +29,12 @@ class DataFiles {
   }
 
  private:
+  struct Parsed;
+
+  const util::Value& document_of(std::string_view name) const;
+
   std::string override_folder_;
+  std::shared_ptr<Parsed> parsed_;
 };
 
 }  // namespace gfxstack::data

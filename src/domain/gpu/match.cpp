@@ -19,10 +19,7 @@ Match match(const Target& code, const Device& device) {
   if (code.processor == kSpirv) return Match::spirv;
   const bool exact = code.processor == device.target.processor;
   if (!exact && (device.processor->generic.empty() || code.processor != device.processor->generic)) return Match::none;
-  const bool sramecc_open = device.processor->sramecc_varies && device.target.sramecc == Setting::any;
-  const auto agrees = [](Setting wanted, Setting actual) { return wanted == Setting::any || wanted == actual; };
-  if (!agrees(code.xnack, device.target.xnack) || !(sramecc_open || agrees(code.sramecc, device.target.sramecc)))
-    return Match::none;
+  if (!features_agree(code, device.target)) return Match::none;
   return exact ? Match::exact : Match::generic;
 }
 

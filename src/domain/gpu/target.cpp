@@ -28,4 +28,11 @@ std::optional<Target> Target::parse(std::string_view id) {
 
 std::string Target::id() const { return processor + suffix("sramecc", sramecc) + suffix("xnack", xnack); }
 
+bool features_agree(const Target& code, const Target& device) {
+  const auto agree = [](Setting wanted, Setting actual) {
+    return wanted == Setting::any || actual == Setting::any || wanted == actual;
+  };
+  return agree(code.xnack, device.xnack) && agree(code.sramecc, device.sramecc);
+}
+
 }  // namespace gfxstack::gpu

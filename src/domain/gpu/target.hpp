@@ -23,6 +23,9 @@ struct Target {
   friend std::strong_ordering operator<=>(const Target&, const Target&) = default;
 };
 
+// Returns whether the features of the code allow it on the device. Either side may leave a feature open.
+bool features_agree(const Target& code, const Target& device);
+
 // The processor of code that HIP compiles for the device when it loads it.
 inline constexpr std::string_view kSpirv = "amdgcnspirv";
 

@@ -65,10 +65,12 @@ Requirement Requirement::parse(std::string_view text) {
   const std::string_view body = util::trim(text.substr(0, text.find(';')));
   const std::string_view name = body.substr(0, body.find_first_of(" [(<>=!~@"));
   std::string_view rest = body.substr(name.size());
-  if (util::contains(rest, "]")) rest.remove_prefix(rest.find(']') + 1);
+  const std::string_view extras = util::contains(rest, "]") ? rest.substr(0, rest.find(']') + 1) : "";
+  rest.remove_prefix(extras.size());
   return {.name = util::normal_name(name),
           .specifier = util::contains(rest, "@") ? "" : bare(rest),
-          .marker = util::contains(text, ";") ? std::string(util::trim(text.substr(text.find(';') + 1))) : ""};
+          .marker = util::contains(text, ";") ? std::string(util::trim(text.substr(text.find(';') + 1))) : "",
+          .extras = std::string(util::trim(extras))};
 }
 
 std::string Requirement::extra() const {
@@ -97,7 +99,7 @@ bool Requirement::allows(std::string_view version) const {
 Requirement Requirement::without_local() const {
   std::vector<std::string_view> clauses = util::split(specifier, ",");
   for (std::string_view& clause : clauses) clause = clause.substr(0, clause.find('+'));
-  return {name, util::join(clauses, ","), marker};
+  return {name, util::join(clauses, ","), marker, extras};
 }
 
 }  // namespace gfxstack::python

@@ -11,6 +11,7 @@ struct Requirement {
   std::string name;       // normal
   std::string specifier;  // ">=2.1,<3"
   std::string marker;
+  std::string extras;  // "[a,b]"
 
   static Requirement parse(std::string_view text);
 

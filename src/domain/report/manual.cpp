@@ -4,11 +4,27 @@
 
 #include <algorithm>
 
+#include <array>
+#include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "domain/report/table.hpp"
 
 namespace gfxstack::report {
 namespace {
+
+struct ExampleWords {
+  const char* noun;
+  const char* language;
+  const char* key_suffix;
+};
+
+// In the order of ExampleKind.
+constexpr std::array<ExampleWords, 3> kExampleWords{
+    {{"An image", "text", ""}, {"A recipe", "dockerfile", "_recipe"}, {"A host", "text", "_host"}}};
+
+const ExampleWords& words_for(const Examples& examples) {
+  return kExampleWords.at(static_cast<std::size_t>(examples.kind));
+}
 
 std::string indented(std::string_view lines, std::string_view margin) {
   std::string text;
@@ -33,9 +49,11 @@ std::string markdown_prose(std::string_view prose) {
 void merge(Manual& manual, const Manual& more) {
   for (const ManualEntry& entry : more) {
     const auto known = std::ranges::find(manual, entry.id, &ManualEntry::id);
-    ManualEntry& merged = known == manual.end() ? manual.emplace_back(entry) : *known;
-    merged.bad_recipe = entry.bad_recipe;
-    merged.good_recipe = entry.good_recipe;
+    if (known == manual.end()) {
+      manual.push_back(entry);
+    } else {
+      util::append(known->examples, entry.examples);
+    }
   }
 }
 
@@ -60,35 +78,36 @@ std::string to_text(const ManualEntry& entry, const TextStyle& style) {
   const auto section = [&](std::string_view title, const std::string& body) {
     return body.empty() ? "" : fmt::format("\n{}\n{}", style.paint(title, kBold), body);
   };
-  return fmt::format("{}: {}\n", style.paint(entry.id, kBold), entry.summary) +
-         section("Why it matters", wrapped(entry.why, "  ")) + section("What to do", wrapped(entry.remedy, "  ")) +
-         section("An image that draws it", indented(entry.bad, "  ")) +
-         section("One that does not", indented(entry.good, "  ")) +
-         section("A recipe that draws it", indented(entry.bad_recipe, "  ")) +
-         section("One that does not", indented(entry.good_recipe, "  "));
+  std::string text = fmt::format("{}: {}\n", style.paint(entry.id, kBold), entry.summary) +
+                     section("Why it matters", wrapped(entry.why, "  ")) +
+                     section("What to do", wrapped(entry.remedy, "  "));
+  for (const Examples& examples : entry.examples)
+    text += section(fmt::format("{} that triggers it", words_for(examples).noun), indented(examples.bad, "  ")) +
+            section("One that does not", indented(examples.good, "  "));
+  return text;
 }
 
 std::string to_markdown(const ManualEntry& entry) {
   std::string text =
       fmt::format("## {}\n\n**Finds:** {}.\n\n{}\n**Remedy:** {}.\n", entry.id, markdown_prose(entry.summary),
                   wrapped(markdown_prose(entry.why), ""), markdown_prose(entry.remedy));
-  if (!entry.bad.empty())
-    text += fmt::format("\n```text\n# draws it\n{}\n# does not\n{}```\n", indented(entry.bad, ""),
-                        indented(entry.good, ""));
-  if (!entry.bad_recipe.empty())
-    text += fmt::format("\n```dockerfile\n# draws it\n{}\n# does not\n{}```\n", entry.bad_recipe, entry.good_recipe);
+  for (const Examples& examples : entry.examples)
+    text += fmt::format("\n```{}\n# triggers it\n{}\n# does not\n{}```\n", words_for(examples).language,
+                        indented(examples.bad, ""), indented(examples.good, ""));
   return text;
 }
 
 util::Value to_value(const ManualEntry& entry) {
-  return util::Value::Object{{"id", entry.id},
-                             {"summary", entry.summary},
-                             {"why", entry.why},
-                             {"remedy", entry.remedy},
-                             {"bad", util::or_null(std::string(entry.bad))},
-                             {"good", util::or_null(std::string(entry.good))},
-                             {"bad_recipe", util::or_null(std::string(entry.bad_recipe))},
-                             {"good_recipe", util::or_null(std::string(entry.good_recipe))}};
+  util::Value::Object members{
+      {"id", entry.id}, {"summary", entry.summary}, {"why", entry.why}, {"remedy", entry.remedy}};
+  for (const ExampleWords& words : kExampleWords) {
+    Examples found;
+    for (const Examples& examples : entry.examples)
+      if (&words_for(examples) == &words) found = examples;
+    members.emplace_back(fmt::format("bad{}", words.key_suffix), util::or_null(std::string(found.bad)));
+    members.emplace_back(fmt::format("good{}", words.key_suffix), util::or_null(std::string(found.good)));
+  }
+  return members;
 }
 
 std::string index_text(const Manual& manual, const TextStyle& style) {
@@ -102,9 +121,9 @@ std::string to_markdown(const Manual& manual) {
   std::string text =
       "# Rules\n\n"
       "<!-- Generated: build/release/gfxstack explain --format markdown > docs/rules.md -->\n\n"
-      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, and for `check` small "
-      "images, "
-      "one\nfile or setting a line, in the notation of [architecture.md](architecture.md#adding-things).\n\n"
+      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, small images for "
+      "`check`\n"
+      "and hosts for `doctor`. [architecture.md](architecture.md#adding-things) gives the notation of the last two.\n\n"
       "| rule | finds |\n|---|---|\n";
   for (const ManualEntry& entry : manual)
     text += fmt::format("| [{0}](#{0}) | {1} |\n", entry.id, markdown_prose(entry.summary));

@@ -1,7 +1,5 @@
 #pragma once
 
-// What is said of a rule: by `explain`, in docs/rules.md and in SARIF.
-
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,20 +8,27 @@
 
 namespace gfxstack::report {
 
+enum class ExampleKind { image, recipe, host };
+
+// One input that triggers a rule, and one that does not.
+struct Examples {
+  ExampleKind kind = ExampleKind::image;
+  std::string_view bad;
+  std::string_view good;
+};
+
+// What is said of a rule: by `explain`, in docs/rules.md and in SARIF.
 struct ManualEntry {
   std::string_view id;
   std::string_view summary;
   std::string_view why;
   std::string_view remedy;
-  std::string_view bad;  // both examples are empty for a rule that judges no artifact
-  std::string_view good;
-  std::string_view bad_recipe;  // and these for one that judges no recipe
-  std::string_view good_recipe;
+  std::vector<Examples> examples;
 };
 
 using Manual = std::vector<ManualEntry>;
 
-// An entry whose id is there already adds only its recipes.
+// An entry whose id is there already adds only its examples.
 void merge(Manual& manual, const Manual& more);
 
 const ManualEntry* find_entry(const Manual& manual, std::string_view id);

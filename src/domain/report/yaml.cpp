@@ -25,10 +25,9 @@ std::string scalar(const std::string& raw) {
   const std::string text = util::valid_utf8(raw);
   std::string quoted = "\"";
   for (std::size_t i = 0; i < text.size();) {
-    unsigned code = static_cast<unsigned char>(text[i++]);
-    const unsigned more = code < 0x80 ? 0 : code < 0xE0 ? 1 : code < 0xF0 ? 2 : 3;
-    if (more > 0) code &= 0x3FU >> more;
-    for (unsigned k = 0; k < more; ++k) code = code << 6U | (static_cast<unsigned char>(text[i++]) & 0x3FU);
+    const util::CodePoint next = util::decode_utf8(std::string_view(text).substr(i));
+    const unsigned code = next.value;
+    i += next.length;
     if (code == '"' || code == '\\') quoted += '\\';
     quoted += code >= ' ' && code <= '~' ? std::string(1, static_cast<char>(code))
               : code <= 0xFFFF           ? fmt::format("\\u{:04x}", code)

@@ -63,8 +63,8 @@ class Finder {
   }
 
  private:
-  void add(Kind kind, bool is_fatal, std::string message, std::string help) {
-    faults_.push_back({kind, is_fatal, std::move(message), std::move(help)});
+  void add(Kind kind, bool is_fatal, std::string message, std::string help, std::string variable = {}) {
+    faults_.push_back({kind, is_fatal, std::move(message), std::move(help), std::move(variable)});
   }
 
   std::vector<const Gpu*> hidden(Hidden reason) const {
@@ -103,7 +103,7 @@ class Finder {
     find_denied(files);
   }
 
-  std::string how_to_mend(const Mask& mask) const {
+  std::string how_to_fix(const Mask& mask) const {
     const bool is_second = mask.variable != kRocrMask && caller_.variables.contains(kRocrMask);
     if (!is_second) return "unset " + mask.variable + "\nor name GPUs as `gfxstack gpus` numbers them with no mask";
     return "unset " + mask.variable + "\nit counts from 0 among the GPUs that " + kRocrMask + " leaves" +
@@ -113,15 +113,16 @@ class Finder {
   void find_in_masks() {
     for (const Mask& mask : host_.masks) {
       if (mask.stop == MaskStop::empty_token && mask.variable == kRocrMask) {
-        add(Kind::mask, true, assignment(mask) + " has an empty entry, so HIP does not start", how_to_mend(mask));
+        add(Kind::mask, true, assignment(mask) + " has an empty entry, so HIP does not start", how_to_fix(mask),
+            mask.variable);
       } else if (mask.applied && mask.offered > 0 && mask.selected.empty()) {
         add(Kind::mask, true,
             (mask.stop == MaskStop::none ? assignment(mask) + " is empty" : describe_stop(mask)) +
                 ", so no GPU is left",
-            how_to_mend(mask));
+            how_to_fix(mask), mask.variable);
       } else if (mask.offered > 0 && mask.stop != MaskStop::none) {
         add(Kind::mask, false, describe_stop(mask) + ", so it keeps " + util::count_of(mask.selected.size(), "GPU"),
-            how_to_mend(mask));
+            how_to_fix(mask), mask.variable);
       }
     }
   }
@@ -129,10 +130,11 @@ class Finder {
   void find_in_overrides() {
     for (const Failure& failure : host_.failures)
       if (failure.cause == FailureCause::bad_override)
-        add(Kind::override, true, failure.message + ", so HIP does not start", "unset " + failure.subject);
+        add(Kind::override, true, failure.message + ", so HIP does not start", "unset " + failure.subject,
+            failure.subject);
     if (const std::vector<const Gpu*> dropped = hidden(Hidden::unknown_target); !dropped.empty())
       add(Kind::override, host_.visible().empty(), why_hidden(*dropped[0]) + ", so HIP drops " + describe(dropped),
-          "unset " + dropped[0]->hidden_by);
+          "unset " + dropped[0]->hidden_by, dropped[0]->hidden_by);
   }
 
   void explain_the_rest() {

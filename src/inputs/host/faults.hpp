@@ -1,6 +1,6 @@
 #pragma once
 
-// What keeps a process from its GPUs, with the command that mends it. `doctor`, `run` and the guard all say this.
+// What keeps a process from its GPUs, with the command that fixes it. `doctor`, `run` and the guard all say this.
 
 #include <string>
 #include <vector>
@@ -15,7 +15,8 @@ struct Fault {
   Kind kind = Kind::no_gpu;
   bool is_fatal = true;  // the process gets no GPU
   std::string message;
-  std::string help;  // it may have several lines
+  std::string help;      // it may have several lines
+  std::string variable;  // the mask or override that causes it, if one does
 };
 
 // Where the process runs, which decides the remedy.

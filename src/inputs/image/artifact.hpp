@@ -99,13 +99,13 @@ struct Config {
   std::string workdir;
   bool has_health_check = false;
   std::vector<std::string> beyond_oci;  // the parts of an Apptainer image that an OCI configuration cannot express
-  std::vector<std::string> history;     // each step's `created_by`; empty for those before the last kEndOfBase
+  std::vector<std::string> history;     // each step's `created_by`; empty for those before the last kBaseLabel
   std::string document;                 // the whole, as JSON; empty unless it is an OCI or Docker image's
 };
 
 // How the step starts that `build` puts first after a base image, so that the history shows which layers are the
 // base's.
-inline constexpr std::string_view kEndOfBase = "LABEL gfxstack.base=";
+inline constexpr std::string_view kBaseLabel = "gfxstack.base";
 
 struct Artifact {
   std::string name;
@@ -116,7 +116,7 @@ struct Artifact {
   Config config;
   std::vector<Layer> layers;
   std::map<std::string, std::string> named_files;  // lone files: the path in the tree, and as it was given
-  std::size_t base_layers = 0;                     // those before the last kEndOfBase
+  std::size_t base_layers = 0;                     // those before the last kBaseLabel
 };
 
 // An image in a pipe shows its layers before it says what they are, so they must be read as they go by.

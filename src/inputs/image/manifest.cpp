@@ -159,7 +159,7 @@ void apply_config(const Value& config, const Choice& choice, Artifact& artifact)
   std::size_t base_layers = 0;
   for (const Value& step : config["history"].array()) {
     std::string text = step_text(step["created_by"].string());
-    if (text.starts_with(kEndOfBase)) {
+    if (text.starts_with("LABEL " + std::string(kBaseLabel) + "=")) {
       base_layers = steps.size();
       std::ranges::fill(artifact.config.history, "");
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/net/url.hpp"
 #include "base/util/error.hpp"
 #include "base/util/text.hpp"
 
@@ -11,6 +12,12 @@ namespace {
 constexpr std::string_view kHowToLogIn = "write https://USER:${VARIABLE}@HOST/..., or put the login in ~/.netrc";
 
 std::string_view after_git(std::string_view address) { return address.substr(address.starts_with("git+") ? 4 : 0); }
+
+bool is_server_or_empty(const std::string& origin) try {
+  return origin.empty() || !net::Url::parse(origin).host.empty();
+} catch (const util::FormatError&) {
+  return false;
+}
 
 bool has_secret_in_query(std::string_view address) {
   if (!util::contains(address, "?")) return false;
@@ -46,11 +53,8 @@ std::string without_login(std::string_view address, Logins& logins) {
   }
   if (has_secret_in_query(plain) || util::contains(plain, "${"))
     throw util::Error("an address can hold a secret or a variable only before its @", std::string(kHowToLogIn));
-  const std::string host = origin_of(plain);
-  const std::size_t colon = host.ends_with(']') ? 0 : host.rfind(':');
   // A password with a slash in it ends the host early, and leaves its start where the port would be.
-  const bool has_odd_port = !host.empty() && colon > host.find("://") && !util::parse_unsigned(host.substr(colon + 1));
-  if (!is_plain_address(plain) || has_odd_port)
+  if (!is_plain_address(plain) || !is_server_or_empty(origin_of(plain)))
     throw util::Error("this is not an http or https address", "percent-encode spaces, quotes, $, and / in a password");
   return plain;
 }

@@ -11,6 +11,7 @@
 #include "base/util/names.hpp"
 #include "base/util/output_file.hpp"
 #include "base/util/text.hpp"
+#include "domain/python/requirement.hpp"
 #include "inputs/spec/names.hpp"
 
 namespace gfxstack::spec {
@@ -45,16 +46,16 @@ void add_requirement(std::string_view text, const util::Path& from, Logins& logi
 // `options` is what follows the requirement on its line: --hash=sha256:DIGITS, any number of times.
 void add_hashes(std::string_view requirement, std::string_view options, Hashes& hashes) {
   if (options.empty()) return;
-  const std::string_view name = requirement.ends_with(".whl") && !util::contains(requirement, "@")
-                                    ? util::split(util::base_name(requirement), "-").at(0)
-                                    : requirement.substr(0, requirement.find_first_of(" [<>=!~;@("));
+  const bool is_file = requirement.ends_with(".whl") && !util::contains(requirement, "@");
+  const std::string name =
+      python::Requirement::parse(is_file ? util::split(util::base_name(requirement), "-").at(0) : requirement).name;
   if (!is_project_name(name)) throw util::Error("a requirement with a hash needs a name", "write NAME @ ADDRESS");
   for (const std::string_view word : util::split(options, " =")) {
     if (word == "--hash") continue;
     const std::string digest = util::lower(word);
     if (!digest.starts_with("sha256:") || !codec::is_digest(digest))
       throw util::Error("'" + std::string(word) + "' is not a hash that can be checked", "write --hash=sha256:DIGITS");
-    hashes.sha256_by_name[util::normal_name(name)].emplace(codec::digest_hex(digest));
+    hashes.sha256_by_name[name].emplace(codec::digest_hex(digest));
   }
 }
 

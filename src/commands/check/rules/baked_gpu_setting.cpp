@@ -2,7 +2,7 @@
 
 #include "base/util/text.hpp"
 #include "commands/check/rule.hpp"
-#include "domain/gpu/target_text.hpp"
+#include "domain/gpu/override.hpp"
 #include "inputs/host/masks.hpp"
 #include "inputs/host/overrides.hpp"
 
@@ -26,16 +26,18 @@ void check_override(const std::string& name, const Subject& subject, Findings& f
   }
   std::vector<std::string> foreign;
   std::vector<std::string> native;
+  const bool is_served = subject.verdict_for({*processor}) != Support::missing;
   for (const gpu::Gpu& gpu : subject.asked_gpus) {
-    if (!gpu::same_generation(gpu.target.processor, *processor)) foreign.push_back(gpu.target.id());
-    if (gpu.target.processor != *processor && subject.verdict_for(gpu.target) == Support::covered)
-      native.push_back(gpu.target.id());
+    const gpu::OverrideEffect effect = gpu::judge_override(
+        gpu.target.processor, *processor, subject.verdict_for(gpu.target) == Support::covered, is_served);
+    if (effect == gpu::OverrideEffect::other_generation) foreign.push_back(gpu.target.id());
+    if (effect == gpu::OverrideEffect::needless) native.push_back(gpu.target.id());
   }
   if (!foreign.empty()) {
     add(Severity::error, fmt::format("makes {} run code for {}, which is of another generation",
                                      util::join_words(foreign, "and"), *processor))
         .gpus = foreign;
-  } else if (subject.verdict_for({*processor}) == Support::missing) {
+  } else if (!is_served) {
     add(subject.gpus_were_asked ? Severity::error : Severity::warning,
         fmt::format("makes every GPU ask for {}, which is not served", *processor));
   } else if (!native.empty()) {
@@ -71,12 +73,12 @@ extern const Rule baked_gpu_setting{
     .summary = "an override of the GPU's name, or a mask, is set in the image or is malformed",
     .why =
         "Both describe one host. In an image they reach every host, where they hide GPUs or give them another's code. "
-        "A "
-        "malformed or empty override leaves HIP with no GPU at all.",
+        "A malformed or empty override leaves HIP with no GPU at all.",
     .remedy = "take it out of the image, and set it when starting the container on the hosts that need it",
     .bad = "gpu gfx1031\nenv HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
     .good = "gpu gfx1031\ngiven HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
     .check = check_baked_gpu_setting,
+    .properties = {.is_about_gpu_settings = true},
 };
 
 }  // namespace gfxstack::check

@@ -46,8 +46,7 @@ extern const Rule build_list_left_set{
     .summary = "a list of GPUs for building is still set when the container runs",
     .why =
         "Libraries that compile at run time read the same variables. aiter takes the last entry for the GPU that it is "
-        "on, "
-        "and torch builds extensions for the list and not for the GPU.",
+        "on, and torch builds extensions for the list and not for the GPU.",
     .remedy = "set it with ARG, or in a build stage only",
     .bad = "env GPU_ARCHS=gfx942;gfx950\npip /site amd-aiter 0.1.7",
     .good = "env GPU_ARCHS=native\npip /site amd-aiter 0.1.7",

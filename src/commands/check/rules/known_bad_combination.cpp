@@ -64,12 +64,12 @@ extern const Rule known_bad_combination{
     .summary = "these versions, on this GPU, are known from public reports to fail",
     .why =
         "Some faults leave no trace in the files: all the code is there, and it is wrong. data/known-bad.toml lists "
-        "them, "
-        "each with its source and date.",
+        "them, each with its source and date.",
     .remedy = "move to the versions that the entry names",
     .bad = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.49.2",
     .good = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.50.0",
     .check = check_known_bad_combination,
+    .properties = {.warns_before_start = true},
 };
 
 }  // namespace gfxstack::check

@@ -78,6 +78,7 @@ extern const Rule missing_gpu_code{
     .bad = "gpu gfx942\n/opt/app/copy code=gfx906",
     .good = "gpu gfx942\n/opt/app/copy code=gfx906,gfx942",
     .check = check_missing_gpu_code,
+    .properties = {.is_about_coverage = true, .judges_components = true},
 };
 
 }  // namespace gfxstack::check

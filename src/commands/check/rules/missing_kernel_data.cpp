@@ -51,12 +51,12 @@ extern const Rule missing_kernel_data{
     .summary = "a library's kernel files are not where it looks, or lack the GPU",
     .why =
         "rocBLAS, hipBLASLt, hipSPARSELt, AOTriton and aiter load most kernels from files, found from their own folder "
-        "or "
-        "a variable. rocBLAS aborts the process without them.",
+        "or a variable. rocBLAS aborts the process without them.",
     .remedy = "install a build that has the GPU, and keep all its files when copying or pruning",
     .bad = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat",
     .good = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat",
     .check = check_missing_kernel_data,
+    .properties = {.is_about_coverage = true},
 };
 
 }  // namespace gfxstack::check

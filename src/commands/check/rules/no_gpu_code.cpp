@@ -8,20 +8,11 @@
 namespace gfxstack::check {
 namespace {
 
-std::vector<std::string> gpus_with_nothing(const Subject& subject) {
-  std::vector<std::string> ids;
-  for (const GpuCoverage& gpu : subject.gpus) {
-    bool anything = false;
-    for (std::size_t i = 0; i < subject.code.rows().size(); ++i)
-      anything = anything || (subject.code.rows()[i].counts() && gpu.usual().rows[i].support != Support::not_made_for);
-    if (!anything) ids.push_back(gpu.gpu.target.id());
-  }
-  return ids;
-}
-
 void check_no_gpu_code(const Subject& subject, Findings& findings) {
   const bool nothing_at_all = std::ranges::none_of(subject.code.rows(), &Row::counts);
-  const std::vector<std::string> gpus = gpus_with_nothing(subject);
+  std::vector<std::string> gpus;
+  for (const GpuCoverage& gpu : subject.gpus)
+    if (subject.has_nothing_for(gpu)) gpus.push_back(gpu.gpu.target.id());
   if (!nothing_at_all && gpus.empty()) return;
 
   std::vector<const inventory::Node*> cuda;
@@ -47,7 +38,7 @@ extern const Rule no_gpu_code{
     .bad = "gpu gfx942\n/opt/app/libops.so cuda",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx942",
     .check = check_no_gpu_code,
-    .effect = Effect::leaves_unknown,
+    .properties = {.effect = Effect::leaves_unknown, .is_about_coverage = true},
 };
 
 }  // namespace gfxstack::check

@@ -59,7 +59,7 @@ extern const Rule package_policy{
     .bad = "require transformers>=5\npip /site transformers 4.57.1",
     .good = "require transformers>=5\nforbid nvidia-*\npip /site transformers 5.0.0",
     .check = check_package_policy,
-    .effect = Effect::breaks_policy,
+    .properties = {.effect = Effect::breaks_policy},
 };
 
 }  // namespace gfxstack::check

@@ -39,6 +39,7 @@ extern const Rule partial_gpu_code{
     .bad = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx90a",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx942",
     .check = check_partial_gpu_code,
+    .properties = {.judges_components = true},
 };
 
 }  // namespace gfxstack::check

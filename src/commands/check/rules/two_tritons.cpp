@@ -72,8 +72,7 @@ extern const Rule two_tritons{
     .summary = "two Tritons share one folder, or one was left spliced",
     .why =
         "triton, triton-rocm and pytorch-triton-rocm all install `triton/`. The later one overwrites part of the "
-        "other, "
-        "and uninstalling either removes files of both. Nothing complains until a kernel is compiled.",
+        "other, and uninstalling either removes files of both. Nothing complains until a kernel is compiled.",
     .remedy = "uninstall them all, delete the folder, and install the one that torch requires, in one step",
     .bad = "pip /site triton 3.6.0\npip /site pytorch-triton-rocm 3.5.1",
     .good = "pip /site pytorch-triton-rocm 3.5.1",

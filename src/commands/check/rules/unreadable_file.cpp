@@ -32,7 +32,7 @@ extern const Rule unreadable_file{
     .bad = "/opt/app/libops.so damaged",
     .good = "/opt/app/libops.so code=gfx942",
     .check = check_unreadable_file,
-    .effect = Effect::leaves_unknown,
+    .properties = {.effect = Effect::leaves_unknown, .judges_components = true},
 };
 
 }  // namespace gfxstack::check

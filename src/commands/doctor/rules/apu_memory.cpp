@@ -27,19 +27,19 @@ void check_pool(const Subject& subject, const host::Gpu& gpu, Findings& findings
   const std::string has = fmt::format("HIP's pool on {} is {}", host::describe({&gpu}), gib(pool));
   if (gpu.pool == host::Pool::carve_out) {
     if (ram && pool < *ram / 8 && subject.host.visible().size() == 1)
-      findings.add(
-          Severity::warning, fmt::format("{}: the firmware's carve-out, and none of the {} of RAM", has, gib(*ram)),
-          "install Linux 6.10 or later, or enlarge the carve-out (UMA frame buffer) in the firmware's setup", {&gpu});
+      findings.add(Severity::warning,
+                   fmt::format("{}: the firmware's carve-out, and none of the {} of RAM", has, gib(*ram)), {&gpu},
+                   "install Linux 6.10 or later, or enlarge the carve-out (UMA frame buffer) in the firmware's setup");
   } else if (gpu.carve_out_bytes && pool < *gpu.carve_out_bytes) {
     findings.add(Severity::warning,
                  fmt::format("{}, less than the carve-out of {}, which goes unused", has, gib(*gpu.carve_out_bytes)),
+                 {&gpu},
                  "install Linux 6.15 or later, which takes the larger pool\nor set the carve-out to its least in the "
                  "firmware's setup, and raise " +
-                     limit_parameter(subject),
-                 {&gpu});
+                     limit_parameter(subject));
   } else if (ram && pool > *ram) {
     findings.add(Severity::warning, fmt::format("{}, more than the {} of RAM that it comes from", has, gib(*ram)),
-                 how_to_set_limit(subject), {&gpu});
+                 {&gpu}, how_to_set_limit(subject));
   }
 }
 
@@ -59,18 +59,25 @@ void check_apu_memory(const Subject& subject, Findings& findings) {
     if (util::glob_match("*ttm[._]page*limit=*", argument))
       findings.add(
           Severity::warning,
-          fmt::format("the kernel ignores its parameter {}: here it is {}", argument, limit_parameter(subject)),
+          fmt::format("the kernel ignores its parameter {}: here it is {}", argument, limit_parameter(subject)), {},
           how_to_set_limit(subject));
 }
 
 }  // namespace
 
 extern const Rule apu_memory{
-    .entry = {.id = "apu-memory",
-              .summary = "an integrated GPU gets far less memory than it could, or is promised more than there is",
-              .why = "HIP allocates from the firmware's carve-out or from the system's RAM, never from both. The "
-                     "kernel's version and ttm.pages_limit decide which, and how much.",
-              .remedy = "use a new kernel and a small carve-out, and set ttm.pages_limit"},
+    .id = "apu-memory",
+    .summary = "an integrated GPU gets far less memory than it could, or is promised more than there is",
+    .why =
+        "HIP allocates from the firmware's carve-out or from the system's RAM, never from both. The kernel's version "
+        "and ttm.pages_limit decide which, and how much.",
+    .remedy = "use a new kernel and a small carve-out, and set ttm.pages_limit",
+    .bad =
+        "gpu gfx1151\n"
+        "file /proc/cmdline amdttm.pages_limit=25165824\n",
+    .good =
+        "gpu gfx1151\n"
+        "file /proc/cmdline ttm.pages_limit=25165824\n",
     .check = check_apu_memory,
 };
 

@@ -3,7 +3,7 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "commands/doctor/rule.hpp"
-#include "domain/gpu/target_text.hpp"
+#include "domain/gpu/override.hpp"
 #include "inputs/host/overrides.hpp"
 
 namespace gfxstack::doctor {
@@ -37,20 +37,26 @@ void check_gpus(const Subject& subject, const Gpus& gpus, Findings& findings) {
                  fmt::format("{}={} makes {} pass for {}, {}", gpu.override_variable,
                              util::shell_quote(*subject.caller.variable(gpu.override_variable)), host::describe(gpus),
                              named, consequence),
-                 how_to_undo(subject, gpus), gpus);
+                 gpus, variable_help(subject, how_to_undo(subject, gpus), gpu.override_variable));
   };
-  if (gpu.override_variable != host::kOverride && subject.image && !subject.image->reads_numbered_overrides)
-    return findings.add(
-        Severity::error,
-        fmt::format("the image's ROCm {} does not read {}", subject.image->rocm, gpu.override_variable),
-        fmt::format("unset {}; {}; export {}={}", gpu.override_variable, host::command_to_keep(subject.host, gpus),
-                    host::kOverride, host::override_for(named)),
-        gpus);
+  if (gpu.override_variable != host::kOverride && subject.image && !subject.image->reads_numbered_overrides) {
+    findings.add(Severity::error,
+                 fmt::format("the image's ROCm {} does not read {}", subject.image->rocm, gpu.override_variable), gpus,
+                 variable_help(
+                     subject,
+                     fmt::format("unset {}; {}; export {}={}", gpu.override_variable,
+                                 host::command_to_keep(subject.host, gpus), host::kOverride, host::override_for(named)),
+                     gpu.override_variable));
+    return;
+  }
   const bool has_own_code = subject.image && subject.image->coverage_of(gpu.target).verdict == report::Support::covered;
-  if (!gpu::same_generation(named, gpu.target.processor)) return add(Severity::error, "which is of another generation");
-  if (has_own_code && subject.image->coverage_of(gpu.effective_target).cannot_run)
+  const bool has_named_code = subject.image && !subject.image->coverage_of(gpu.effective_target).cannot_run;
+  const gpu::OverrideEffect effect = gpu::judge_override(gpu.target.processor, named, has_own_code, has_named_code);
+  if (effect == gpu::OverrideEffect::other_generation) return add(Severity::error, "which is of another generation");
+  if (effect == gpu::OverrideEffect::loses_code)
     return add(Severity::error, "which the image does not serve, although it serves the GPU itself");
-  if (has_own_code) return add(Severity::warning, "although the image has code for the GPU itself");
+  if (effect == gpu::OverrideEffect::needless)
+    return add(Severity::warning, "although the image has code for the GPU itself");
   if (real == nullptr || other == nullptr || util::has(real->runs_code_for, named)) return;
   if (real->generic.empty() || real->generic != other->generic)
     return add(Severity::warning, "which has other instructions");
@@ -58,21 +64,25 @@ void check_gpus(const Subject& subject, const Gpus& gpus, Findings& findings) {
 }
 
 void check_bad_override(const Subject& subject, Findings& findings) {
-  findings.add_faults(host::Fault::Kind::override);
+  add_faults(host::Fault::Kind::override, subject, findings);
   for (const Gpus& gpus : alike_gpus(subject.host)) check_gpus(subject, gpus, findings);
 }
 
 }  // namespace
 
 extern const Rule bad_override{
-    .entry = {.id = "bad-override",
-              .summary =
-                  "HSA_OVERRIDE_GFX_VERSION is malformed, needless, or names a GPU that this one cannot stand in for",
-              .why = "It renames every GPU, and HIP then loads the other target's code. An empty value keeps HIP from "
-                     "starting.",
-              .remedy = "unset it; where only one GPU needs it, set HSA_OVERRIDE_GFX_VERSION_N for that one"},
+    .id = "bad-override",
+    .summary = "HSA_OVERRIDE_GFX_VERSION is malformed, needless, or names a GPU that this one cannot stand in for",
+    .why = "It renames every GPU, and HIP then loads the other target's code. An empty value keeps HIP from starting.",
+    .remedy = "unset it; where only one GPU needs it, set HSA_OVERRIDE_GFX_VERSION_N for that one",
+    .bad =
+        "gpu gfx1100\n"
+        "env HSA_OVERRIDE_GFX_VERSION=10.3.0\n",
+    .good =
+        "gpu gfx1031\n"
+        "env HSA_OVERRIDE_GFX_VERSION=10.3.0\n",
     .check = check_bad_override,
-    .is_for_run = true,
+    .properties = {.is_for_run = true},
 };
 
 }  // namespace gfxstack::doctor

@@ -18,11 +18,11 @@ void check_rootless(const Subject& subject, const engine::Runner& runner, Findin
   if (!runner.is_rootless || file == nullptr || subject.container) return;
   const std::string need = ", and so loses the group " + std::to_string(file->group) + " that " + file->path + " needs";
   if (runner.kind() == engine::Kind::docker)
-    findings.add(Severity::warning, "Docker is rootless" + need,
+    findings.add(Severity::warning, "Docker is rootless" + need, {},
                  "sudo setfacl -m \"u:$USER:rw\" /dev/kfd /dev/dri/renderD*\nthen run as root in the container, or use "
                  "Podman with crun");
   else if (runner.runtime != "crun" && !runner.has_crun)
-    findings.add(Severity::warning, "rootless Podman has no crun" + need,
+    findings.add(Severity::warning, "rootless Podman has no crun" + need, {},
                  "sudo apt-get install crun  # or dnf, or zypper");
 }
 
@@ -31,36 +31,44 @@ void check_engine_setup(const Subject& subject, Findings& findings) {
   const engine::Runner& runner = *subject.runner;
   if (!runner.fault.empty()) {
     const bool lacks_group = runner.kind() == engine::Kind::docker && util::contains(runner.fault, "permission denied");
-    return findings.add(Severity::warning, runner.name + " does not work: " + runner.fault,
-                        lacks_group                             ? "sudo usermod -aG docker \"$USER\"\nthen log in again"
-                        : runner.kind() == engine::Kind::docker ? "sudo systemctl start docker"
-                                                                : runner.name + " info");
+    findings.add(Severity::warning, runner.name + " does not work: " + runner.fault, {},
+                 lacks_group                             ? "sudo usermod -aG docker \"$USER\"\nthen log in again"
+                 : runner.kind() == engine::Kind::docker ? "sudo systemctl start docker"
+                                                         : runner.name + " info");
+    return;
   }
   if (runner.is_desktop)
-    findings.add(Severity::error, "docker is Docker Desktop, whose virtual machine has no AMD GPU",
+    findings.add(Severity::error, "docker is Docker Desktop, whose virtual machine has no AMD GPU", {},
                  "docker context use default\nthat needs Docker Engine, installed in Linux itself");
   check_rootless(subject, runner, findings);
   if (runner.kind() == engine::Kind::podman && subject.surroundings.selinux_denies_devices)
     findings.add(Severity::warning,
-                 "SELinux keeps containers from the host's devices, unless labels are off as under `gfxstack run`",
+                 "SELinux keeps containers from the host's devices, unless labels are off as under `gfxstack run`", {},
                  "sudo setsebool -P container_use_devices true");
   const auto stale = std::ranges::find(subject.cdi, true, &CdiDevice::is_stale);
   if (runner.knows_cdi && stale != subject.cdi.end())
     findings.add(Severity::warning,
-                 stale->file + " names devices that are gone, so " + stale->name + " would not start",
+                 stale->file + " names devices that are gone, so " + stale->name + " would not start", {},
                  "sudo amd-ctk cdi generate --output " + util::shell_quote(stale->file));
 }
 
 }  // namespace
 
 extern const Rule engine_setup{
-    .entry = {.id = "engine-setup",
-              .summary = "the container engine, as it is set up, cannot hand over the GPU",
-              .why = "Rootless engines drop the user's groups, SELinux denies devices, Docker Desktop runs in a "
-                     "virtual machine, and a CDI file goes stale when GPUs are partitioned.",
-              .remedy = "run the command that the finding gives"},
+    .id = "engine-setup",
+    .summary = "the container engine, as it is set up, cannot hand over the GPU",
+    .why =
+        "Rootless engines drop the user's groups, SELinux denies devices, Docker Desktop runs in a virtual machine, "
+        "and a CDI file goes stale when GPUs are partitioned.",
+    .remedy = "run the command that the finding gives",
+    .bad =
+        "gpu gfx1100\n"
+        "docker Docker Desktop\n",
+    .good =
+        "gpu gfx1100\n"
+        "docker Debian\n",
     .check = check_engine_setup,
-    .is_for_run = true,
+    .properties = {.is_for_run = true},
 };
 
 }  // namespace gfxstack::doctor

@@ -10,28 +10,33 @@ void check_host_libraries_injected(const Subject& subject, Findings& findings) {
                                       "librccl*", "libMIOpen*", "libdrm_amdgpu*"};
   std::vector<std::string> names = subject.injected_libraries;
   std::erase_if(names, [&](const std::string& name) { return !util::matches_any(rocm, name); });
-  if (!names.empty())
-    return findings.add(
+  if (!names.empty()) {
+    findings.add(
         Severity::warning,
-        "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own",
+        "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own", {},
         "start it without --rocm; the devices are there all the same");
+    return;
+  }
   for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
     if (const auto value = subject.caller.variable(variable); value == "1" || value == "true")
       findings.add(Severity::warning,
-                   variable + " turns on --rocm, which puts the host's libraries before the image's own",
+                   variable + " turns on --rocm, which puts the host's libraries before the image's own", {},
                    "unset " + variable);
 }
 
 }  // namespace
 
 extern const Rule host_libraries_injected{
-    .entry = {.id = "host-libraries-injected",
-              .summary = "Apptainer's --rocm puts the host's libraries before the image's",
-              .why =
-                  "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
-              .remedy = "leave --rocm out"},
+    .id = "host-libraries-injected",
+    .summary = "Apptainer's --rocm puts the host's libraries before the image's",
+    .why = "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
+    .remedy = "leave --rocm out",
+    .bad =
+        "gpu gfx90a\n"
+        "env APPTAINER_ROCM=1\n",
+    .good = "gpu gfx90a\n",
     .check = check_host_libraries_injected,
-    .is_for_run = true,
+    .properties = {.is_for_run = true},
 };
 
 }  // namespace gfxstack::doctor

@@ -39,22 +39,29 @@ void check_known_bad_host(const Subject& subject, Findings& findings) {
         gpus.push_back(gpu);
     }
     if (!when.gpus.empty() && gpus.empty()) continue;
-    findings.add(report::severity_named(entry.severity), entry.effect,
-                 fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source),
-                 gpus);
+    const std::string help =
+        fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
+    const std::string cause = when.variable.substr(0, when.variable.find('='));
+    findings.add(report::severity_named(entry.severity), entry.effect, gpus,
+                 cause.empty() ? help : variable_help(subject, help, cause));
   }
 }
 
 }  // namespace
 
 extern const Rule known_bad_host{
-    .entry = {.id = "known-bad-host",
-              .summary = "this kernel, driver or firmware is known from public reports to fail with this GPU or ROCm",
-              .why = "The image brings ROCm and the host brings the rest. Vendors backport fixes, so a version number "
-                     "is only a hint.",
-              .remedy = "change the side that the entry of data/known-bad.toml names"},
+    .id = "known-bad-host",
+    .summary = "this kernel, driver or firmware is known from public reports to fail with this GPU or ROCm",
+    .why =
+        "The image brings ROCm and the host brings the rest. Vendors backport fixes, so a version number is only a "
+        "hint.",
+    .remedy = "change the side that the entry of data/known-bad.toml names",
+    .bad =
+        "gpu gfx1151\n"
+        "env HSA_ENABLE_IPC_MODE_LEGACY=1\n",
+    .good = "gpu gfx1151\n",
     .check = check_known_bad_host,
-    .is_for_run = true,
+    .properties = {.is_for_run = true},
 };
 
 }  // namespace gfxstack::doctor

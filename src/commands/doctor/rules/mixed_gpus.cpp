@@ -15,15 +15,17 @@ void check_mixed_gpus(const Subject& subject, Findings& findings) {
     const std::string keep_away =
         "leave out its render node, as `gfxstack run` does; newer run times fail on it even under a mask";
     if (util::has(lesser, &gpu)) {
-      findings.add(Severity::warning,
-                   (gpu.pre_vega ? "the pre-Vega " : "the integrated ") + name + " is visible, as HIP's device " +
-                       std::to_string(*gpu.hip_index) + ", beside " + host::describe(better),
-                   host::command_to_keep(subject.host, better) + (gpu.pre_vega ? "\n" + keep_away : ""), {&gpu});
+      findings.add(
+          Severity::warning,
+          (gpu.pre_vega ? "the pre-Vega " : "the integrated ") + name + " is visible, as HIP's device " +
+              std::to_string(*gpu.hip_index) + ", beside " + host::describe(better),
+          {&gpu},
+          variable_help(subject, host::command_to_keep(subject.host, better) + (gpu.pre_vega ? "\n" + keep_away : "")));
     } else if (gpu.pre_vega && gpu.hip_index) {
-      findings.add(Severity::warning, name + " is older than Vega, and recent ROCm does not start with it",
-                   "use a Vulkan build of the program, or a newer GPU", {&gpu});
+      findings.add(Severity::warning, name + " is older than Vega, and recent ROCm does not start with it", {&gpu},
+                   "use a Vulkan build of the program, or a newer GPU");
     } else if (gpu.pre_vega && gpu.rocr_index && !visible.empty()) {
-      findings.add(Severity::note, "the pre-Vega " + name + " is masked, but can still be opened", keep_away, {&gpu});
+      findings.add(Severity::note, "the pre-Vega " + name + " is masked, but can still be opened", {&gpu}, keep_away);
     }
   }
 }
@@ -31,11 +33,17 @@ void check_mixed_gpus(const Subject& subject, Findings& findings) {
 }  // namespace
 
 extern const Rule mixed_gpus{
-    .entry = {.id = "mixed-gpus",
-              .summary = "an integrated or pre-Vega GPU is visible beside a better one",
-              .why = "It may be device 0, and programs that load code for every visible GPU crash on it, whichever one "
-                     "they use.",
-              .remedy = "keep only the discrete GPUs, with ROCR_VISIBLE_DEVICES or `gfxstack run`"},
+    .id = "mixed-gpus",
+    .summary = "an integrated or pre-Vega GPU is visible beside a better one",
+    .why = "It may be device 0, and programs that load code for every visible GPU crash on it, whichever one they use.",
+    .remedy = "keep only the discrete GPUs, with ROCR_VISIBLE_DEVICES or `gfxstack run`",
+    .bad =
+        "gpu gfx1036\n"
+        "gpu gfx1100\n",
+    .good =
+        "gpu gfx1036\n"
+        "gpu gfx1100\n"
+        "env ROCR_VISIBLE_DEVICES=1\n",
     .check = check_mixed_gpus,
 };
 

@@ -30,10 +30,10 @@ std::string check_command(const ImageFacts& image, const std::string& target) {
 // The first that applies, from the least work to the most.
 std::string remedy(const Subject& subject, const Gpus& gpus) {
   const ImageFacts& image = *subject.image;
-  const Coverage own = image.coverage_of(gpus[0]->target);
+  const check::Service own = image.coverage_of(gpus[0]->target);
   const Gpus lesser = host::lesser_gpus(subject.host.visible());
   const bool is_lesser = util::has(lesser, gpus[0]);
-  // Nobody wants to give up a card for the processor's graphics, or to mend those beside a card.
+  // Nobody wants to give up a card for the processor's graphics, or to fix those beside a card.
   Gpus others = subject.host.visible();
   std::erase_if(others, [&](const host::Gpu* gpu) {
     if (util::has(lesser, gpu) && (is_lesser || !own.safe_override.empty())) return true;
@@ -41,10 +41,14 @@ std::string remedy(const Subject& subject, const Gpus& gpus) {
            image.coverage_of(image.judged_as(gpu->target, gpu->effective_target)).verdict < report::Support::partial;
   });
   if (!others.empty())
-    return fmt::format("hide it: {}\n`gfxstack run` passes only the GPUs that the image serves",
-                       host::command_to_keep(subject.host, others));
-  if (!own.safe_override.empty()) return override_command(subject, gpus, lesser, own.safe_override);
-  if (!own.wheels.empty()) return "in the image: " + util::join(own.wheels, " && ");
+    return variable_help(subject, fmt::format("hide it: {}\n`gfxstack run` passes only the GPUs that the image serves",
+                                              host::command_to_keep(subject.host, others)));
+  if (!own.safe_override.empty())
+    return variable_help(subject, override_command(subject, gpus, lesser, own.safe_override));
+  std::vector<std::string> installs;
+  for (const std::string& requirement : own.device_wheels)
+    installs.push_back("pip install " + util::shell_quote(requirement));
+  if (!installs.empty()) return "in the image: " + util::join(installs, " && ");
   return fmt::format(
       "for what to rebuild or install: {}\n"
       "or build an image for this host: gfxstack init my-stack --gpu host{} && gfxstack build my-stack",
@@ -57,7 +61,7 @@ void check_unserved_gpu(const Subject& subject, Findings& findings) {
   for (const Gpus& gpus : alike_gpus(subject.host)) {
     const host::Gpu& gpu = *gpus[0];
     const gpu::Target& judged = subject.image->judged_as(gpu.target, gpu.effective_target);
-    const Coverage coverage = subject.image->coverage_of(judged);
+    const check::Service coverage = subject.image->coverage_of(judged);
     // The errors that make an image broken are shown themselves. If only the override is in the way, bad-override says
     // so.
     if (coverage.verdict == report::Support::covered || coverage.verdict == report::Support::broken ||
@@ -68,21 +72,27 @@ void check_unserved_gpu(const Subject& subject, Findings& findings) {
     findings.add(coverage.cannot_run ? Severity::error : Severity::warning,
                  fmt::format("the image {} {}: it has {}", coverage.cannot_run ? "cannot serve" : "may not serve", name,
                              coverage.reason),
-                 coverage.cannot_run ? remedy(subject, gpus) : check_command(*subject.image, judged.processor), gpus);
+                 gpus, coverage.cannot_run ? remedy(subject, gpus) : check_command(*subject.image, judged.processor));
   }
 }
 
 }  // namespace
 
 extern const Rule unserved_gpu{
-    .entry =
-        {.id = "unserved-gpu",
-         .summary = "the image lacks code or kernel data for a GPU that the process sees",
-         .why = "Kernels fail on that GPU, and some programs crash as they start even if they are told to use another.",
-         .remedy = "the first that applies: hide the GPU, set a safe override, install its device wheel, or build an "
-                   "image with --gpu host"},
+    .id = "unserved-gpu",
+    .summary = "the image lacks code or kernel data for a GPU that the process sees",
+    .why = "Kernels fail on that GPU, and some programs crash as they start even if they are told to use another.",
+    .remedy =
+        "the first that applies: hide the GPU, set a safe override, install its device wheel, or build an image with "
+        "--gpu host",
+    .bad =
+        "gpu gfx1100\n"
+        "image gfx942\n",
+    .good =
+        "gpu gfx1100\n"
+        "image gfx942,gfx1100\n",
     .check = check_unserved_gpu,
-    .is_for_run = true,
+    .properties = {.is_for_run = true},
 };
 
 std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const ScannedImage& image,
@@ -98,9 +108,9 @@ std::vector<Finding> unserved_among(const std::vector<gpu::Gpu>& gpus, const Sca
     util::add_once(judged, facts.judged_as(gpu.target, renamed ? gpu::Target{*renamed} : gpu.target));
   std::vector<Finding> findings;
   for (const gpu::Target& target : judged) {
-    const Coverage coverage = facts.coverage_of(target);
+    const check::Service coverage = facts.coverage_of(target);
     if (!coverage.cannot_run || coverage.verdict == report::Support::broken) continue;
-    findings.push_back({.rule = std::string(unserved_gpu.entry.id),
+    findings.push_back({.rule = std::string(unserved_gpu.id),
                         .message = fmt::format("the image cannot serve {}: it has {}", target.id(), coverage.reason),
                         .help = coverage.safe_override.empty()
                                     ? check_command(facts, target.id())

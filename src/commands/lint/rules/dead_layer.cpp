@@ -71,7 +71,7 @@ class DeadLayerFinder {
   }
 
   // For an image, `dead-bytes` has measured the waste. This names one cause of it.
-  void look_at_revisions(Faults& faults) const {
+  void look_at_revisions(Findings& findings) const {
     std::map<std::string, const dockerfile::Setting*> built;
     for (const dockerfile::Setting& setting : subject_.trace.settings) {
       if (setting.kind != dockerfile::Setting::Kind::argument || !names_revision(setting.name) ||
@@ -80,10 +80,10 @@ class DeadLayerFinder {
       const std::string project = setting.name.substr(0, setting.name.rfind('_'));
       const dockerfile::Setting*& earlier = built[project];
       if (earlier != nullptr && earlier->value != setting.value && project != "GIT" && project != "VCS")
-        faults.push_back({Severity::warning, setting.span,
-                          fmt::format("{} is built again, at {}; the build of {} stays in its layer", shown(project),
-                                      shown(setting.value), subject_.place_of(earlier->span)),
-                          "build each project once, at the revision that you keep"});
+        findings.add(Severity::warning,
+                     fmt::format("{} is built again, at {}; the build of {} stays in its layer", shown(project),
+                                 shown(setting.value), subject_.place_of(earlier->span)),
+                     setting.span, "build each project once, at the revision that you keep");
       if (earlier == nullptr || earlier->value != setting.value) earlier = &setting;
     }
   }
@@ -139,32 +139,35 @@ class DeadLayerFinder {
   const Subject& subject_;
 };
 
-void check_dead_layer(const Subject& subject, Faults& faults) {
+void check_dead_layer(const Subject& subject, Findings& findings) {
   // A definition's image has no layers.
   if (!subject.trace.is_shipped || subject.recipe.kind == dockerfile::Recipe::Kind::definition) return;
   DeadLayerFinder judge(subject);
-  if (subject.is_history()) return judge.look_at_revisions(faults);
+  if (subject.is_history()) return judge.look_at_revisions(findings);
   judge.look_at_python();
   judge.look_at_system();
   judge.look_at_files();
-  for (auto& [step, fault] : judge.by_step) faults.push_back(std::move(fault));
+  for (const auto& [step, fault] : judge.by_step) fault.add_to(findings);
 }
 
 }  // namespace
 
 extern const Rule dead_layer{
-    .entry = {.id = "dead-layer",
-              .summary = "a later step removes, replaces or re-owns what an earlier layer holds",
-              .why = "Layers only add. What a later step deletes is hidden, yet still pulled and stored, and a changed "
-                     "owner copies the whole file.",
-              .remedy = "do it in the step that makes the files, or make them in a stage that is not shipped",
-              .bad_recipe = "FROM ubuntu:24.04\n"
-                            "RUN curl -LO https://example.org/data.tar.gz\n"
-                            "RUN rm data.tar.gz\n",
-              .good_recipe = "FROM ubuntu:24.04\n"
-                             "RUN curl -LO https://example.org/data.tar.gz && rm data.tar.gz\n"},
+    .id = "dead-layer",
+    .summary = "a later step removes, replaces or re-owns what an earlier layer holds",
+    .why =
+        "Layers only add. What a later step deletes is hidden, yet still pulled and stored, and a changed owner copies "
+        "the whole file.",
+    .remedy = "do it in the step that makes the files, or make them in a stage that is not shipped",
+    .bad =
+        "FROM ubuntu:24.04\n"
+        "RUN curl -LO https://example.org/data.tar.gz\n"
+        "RUN rm data.tar.gz\n",
+    .good =
+        "FROM ubuntu:24.04\n"
+        "RUN curl -LO https://example.org/data.tar.gz && rm data.tar.gz\n",
     .check = check_dead_layer,
-    .reads_history = true,
+    .properties = {.reads_history = true},
 };
 
 }  // namespace gfxstack::lint

@@ -12,8 +12,8 @@ namespace {
 
 class MalformedValueFinder {
  public:
-  MalformedValueFinder(const Subject& subject, Faults& faults)
-      : subject_(subject), faults_(faults), release_(subject.rocm_of_base()) {}
+  MalformedValueFinder(const Subject& subject, Findings& findings)
+      : subject_(subject), findings_(findings), release_(subject.rocm_of_base()) {}
 
   void look_at(const std::string& name, const std::string& value, Span span, bool is_cmake_option) {
     const std::string_view first = std::string_view(value).substr(0, value.find(' '));
@@ -46,7 +46,7 @@ class MalformedValueFinder {
   }
 
   void add(Span span, std::string message, std::string help) {
-    faults_.push_back({Severity::error, span, std::move(message), std::move(help)});
+    findings_.add(Severity::error, std::move(message), span, std::move(help));
   }
 
  private:
@@ -76,13 +76,13 @@ class MalformedValueFinder {
   }
 
   const Subject& subject_;
-  Faults& faults_;
+  Findings& findings_;
   util::Version release_;
   std::set<std::string> told_;
 };
 
-void check_malformed_value(const Subject& subject, Faults& faults) {
-  MalformedValueFinder judge(subject, faults);
+void check_malformed_value(const Subject& subject, Findings& findings) {
+  MalformedValueFinder judge(subject, findings);
   std::set<std::string> seen;
   for (const dockerfile::Setting& setting : subject.trace.settings)
     if (!subject.is_history() || seen.insert(setting.name + "=" + setting.value).second)
@@ -108,17 +108,20 @@ void check_malformed_value(const Subject& subject, Faults& faults) {
 }  // namespace
 
 extern const Rule malformed_value{
-    .entry = {.id = "malformed-value",
-              .summary = "a list of GPUs, a compiler or another setting is misspelt",
-              .why = "Builds skip a target that they do not know, or take the whole list for one name, and a shell "
-                     "ends the command at an unquoted semicolon.",
-              .remedy = "correct the value",
-              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                            "ENV PYTORCH_ROCM_ARCH=gfx90a,gfx942\n",
-              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                             "ENV PYTORCH_ROCM_ARCH=\"gfx90a;gfx942\"\n"},
+    .id = "malformed-value",
+    .summary = "a list of GPUs, a compiler or another setting is misspelt",
+    .why =
+        "Builds skip a target that they do not know, or take the whole list for one name, and a shell ends the command "
+        "at an unquoted semicolon.",
+    .remedy = "correct the value",
+    .bad =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "ENV PYTORCH_ROCM_ARCH=gfx90a,gfx942\n",
+    .good =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "ENV PYTORCH_ROCM_ARCH=\"gfx90a;gfx942\"\n",
     .check = check_malformed_value,
-    .reads_history = true,
+    .properties = {.reads_history = true},
 };
 
 }  // namespace gfxstack::lint

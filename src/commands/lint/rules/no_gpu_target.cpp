@@ -111,7 +111,7 @@ class MissingTargetFinder {
   std::vector<std::string> variables_;
 };
 
-void check_no_gpu_target(const Subject& subject, Faults& faults) {
+void check_no_gpu_target(const Subject& subject, Findings& findings) {
   // What CMake has configured, or sed has given a target, is not judged again.
   std::set<std::size_t> settled_steps;
   for (const Command& command : subject.trace.commands)
@@ -122,24 +122,27 @@ void check_no_gpu_target(const Subject& subject, Faults& faults) {
     if (settled_steps.contains(step) || build.tool == Tool::script) continue;
     if (build.tool == Tool::make && (build.command->program != "make" || configured_steps.contains(step))) continue;
     if (build.tool != Tool::python) configured_steps.insert(step);
-    if (std::optional<Fault> fault = MissingTargetFinder(subject, build).fault()) faults.push_back(std::move(*fault));
+    if (std::optional<Fault> fault = MissingTargetFinder(subject, build).fault()) fault->add_to(findings);
   }
 }
 
 }  // namespace
 
 extern const Rule no_gpu_target{
-    .entry = {.id = "no-gpu-target",
-              .summary = "HIP code is compiled while the variable that its build reads is unset or `native`",
-              .why = "A build sees no GPU. Some projects then stop; hipcc and CMake go on for a default one, such as "
-                     "gfx906, and the image fails only when it runs. Each project reads a variable of its own.",
-              .remedy = "name the GPUs in the variable that this project reads",
-              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                            "ENV PYTORCH_ROCM_ARCH=gfx942\n"
-                            "RUN pip install flash-attn==2.8.3\n",
-              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                             "ARG GPU_ARCHS=gfx942\n"
-                             "RUN pip install flash-attn==2.8.3\n"},
+    .id = "no-gpu-target",
+    .summary = "HIP code is compiled while the variable that its build reads is unset or `native`",
+    .why =
+        "A build sees no GPU. Some projects then stop; hipcc and CMake go on for a default one, such as gfx906, and "
+        "the image fails only when it runs. Each project reads a variable of its own.",
+    .remedy = "name the GPUs in the variable that this project reads",
+    .bad =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "ENV PYTORCH_ROCM_ARCH=gfx942\n"
+        "RUN pip install flash-attn==2.8.3\n",
+    .good =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "ARG GPU_ARCHS=gfx942\n"
+        "RUN pip install flash-attn==2.8.3\n",
     .check = check_no_gpu_target,
 };
 

@@ -12,7 +12,7 @@ bool brings_triton(const PythonCall& call) {
          util::contains(call.index[0].text, "pytorch.org") && is_rocm_source(call.index[0].text);
 }
 
-void check_group(const Subject& subject, const std::vector<std::string>& group, Faults& faults) {
+void check_group(const Subject& subject, const std::vector<std::string>& group, Findings& findings) {
   std::string present;
   for (const PythonCall& call : subject.python) {
     if (call.verb == "uninstall" && call.has_unseen) present.clear();
@@ -23,7 +23,7 @@ void check_group(const Subject& subject, const std::vector<std::string>& group, 
         present.clear();
       if (!call.installs() || call.command->is_conditional) continue;
       if (!present.empty() && present != wanted.name && (present != kTritonOfTorch || wanted.name == "triton"))
-        faults.push_back({Severity::warning, wanted.span, wanted.name + " overwrites the files of " + present});
+        findings.add(Severity::warning, wanted.name + " overwrites the files of " + present, wanted.span);
       present = wanted.name;
     }
     if (call.installs() && present.empty() && util::has(group, "triton") && brings_triton(call))
@@ -31,23 +31,26 @@ void check_group(const Subject& subject, const std::vector<std::string>& group, 
   }
 }
 
-void check_overlapping_packages(const Subject& subject, Faults& faults) {
-  check_group(subject, subject.knowledge.torch_family.tritons(), faults);
-  for (const std::vector<std::string>& group : subject.knowledge.facts.overlapping) check_group(subject, group, faults);
+void check_overlapping_packages(const Subject& subject, Findings& findings) {
+  check_group(subject, subject.knowledge.torch_family.tritons(), findings);
+  for (const std::vector<std::string>& group : subject.knowledge.facts.overlapping)
+    check_group(subject, group, findings);
 }
 
 }  // namespace
 
 extern const Rule overlapping_packages{
-    .entry = {.id = "overlapping-packages",
-              .summary = "two Python packages that own one folder are installed",
-              .why = "pip does not see that they collide. The folder ends as a mix of both, and removing either breaks "
-                     "the other.",
-              .remedy = "install only one of them, or uninstall the first before the second comes",
-              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                            "RUN pip install onnxruntime onnxruntime-migraphx\n",
-              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                             "RUN pip install onnxruntime-migraphx\n"},
+    .id = "overlapping-packages",
+    .summary = "two Python packages that own one folder are installed",
+    .why =
+        "pip does not see that they collide. The folder ends as a mix of both, and removing either breaks the other.",
+    .remedy = "install only one of them, or uninstall the first before the second comes",
+    .bad =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "RUN pip install onnxruntime onnxruntime-migraphx\n",
+    .good =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "RUN pip install onnxruntime-migraphx\n",
     .check = check_overlapping_packages,
 };
 

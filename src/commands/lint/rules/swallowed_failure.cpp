@@ -18,7 +18,7 @@ std::set<const Command*> installs_and_builds(const Subject& subject) {
   return commands;
 }
 
-void check_swallowed_failure(const Subject& subject, Faults& faults) {
+void check_swallowed_failure(const Subject& subject, Findings& findings) {
   std::set<std::uint32_t> forgivers;
   std::set<std::size_t> steps;
   for (const Command* command : installs_and_builds(subject)) {
@@ -27,10 +27,10 @@ void check_swallowed_failure(const Subject& subject, Faults& faults) {
         util::one_line(shown(command->program + " " + (command->words.size() > 1 ? command->words[1].text : "")), 40) +
         "`";
     if (command->on_failure == dockerfile::OnFailure::forgiven && forgivers.insert(command->forgiver.begin).second)
-      faults.push_back({Severity::error, command->forgiver,
-                        fmt::format("this also hides a failure of {} on {}, since it ends the whole && chain", what,
-                                    subject.place_of(command->span)),
-                        "put parentheses around the one command that may fail: (command || true)"});
+      findings.add(Severity::error,
+                   fmt::format("this also hides a failure of {} on {}, since it ends the whole && chain", what,
+                               subject.place_of(command->span)),
+                   command->forgiver, "put parentheses around the one command that may fail: (command || true)");
     const bool is_lost = command->on_failure == dockerfile::OnFailure::skips_chain ||
                          command->on_failure == dockerfile::OnFailure::lost_in_inline;
     // A script that reads $? tests for itself.
@@ -38,30 +38,31 @@ void check_swallowed_failure(const Subject& subject, Faults& faults) {
         util::contains(subject.text_of(subject.trace.steps[command->step].span), "$?"))
       continue;
     if (command->on_failure == dockerfile::OnFailure::skips_chain)
-      faults.push_back({Severity::error, command->span,
-                        "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
-                        "separate the commands with ; or line breaks"});
+      findings.add(Severity::error, "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
+                   command->span, "separate the commands with ; or line breaks");
     else
-      faults.push_back({Severity::error, command->span,
-                        "if " + what + " fails, the inner shell goes on to its next command",
-                        "start that shell with -ec, or its script with `set -e`"});
+      findings.add(Severity::error, "if " + what + " fails, the inner shell goes on to its next command", command->span,
+                   "start that shell with -ec, or its script with `set -e`");
   }
 }
 
 }  // namespace
 
 extern const Rule swallowed_failure{
-    .entry = {.id = "swallowed-failure",
-              .summary = "an install or a build can fail while its step passes",
-              .why = "The image is built without what the step was for. `a && b || true` forgives a too; `set -e` does "
-                     "not stop for a command that && follows; and an inner shell does not inherit -e.",
-              .remedy = "let the failure reach the end of the step",
-              .bad_recipe = "FROM ubuntu:24.04\n"
-                            "RUN apt-get install -y cmake && rm /tmp/lock || true\n",
-              .good_recipe = "FROM ubuntu:24.04\n"
-                             "RUN apt-get install -y cmake && (rm /tmp/lock || true)\n"},
+    .id = "swallowed-failure",
+    .summary = "an install or a build can fail while its step passes",
+    .why =
+        "The image is built without what the step was for. `a && b || true` forgives a too; `set -e` does not stop for "
+        "a command that && follows; and an inner shell does not inherit -e.",
+    .remedy = "let the failure reach the end of the step",
+    .bad =
+        "FROM ubuntu:24.04\n"
+        "RUN apt-get install -y cmake && rm /tmp/lock || true\n",
+    .good =
+        "FROM ubuntu:24.04\n"
+        "RUN apt-get install -y cmake && (rm /tmp/lock || true)\n",
     .check = check_swallowed_failure,
-    .reads_history = true,
+    .properties = {.reads_history = true},
 };
 
 }  // namespace gfxstack::lint

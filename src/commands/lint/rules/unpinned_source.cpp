@@ -7,7 +7,7 @@
 namespace gfxstack::lint {
 namespace {
 
-void check_clones(const Subject& subject, Faults& faults) {
+void check_clones(const Subject& subject, Findings& findings) {
   std::set<const Made*> judged;
   for (const Compilation& build : subject.builds) {
     const Made* clone = build.source;
@@ -16,14 +16,13 @@ void check_clones(const Subject& subject, Faults& faults) {
     // It may well compile nothing.
     const Severity severity = build.is_editable && build.project == nullptr ? Severity::note : Severity::warning;
     if (clone->ref.text.empty())
-      faults.push_back({severity, clone->span, name + " is built from whatever its default branch holds that day"});
+      findings.add(severity, name + " is built from whatever its default branch holds that day", clone->span);
     else if (!is_pinned(clone->ref.text))
-      faults.push_back(
-          {severity, clone->ref.span, name + " is built from the branch " + shown(clone->ref.text) + ", which moves"});
+      findings.add(severity, name + " is built from the branch " + shown(clone->ref.text) + ", which moves",
+                   clone->ref.span);
     if (clone->stale_checkout != nullptr)
-      faults.push_back({Severity::warning, clone->stale_checkout->span,
-                        "the submodules of " + name + " stay where the clone put them",
-                        "follow it with `git submodule update --init --recursive`"});
+      findings.add(Severity::warning, "the submodules of " + name + " stay where the clone put them",
+                   clone->stale_checkout->span, "follow it with `git submodule update --init --recursive`");
   }
 }
 
@@ -34,7 +33,7 @@ bool is_dated(std::string_view version) {
          version.find_first_not_of("0123456789", at) >= at + kDate;
 }
 
-void check_requirements(const Subject& subject, Faults& faults) {
+void check_requirements(const Subject& subject, Findings& findings) {
   for (const PythonCall& call : subject.python) {
     bool is_nightly = !call.index.empty() && util::contains(call.index[0].text, "nightl");
     for (const NamedPackage& wanted : call.wanted) {
@@ -45,20 +44,19 @@ void check_requirements(const Subject& subject, Faults& faults) {
       const Project* project = subject.knowledge.facts.project(wanted.name);
       if (url.starts_with("git+") && project != nullptr && !project->variable.empty() && is_known(url) &&
           !is_pinned(ref))
-        faults.push_back({Severity::warning, wanted.span, wanted.name + " is built from a branch, which moves",
-                          "end the address with @ and a commit or a tag"});
+        findings.add(Severity::warning, wanted.name + " is built from a branch, which moves", wanted.span,
+                     "end the address with @ and a commit or a tag");
       if (url.ends_with(".whl") && (util::contains(url, "/continuous") || util::contains(url, "/latest/")))
-        faults.push_back({Severity::warning, wanted.span,
-                          "the file at this address is replaced as its project moves on",
-                          "install a release, or add #sha256= to the address"});
+        findings.add(Severity::warning, "the file at this address is replaced as its project moves on", wanted.span,
+                     "install a release, or add #sha256= to the address");
       if (is_dated(wanted.specifier) && std::exchange(is_nightly, false))
-        faults.push_back({Severity::warning, wanted.span, "this nightly will be dropped from its index",
-                          "pin a release, or keep a copy of the wheel"});
+        findings.add(Severity::warning, "this nightly will be dropped from its index", wanted.span,
+                     "pin a release, or keep a copy of the wheel");
     }
   }
 }
 
-void check_unused_arguments(const Subject& subject, Faults& faults) {
+void check_unused_arguments(const Subject& subject, Findings& findings) {
   // A script or a Makefile from the context reads it as a variable.
   std::size_t last_unseen = 0;
   for (const Command& command : subject.trace.commands) {
@@ -80,12 +78,12 @@ void check_unused_arguments(const Subject& subject, Faults& faults) {
   for (const dockerfile::Setting& setting : subject.trace.settings)
     if (has_source && setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) &&
         setting.step >= last_unseen && !used.contains(setting.name) && is_known(setting.value))
-      faults.push_back({Severity::warning, setting.span, shown(setting.name) + " is never used, so it pins nothing",
-                        "check it out, or remove it"});
+      findings.add(Severity::warning, shown(setting.name) + " is never used, so it pins nothing", setting.span,
+                   "check it out, or remove it");
 }
 
 // Engines shorten or drop a script, but keep its arguments.
-void check_arguments_of_history(const Subject& subject, Faults& faults) {
+void check_arguments_of_history(const Subject& subject, Findings& findings) {
   std::set<std::string> told;
   for (const Compilation& build : subject.builds)
     if (build.source != nullptr) told.insert(build.source->ref.text);
@@ -94,30 +92,33 @@ void check_arguments_of_history(const Subject& subject, Faults& faults) {
     if (setting.kind == dockerfile::Setting::Kind::argument && names_revision(setting.name) && !setting.value.empty() &&
         !is_pinned(setting.value) && !told.contains(setting.value) &&
         seen.insert(setting.name + "=" + setting.value).second)
-      faults.push_back({Severity::warning, setting.span,
-                        shown(setting.name) + " is the branch " + shown(setting.value) + ", which moves"});
+      findings.add(Severity::warning, shown(setting.name) + " is the branch " + shown(setting.value) + ", which moves",
+                   setting.span);
 }
 
-void check_unpinned_source(const Subject& subject, Faults& faults) {
-  check_clones(subject, faults);
-  check_requirements(subject, faults);
-  (subject.is_history() ? check_arguments_of_history : check_unused_arguments)(subject, faults);
+void check_unpinned_source(const Subject& subject, Findings& findings) {
+  check_clones(subject, findings);
+  check_requirements(subject, findings);
+  (subject.is_history() ? check_arguments_of_history : check_unused_arguments)(subject, findings);
 }
 
 }  // namespace
 
 extern const Rule unpinned_source{
-    .entry = {.id = "unpinned-source",
-              .summary = "what is built or fetched can change or vanish while the recipe stays the same",
-              .why = "Projects for ROCm follow its newest release, so a branch that built last month may not today, "
-                     "and nobody can tell which code an image has.",
-              .remedy = "check out a commit or a tag",
-              .bad_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                            "RUN git clone https://github.com/ROCm/rccl-tests && make -C rccl-tests\n",
-              .good_recipe = "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-                             "RUN git clone -b rocm-7.2.4 https://github.com/ROCm/rccl-tests && make -C rccl-tests\n"},
+    .id = "unpinned-source",
+    .summary = "what is built or fetched can change or vanish while the recipe stays the same",
+    .why =
+        "Projects for ROCm follow its newest release, so a branch that built last month may not today, and nobody can "
+        "tell which code an image has.",
+    .remedy = "check out a commit or a tag",
+    .bad =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "RUN git clone https://github.com/ROCm/rccl-tests && make -C rccl-tests\n",
+    .good =
+        "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
+        "RUN git clone -b rocm-7.2.4 https://github.com/ROCm/rccl-tests && make -C rccl-tests\n",
     .check = check_unpinned_source,
-    .reads_history = true,
+    .properties = {.reads_history = true},
 };
 
 }  // namespace gfxstack::lint
