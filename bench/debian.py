@@ -18,6 +18,9 @@ STACKS = {
         "librocblas0 librocsolver0 librocrand1 librocfft0 librccl1 libhipblas0 librocrand1-tests librocfft0-tests "
         "librocblas0-tests",
     ),
+    "hip5": (["trixie"], "libamdhip64-5 rocminfo"),
+    "hip7": (["sid", "experimental"], "libamdhip64-7 rocminfo amd-smi rocm-smi"),
+    "llama": (["sid"], "llama.cpp-tools libggml0-backend-hip"),
     "gpu-tools": (["sid", "experimental"], "amd-smi rocm-smi rocminfo"),
     "unsloth": (["trixie"], "librocrand1 python3-venv"),
     "rocm7": (

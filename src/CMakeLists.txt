@@ -22,7 +22,7 @@ gfxstack_library(inputs/image ROW 6 USES binary dockerfile engine net LINKS fmt:
 gfxstack_library(inputs/inventory ROW 7 USES image LINKS fmt::fmt PkgConfig::sqlite3)
 gfxstack_library(inputs/rootfs ROW 8 USES inventory python)
 
-gfxstack_library(commands/fit ROW 9 USES host model_files report LINKS fmt::fmt)
+gfxstack_library(commands/fit ROW 9 USES catalogue host model_files report LINKS fmt::fmt)
 gfxstack_library(commands/gpus ROW 9 USES host report LINKS fmt::fmt)
 gfxstack_library(commands/lint ROW 9 USES catalogue dockerfile host python report LINKS fmt::fmt)
 gfxstack_library(commands/lock ROW 9 USES catalogue rootfs spec LINKS fmt::fmt)
@@ -32,12 +32,14 @@ gfxstack_library(commands/init ROW 10 USES lock LINKS fmt::fmt)
 gfxstack_library(commands/doctor ROW 11 USES check engine host LINKS fmt::fmt)
 gfxstack_library(commands/render ROW 11 USES check host lock selftest LINKS fmt::fmt)
 gfxstack_library(commands/slim ROW 11 USES check LINKS fmt::fmt)
-gfxstack_library(commands/build ROW 12 USES engine render slim LINKS fmt::fmt)
 gfxstack_library(commands/run ROW 12 USES doctor LINKS fmt::fmt)
+gfxstack_library(commands/test ROW 13 USES run LINKS fmt::fmt)
+gfxstack_library(commands/build ROW 14 USES engine render slim test LINKS fmt::fmt)
 
-gfxstack_library(cli ROW 13 USES build fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
-add_subdirectory(capi)  # ROW 13
-add_subdirectory(guard)  # ROW 13
+gfxstack_library(cli ROW 15 USES build fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
+add_subdirectory(capi)  # ROW 15
+add_subdirectory(guard)  # ROW 15
+add_subdirectory(stand_in)  # ROW 15
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(
@@ -94,10 +96,16 @@ set_source_files_properties(cli/parser.cpp domain/data/data_files.cpp inputs/inv
 target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_property(SOURCE base/util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
 
-# The program carries the guard inside it, and copies it into images.
-add_dependencies(gfxstack_cli gfxstack-guard)
-set_source_files_properties(cli/guard_program.cpp PROPERTIES OBJECT_DEPENDS "${PROJECT_BINARY_DIR}/gfxstack-guard"
-  COMPILE_DEFINITIONS GUARD_FILE="${PROJECT_BINARY_DIR}/gfxstack-guard")
+# The program carries the guard and the stand-in inside it. ccache cannot see what .incbin reads, so it must not cache that.
+set(embedded gfxstack-guard src/stand_in/driver.so src/stand_in/sweep.so src/stand_in/stand_in_empty src/stand_in/stand_in_supervisor)
+list(TRANSFORM embedded PREPEND "${PROJECT_BINARY_DIR}/")
+add_library(gfxstack_embedded STATIC cli/embedded_programs.cpp)
+add_dependencies(gfxstack_embedded gfxstack-guard stand_in_driver stand_in_sweep stand_in_empty stand_in_supervisor)
+target_link_libraries(gfxstack_embedded PRIVATE gfxstack_test)
+target_compile_definitions(gfxstack_embedded PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+set_target_properties(gfxstack_embedded PROPERTIES CXX_COMPILER_LAUNCHER "")
+set_source_files_properties(cli/embedded_programs.cpp PROPERTIES OBJECT_DEPENDS "${embedded}")
+target_link_libraries(gfxstack_cli PUBLIC gfxstack_embedded)
 
 add_executable(gfxstack cli/main.cpp)
 target_link_libraries(gfxstack PRIVATE gfxstack_cli)

@@ -1,7 +1,7 @@
 #include "base/util/lists.hpp"
 #include "cli/build_elsewhere.hpp"
 #include "cli/check_options.hpp"
-#include "cli/guard_program.hpp"
+#include "cli/embedded_programs.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -37,6 +37,13 @@ build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .progress = print_progress,
   };
   request.accepted = accepted_by(arguments, request.spec.check);
+  if (!arguments.has("--skip-gpu-test")) {
+    test::Request& test = request.gpu_test.emplace(test::Request());
+    test.data = request.data;
+    test.programs = stand_in_programs();
+    test.ignores = all_ignores(arguments, request.spec.check);
+    test.progress = print_progress;
+  }
   if (const auto output = arguments.one("--output"); output && !request.remotes.push_to)
     request.output = engine::ImageFile::parse(*output);
   if (request.output) require_no_input(request.output->path, arguments.all("--baseline"));
@@ -94,6 +101,7 @@ Command build_command() {
        .choices = engine::Engine::names()},
       {.name = "--keep-isolation", .help = "Fail if the engine's own isolation or network does not work"},
       {.name = "--host-network", .help = "Give the steps this machine's network from the start"},
+      {.name = "--skip-gpu-test", .help = "Do not test the image on stand-in GPUs"},
       {.name = "--no-cache", .help = "Make the base and every step anew"},
   };
   for (const std::vector<Option>& more : {own, remote_options(), report_options(), network_options()})

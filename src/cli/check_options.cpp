@@ -13,6 +13,7 @@
 #include "commands/check/verdict.hpp"
 #include "commands/doctor/rule.hpp"
 #include "commands/selftest/manual.hpp"
+#include "commands/test/test.hpp"
 #include "inputs/spec/spec.hpp"
 
 namespace gfxstack::cli {
@@ -98,9 +99,17 @@ check::Request request_of(const Arguments& arguments, const spec::CheckSettings&
   return request;
 }
 
+std::vector<report::Ignore> all_ignores(const Arguments& arguments, const spec::CheckSettings& settings) {
+  std::vector<report::Ignore> ignores = settings.ignores;
+  for (const std::string& text : arguments.all("--ignore")) add_ignores(text, ignores);
+  return ignores;
+}
+
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings) {
-  check::Accepted accepted{.ignores = settings.ignores, .gpus_were_chosen = arguments.has("--gpu")};
-  for (const std::string& text : arguments.all("--ignore")) add_ignores(text, accepted.ignores);
+  check::Accepted accepted{.ignores = all_ignores(arguments, settings), .gpus_were_chosen = arguments.has("--gpu")};
+  const report::Manual of_test = test::manual();
+  std::erase_if(accepted.ignores,
+                [&](const report::Ignore& ignore) { return report::find_entry(of_test, ignore.rule) != nullptr; });
   if (const auto file = arguments.one("--baseline")) accepted.baseline = check::load_report(*file);
   return accepted;
 }
@@ -133,6 +142,7 @@ std::unique_ptr<doctor::ScannedImage> scan_with_progress(check::Request& request
 
 report::Manual whole_manual() {
   report::Manual manual = check::manual();
+  util::append(manual, test::manual());
   util::append(manual, doctor::manual());
   util::append(manual, selftest::manual());
   return manual;

@@ -27,7 +27,10 @@ spec::CheckSettings load_config(const Arguments& arguments);
 check::Request request_of(const Arguments& arguments, const spec::CheckSettings& settings,
                           bool takes_bare_names = false);
 
-// The ignores of the settings and of --ignore, and --baseline.
+// Returns the ignores of the settings and of --ignore.
+std::vector<report::Ignore> all_ignores(const Arguments& arguments, const spec::CheckSettings& settings);
+
+// Returns those, less the ones that only `test` can use, and the report of --baseline.
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings);
 
 // The GPUs that the report was asked about, if there is a report.

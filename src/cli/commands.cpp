@@ -8,6 +8,7 @@ Command lock_command();
 Command render_command();
 Command build_command();
 Command check_command();
+Command test_command();
 Command slim_command();
 Command lint_command();
 Command fit_command();
@@ -20,9 +21,9 @@ Command explain_command();
 Command generate_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(), render_command(),   build_command(),   check_command(),
-          slim_command(), lint_command(), diff_command(),     gpus_command(),    doctor_command(),
-          run_command(),  fit_command(),  selftest_command(), explain_command(), generate_command()};
+  return {init_command(), lock_command(),     render_command(),  build_command(),   check_command(),  test_command(),
+          slim_command(), lint_command(),     diff_command(),    gpus_command(),    doctor_command(), run_command(),
+          fit_command(),  selftest_command(), explain_command(), generate_command()};
 }
 
 }  // namespace gfxstack::cli

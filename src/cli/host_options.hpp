@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "domain/catalogue/sites.hpp"
 #include "domain/gpu/table.hpp"
 #include "inputs/host/sysroot.hpp"
 
@@ -25,5 +26,8 @@ std::vector<gpu::Gpu> named_gpus(const Arguments& arguments);
 // The two halves of each --env. A bare NAME is an Error unless `may_be_bare`, and then has no value.
 std::vector<std::pair<std::string, std::optional<std::string>>> given_variables(const Arguments& arguments,
                                                                                 bool may_be_bare = false);
+
+// Reads one --bind. A source that does not exist is an Error, except in a manifest for another host.
+catalogue::Bind bind_of(const std::string& text, const Arguments& arguments);
 
 }  // namespace gfxstack::cli

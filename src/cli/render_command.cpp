@@ -1,7 +1,7 @@
 #include "base/util/lists.hpp"
 #include "base/util/process.hpp"
 #include "cli/command.hpp"
-#include "cli/guard_program.hpp"
+#include "cli/embedded_programs.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"

@@ -5,10 +5,10 @@
 #include "base/util/output_file.hpp"
 #include "base/util/source.hpp"
 #include "base/util/text.hpp"
+#include "cli/check_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
-#include "commands/check/manual.hpp"
 #include "domain/report/sarif.hpp"
 #include "inputs/image/open.hpp"
 #include "inputs/spec/spec.hpp"
@@ -30,8 +30,10 @@ std::string formatted(const report::CheckReport& report, const Arguments& argume
   if (format == "sarif") {
     const report::SarifRun run{.subject = report.name,
                                .has_baseline = arguments.has("--baseline"),
-                               .notice = std::string(report.is_quick ? report::kQuickScanNotice : "")};
-    return util::to_json(report::to_sarif(report.findings, check::manual(), run)) + "\n";
+                               .notice = std::string(report.is_quick        ? report::kQuickScanNotice
+                                                     : report.tests.empty() ? ""
+                                                                            : report::kNotExecutedNotice)};
+    return util::to_json(report::to_sarif(report.findings, whole_manual(), run)) + "\n";
   }
   return format == "html" ? report::to_html(report) : report::to_text(report, style);
 }

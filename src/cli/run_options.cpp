@@ -21,16 +21,6 @@ void refuse_contradictions(const Arguments& arguments) {
     throw util::Error("--pick has no effect with --as compose");
 }
 
-catalogue::Bind bind_of(const std::string& text, const Arguments& arguments) {
-  const std::string source = text.substr(0, text.find(':'));
-  // Docker would make an empty folder of a misspelt one.
-  if (std::error_code ignored; source.empty() || (!arguments.has("--as") && !std::filesystem::exists(source, ignored)))
-    throw util::Error("--bind: there is no file or folder '" + source + "'");
-  std::string whole = std::filesystem::absolute(source).lexically_normal();
-  if (whole.size() > 1 && whole.ends_with('/')) whole.pop_back();
-  return catalogue::read_bind(whole + text.substr(source.size()));
-}
-
 }  // namespace
 
 std::vector<Option> run_options() {

@@ -4,6 +4,7 @@
 #include "commands/check/rule.hpp"
 #include "commands/doctor/rule.hpp"
 #include "commands/lint/rule.hpp"
+#include "commands/test/rule.hpp"
 
 namespace gfxstack::doctor {
 namespace {
@@ -22,6 +23,7 @@ TEST(EveryRule, HasAnIdOfItsOwnAManualAndExamples) {
   expect_complete(check::rules());
   expect_complete(lint::rules());
   expect_complete(doctor::rules());
+  expect_complete(test::rules());
 }
 
 }  // namespace

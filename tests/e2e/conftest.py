@@ -7,10 +7,12 @@ from builders import empty_engine, remote_builder, served_base  # noqa: F401
 from engines import buildah, docker, docker_without_buildkit, engine, podman  # noqa: F401
 from git_repositories import git_server  # noqa: F401
 from indexes import index  # noqa: F401
+from linked_libraries import linked, registrar  # noqa: F401
 from program import Program
 from python_stacks import stack  # noqa: F401
 from registries import registry, serve  # noqa: F401
 from repositories import amd_mirror, package_repository  # noqa: F401
+from sarif_schema import validator  # noqa: F401
 from selftests import stand_in  # noqa: F401
 from slurm import slurm  # noqa: F401
 

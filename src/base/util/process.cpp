@@ -109,7 +109,9 @@ void kill_with_descendants(Processes processes) {
 }  // namespace
 
 Child::Child(const Invocation& invocation)
-    : errors_(memory_file("")), tidies_only_after_failure_(invocation.tidies_only_after_failure) {
+    : errors_(memory_file("")),
+      tidies_only_after_failure_(invocation.tidies_only_after_failure),
+      deadline_(invocation.deadline) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw errno_error("cannot start a program");
   output_ = File(ends[0], "the output of " + invocation.argv.at(0));
@@ -173,7 +175,11 @@ bool Child::has_exited() {
 std::size_t Child::read(std::span<char> buffer) {
   // Waking up now and then lets a thread that the signal did not reach notice it.
   pollfd ready{.fd = output_.descriptor(), .events = POLLIN};
-  while (poll(&ready, 1, 100) <= 0) throw_if_interrupted();
+  do {
+    throw_if_interrupted();
+    if (deadline_ && std::chrono::steady_clock::now() > *deadline_)
+      throw TimedOut(output_.name() + " did not end in time");
+  } while (poll(&ready, 1, 100) <= 0);
   return output_.read(buffer);
 }
 
@@ -207,6 +213,14 @@ Completed run(const Invocation& invocation) {
   return completed;
 }
 
+void run_to_clean_up(const Invocation& invocation) noexcept try {
+  Child child(invocation);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!child.has_exited() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(kPollInterval);
+} catch (const std::exception&) {
+  return;  // there is nobody left to tell
+}
+
 int run_by_line(const Invocation& invocation, const std::function<void(std::string_view)>& on_line) {
   Child child(invocation);
   std::string pending;
@@ -217,6 +231,7 @@ int run_by_line(const Invocation& invocation, const std::function<void(std::stri
     for (std::size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1)
       on_line(std::string_view(pending).substr(start, end - start));
     pending.erase(0, start);
+    if (pending.size() > invocation.longest_line) on_line(std::exchange(pending, {}));
   }
   if (!pending.empty()) on_line(pending);
   return child.wait();

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <chrono>
+#include "base/util/error.hpp"
 #include "base/util/file.hpp"
 #include "base/util/interrupt.hpp"
 
@@ -21,6 +23,13 @@ struct Invocation {
   // Podman cleans up after a child in another process group has failed, but not after a signal of its own. To stop it,
   // end its children first.
   bool tidies_only_after_failure = false;
+  std::optional<std::chrono::steady_clock::time_point> deadline;  // after which reading its output throws TimedOut
+  std::size_t longest_line = std::string::npos;                   // run_by_line() breaks a longer one
+};
+
+class TimedOut : public Error {
+ public:
+  using Error::Error;
 };
 
 // A running program in a process group of its own. Destroying it early ends it and all that it started.
@@ -39,6 +48,8 @@ class Child {
   std::string errors() const;
 
  private:
+  friend void run_to_clean_up(const Invocation& invocation) noexcept;
+
   bool has_exited();
   void make_it_fail();
 
@@ -46,6 +57,7 @@ class Child {
   File output_;
   File errors_;
   bool tidies_only_after_failure_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
   int id_ = -1;
   std::optional<int> status_;
 };
@@ -57,6 +69,10 @@ struct Completed {
 };
 
 Completed run(const Invocation& invocation);
+
+// Runs a program that removes what a job has made. It does so even after an interrupt, waits for at most a minute, and
+// reports nothing.
+void run_to_clean_up(const Invocation& invocation) noexcept;
 
 // Hands over each line of output as it comes, and returns the exit status.
 int run_by_line(const Invocation& invocation, const std::function<void(std::string_view)>& on_line);

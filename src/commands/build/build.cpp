@@ -6,9 +6,11 @@
 #include "base/util/lists.hpp"
 #include "base/util/mask.hpp"
 #include "base/util/output_file.hpp"
+#include "base/util/process.hpp"
 #include "base/util/text.hpp"
 #include "commands/build/build_image.hpp"
 #include "commands/build/component_check.hpp"
+#include "commands/build/gpu_test.hpp"
 #include "commands/build/last_build.hpp"
 #include "commands/build/saved_image.hpp"
 #include "commands/build/slimming.hpp"
@@ -17,6 +19,7 @@
 #include "commands/check/rule.hpp"
 #include "commands/render/context.hpp"
 #include "commands/render/instructions.hpp"
+#include "domain/report/baseline.hpp"
 #include "inputs/spec/names.hpp"
 
 namespace gfxstack::build {
@@ -180,6 +183,7 @@ class ImageBuild {
       if (components.refusal) return *components.refusal;
       id = builder.build(render::kImageStage);
       failed_test_ = builder.run_tests();
+      sandbox_ = builder.sandbox();
     } else {
       log_.announce("nothing has changed since the last build");
     }
@@ -194,6 +198,7 @@ class ImageBuild {
       id = slim_in_engine(request_.spec, check_of(location_, request_), engine_, work_.path(), log_);
       outcome = review(id);
     }
+    if (request_.passes(outcome.report) && request_.gpu_test) test_gpus(id, outcome.report);
     outcome.summary = request_.passes(outcome.report) ? publish(id, outcome) : refuse(engine_, id, request_);
     return outcome;
   }
@@ -288,6 +293,17 @@ class ImageBuild {
     return outcome;
   }
 
+  void test_gpus(const std::string& id, report::CheckReport& report) const {
+    test::Request request = *request_.gpu_test;
+    request.place.engine = engine_.name();
+    request.place.image = engine_.known_as(id);
+    request.place.is_chroot = sandbox_ >= engine::Sandbox::chroot;
+    // Only Buildah can run a command in a chroot, and it has Podman's images.
+    if (request.place.is_chroot && util::find_program("buildah")) request.place.engine = "buildah";
+    test_on_stand_ins(request_.spec, request, check_of(location_, request_), report);
+    if (request_.accepted.baseline) report::mark_known(*request_.accepted.baseline, report);
+  }
+
   // Names, saves and pushes an image that has passed, and returns the summary.
   std::string publish(const std::string& id, const BuildOutcome& outcome) const {
     engine_.tag(id, name_);
@@ -318,7 +334,8 @@ class ImageBuild {
   const std::map<std::string, util::Path> secrets_;
   const BuildLog log_;
   std::optional<FailedTest> failed_test_;
-  std::string location_;  // where `check` last read the image
+  engine::Sandbox sandbox_ = engine::Sandbox::standard;  // that the engine turned out to need
+  std::string location_;                                 // where `check` last read the image
 };
 
 }  // namespace

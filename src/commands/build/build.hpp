@@ -1,8 +1,8 @@
 #pragma once
 
 // `build` takes a spec's pins from its lock, renders a build context and has an engine build it. It checks each
-// component as soon as that is built, and then the whole image, which it slims if the spec asks. The image gets its
-// name, and is saved or pushed, only after it has passed.
+// component as soon as that is built, and then the whole image, which it slims if the spec asks and tests on stand-in
+// GPUs. The image gets its name, and is saved or pushed, only after it has passed.
 
 #include <functional>
 #include <optional>
@@ -12,6 +12,7 @@
 #include "commands/build/isolation.hpp"
 #include "commands/check/review.hpp"
 #include "commands/lock/lock_file.hpp"
+#include "commands/test/request.hpp"
 #include "domain/data/data_files.hpp"
 #include "domain/report/check_report.hpp"
 #include "inputs/engine/image_file.hpp"
@@ -32,6 +33,7 @@ struct BuildRequest {
   IsolationChoice isolation = IsolationChoice::as_needed;
   bool use_cache = true;
   std::string_view guard_program;
+  std::optional<test::Request> gpu_test;  // how to test it on stand-in GPUs, unless that is skipped
   check::Accepted accepted;
   std::function<bool(const report::CheckReport&)> passes;
   Progress progress;

@@ -31,6 +31,8 @@ class StageBuilder {
   // Runs the commands of image.test, and returns the first that fails. Any other failure is an Error.
   std::optional<FailedTest> run_tests();
 
+  engine::Sandbox sandbox() const { return isolation_.sandbox; }
+
  private:
   engine::BuildResult run(const std::string& stage);
   std::string activity_of(std::string_view stage) const;

@@ -22,6 +22,7 @@ struct RuleProperties {
   bool is_about_coverage = false;      // a GPU's Service says the same in short
   bool is_about_gpu_settings = false;  // `doctor` judges masks and overrides itself, with the host at hand
   bool judges_components = false;      // one component's files are enough, so `build` applies it to each at once
+  bool escapes_loading = false;        // nothing that `test` loads can show the fault, so it reports the finding itself
   bool warns_before_start = false;     // `doctor` and `run` show its warnings as well as its errors
 };
 

@@ -4,13 +4,11 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "commands/fit/machine.hpp"
+#include "domain/catalogue/gpu_memory.hpp"
 
 namespace gfxstack::fit {
 namespace {
 
-using util::Value;
-
-constexpr double kShareOfAnApu = 0.75;
 constexpr std::size_t kMostSuggested = 64;
 
 gpu::Gpu one_gpu(const std::string& name, const gpu::Table& table) {
@@ -21,9 +19,9 @@ gpu::Gpu one_gpu(const std::string& name, const gpu::Table& table) {
 }
 
 // A target stands for the first of its products whose memory is known.
-void assume_product(gpu::Gpu& gpu, const gpu::Table& table, const Value& sizes, Machine& machine) {
+void assume_product(gpu::Gpu& gpu, const gpu::Table& table, const data::DataFiles& data, Machine& machine) {
   for (const std::string& product : table.find(gpu.target.processor)->products) {
-    if (sizes[product].is_null()) continue;
+    if (!catalogue::memory_of(product, data).gib) continue;
     machine.notes.push_back(
         fmt::format("{} is taken to be the {}; name another product, or give --memory", gpu.target.processor, product));
     gpu.product = product;
@@ -31,27 +29,25 @@ void assume_product(gpu::Gpu& gpu, const gpu::Table& table, const Value& sizes, 
   }
 }
 
-std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<std::uint64_t> memory, const Value& known,
+std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<std::uint64_t> memory, const data::DataFiles& data,
                                Machine& machine) {
-  const Value& gib = known["gib"][gpu.product];
-  if (!memory && gib.is_null())
+  const catalogue::ProductMemory known = catalogue::memory_of(gpu.product, data);
+  if (!memory && !known.gib)
     throw util::Error("the memory of " + gpu.label() + " is not known",
                       "give what the GPU may use, as in --memory 16G");
-  const bool shares_ram = util::has(known["kinds"]["shared"].strings(), gpu.product);
-  if (shares_ram && !memory)
+  if (known.shares_ram && !memory)
     machine.notes.push_back(
         fmt::format("{} is taken to have {} GiB, a quarter of which is left to the host; --memory "
                     "gives another pool",
-                    gpu.product, gib.integer()));
-  if (const Value& smaller = known["smaller"][gpu.product]; !memory && !smaller.is_null())
-    machine.notes.push_back(
-        fmt::format("{0} is also sold with {1} GiB; for that one, give --memory {1}G", gpu.product, smaller.integer()));
-  const std::int64_t parts = std::clamp<std::int64_t>(known["kinds"]["devices"][gpu.product].integer(), 1, 8);
+                    gpu.product, *known.gib));
+  if (!memory && known.smaller_gib)
+    machine.notes.push_back(fmt::format("{0} is also sold with {1} GiB; for that one, give --memory {1}G", gpu.product,
+                                        *known.smaller_gib));
+  const std::int64_t parts = known.devices;
   if (parts > 1) machine.notes.push_back(fmt::format("each {} is {} GPUs to HIP", gpu.product, parts));
-  const double bytes = memory ? static_cast<double>(*memory)
-                              : static_cast<double>(gib.integer()) * util::kGiB * (shares_ram ? kShareOfAnApu : 1);
+  const double bytes = memory ? static_cast<double>(*memory) : known.usable_bytes();
   std::vector<Device> devices(static_cast<std::size_t>(parts),
-                              {gpu, std::nullopt, bytes / static_cast<double>(parts), shares_ram});
+                              {gpu, std::nullopt, bytes / static_cast<double>(parts), known.shares_ram});
   return devices;
 }
 
@@ -66,7 +62,6 @@ Selection repeated(const std::vector<Device>& devices, std::size_t count) {
 Machine named_machine(const NamedGpus& named, const data::DataFiles& data, const Objection& objection) {
   const gpu::Table table(data);
   table.resolve(named.lists);
-  const Value known = data.load("gpu-memory.toml", [](const Value& document) { return document; });
   Machine machine;
   std::vector<Device> devices;
   const std::string names = util::join(named.lists, ",");
@@ -77,8 +72,8 @@ Machine named_machine(const NamedGpus& named, const data::DataFiles& data, const
       machine.notes.push_back(fmt::format("{} is left out: {}", gpu.label(), reason));
       continue;
     }
-    if (gpu.product.empty() && !named.memory) assume_product(gpu, table, known["gib"], machine);
-    util::append(devices, devices_of(gpu, named.memory, known, machine));
+    if (gpu.product.empty() && !named.memory) assume_product(gpu, table, data, machine);
+    util::append(devices, devices_of(gpu, named.memory, data, machine));
   }
   if (devices.empty()) throw util::Error("no GPU remains: " + util::join(machine.notes, "; "));
   machine.allowed.push_back(repeated(devices, named.count));

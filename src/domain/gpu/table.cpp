@@ -20,6 +20,7 @@ Processor processor_from(const std::string& name, const util::Value& row) {
           .generic = row["generic"].string(),
           .generic_since = util::Version(row["generic_since"].string()),
           .known_since = util::Version(row["known_since"].string()),
+          .unknown_to = util::Version(row["unknown_to"].string()),
           .has_xnack = util::has(features, "xnack"),
           .has_sramecc = util::has(features, "sramecc"),
           .sramecc_varies = row["sramecc_varies"].flag(),

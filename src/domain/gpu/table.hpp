@@ -22,6 +22,7 @@ struct Processor {
   std::string generic;
   util::Version generic_since;
   util::Version known_since;
+  util::Version unknown_to;
   bool has_xnack = false;
   bool has_sramecc = false;
   bool sramecc_varies = false;

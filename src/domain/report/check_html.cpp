@@ -39,6 +39,12 @@ std::string matrix_row(const MatrixRow& row, bool lists_targets) {
   return html + "</tr>\n";
 }
 
+std::string escaped_lines(const std::string& text) {
+  std::string lines;
+  for (const std::string_view line : util::split(text, "\n")) lines += escaped(line) + "\n";
+  return lines;
+}
+
 std::string matrix_section(const CheckReport& report) {
   std::string html = "<h2>GPUs</h2>\n";
   if (report.gpus.empty() && report.matrix.empty()) return html + "<p>It has no code for any AMD GPU.</p>\n";
@@ -136,7 +142,8 @@ std::string size_section(const Size& size) {
 }  // namespace
 
 std::string to_html(const CheckReport& report) {
-  return fmt::format(R"(<!DOCTYPE html>
+  return fmt::format(
+      R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -153,9 +160,10 @@ std::string to_html(const CheckReport& report) {
 </body>
 </html>
 )",
-                     escaped(report.name), kPageStyle, escaped(report.source), escaped(report.digest),
-                     tally_of(report.findings), matrix_section(report), findings_section(report.findings),
-                     size_section(report.size), util::program_version());
+      escaped(report.name), kPageStyle, escaped(report.source), escaped(report.digest), tally_of(report.findings),
+      matrix_section(report) +
+          (report.tests.empty() ? "" : "<h2>Test</h2>\n<pre>" + escaped_lines(to_text(report.tests, {})) + "</pre>\n"),
+      findings_section(report.findings), size_section(report.size), util::program_version());
 }
 
 }  // namespace gfxstack::report

@@ -93,6 +93,8 @@ Value to_value(const CheckReport& report) {
                                      {"layers_cached", report.layers_cached},
                                      {"files_read_twice", report.files_read_twice},
                                      {"quick", report.is_quick}});
+  if (!report.tests.empty())
+    document.add("test", Value::Object{{"notice", kNotExecutedNotice}, {"gpus", to_value(report.tests)}});
   return document;
 }
 

@@ -11,6 +11,7 @@
 
 #include "domain/gpu/table.hpp"
 #include "domain/report/finding.hpp"
+#include "domain/report/test_result.hpp"
 
 namespace gfxstack::report {
 
@@ -105,7 +106,8 @@ struct CheckReport {
   std::uint64_t layers_cached = 0;
   std::uint64_t files_read_twice = 0;
   std::vector<PackageRow> packages;
-  bool is_quick = false;  // only the start of each compressed bundle was inflated
+  bool is_quick = false;          // only the start of each compressed bundle was inflated
+  std::vector<TestResult> tests;  // that `build` ran on stand-in GPUs
 };
 
 std::string to_text(const CheckReport& report, const TextStyle& style);

@@ -110,6 +110,7 @@ std::string to_text(const CheckReport& report, const TextStyle& style) {
   if (left_out > 0) text += fmt::format("and {} (see --verbose)\n", util::count_of(left_out, "more row"));
   if (!report.gpus_were_asked) text += "no GPU was named, so gaps fail nothing; add --gpu\n";
   if (report.is_quick) text += fmt::format("{}\n", kQuickScanNotice);
+  if (!report.tests.empty()) text += "\n" + to_text(report.tests, style);
   return text + "\n" + size_text(report.size, style) + "\n" + to_text(report.findings, style);
 }
 

@@ -19,8 +19,10 @@ struct ExampleWords {
 };
 
 // In the order of ExampleKind.
-constexpr std::array<ExampleWords, 3> kExampleWords{
-    {{"An image", "text", ""}, {"A recipe", "dockerfile", "_recipe"}, {"A host", "text", "_host"}}};
+constexpr std::array<ExampleWords, 4> kExampleWords{{{"An image", "text", ""},
+                                                     {"A recipe", "dockerfile", "_recipe"},
+                                                     {"A host", "text", "_host"},
+                                                     {"A test", "text", "_run"}}};
 
 const ExampleWords& words_for(const Examples& examples) {
   return kExampleWords.at(static_cast<std::size_t>(examples.kind));
@@ -121,9 +123,9 @@ std::string to_markdown(const Manual& manual) {
   std::string text =
       "# Rules\n\n"
       "<!-- Generated: build/release/gfxstack explain --format markdown > docs/rules.md -->\n\n"
-      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, small images for "
-      "`check`\n"
-      "and hosts for `doctor`. [architecture.md](architecture.md#adding-things) gives the notation of the last two.\n\n"
+      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, small images for\n"
+      "`check` and `test`, and hosts for `doctor`. [architecture.md](architecture.md#adding-things) gives their\n"
+      "notations.\n\n"
       "| rule | finds |\n|---|---|\n";
   for (const ManualEntry& entry : manual)
     text += fmt::format("| [{0}](#{0}) | {1} |\n", entry.id, markdown_prose(entry.summary));

@@ -8,7 +8,7 @@
 
 namespace gfxstack::report {
 
-enum class ExampleKind { image, recipe, host };
+enum class ExampleKind { image, recipe, host, run };
 
 // One input that triggers a rule, and one that does not.
 struct Examples {

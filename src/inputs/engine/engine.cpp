@@ -78,14 +78,7 @@ int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_li
     argv.push_back(fmt::format("--secret=type=file,id={},src={}", id, file.string()));
   if (sandbox != Sandbox::standard) argv.emplace_back("--network=host");
   if (sandbox >= Sandbox::chroot) argv.emplace_back("--isolation=chroot");
-  if (sandbox == Sandbox::chroot_with_our_limits) {
-    // As root these engines raise their limits, which a restricted machine does not allow.
-    for (const auto& [name, resource] : {std::pair("nofile", RLIMIT_NOFILE), std::pair("nproc", RLIMIT_NPROC)}) {
-      rlimit ours{};
-      getrlimit(resource, &ours);
-      argv.push_back(fmt::format("--ulimit={0}={1}:{1}", name, std::min<rlim_t>(ours.rlim_max, 1U << 20U)));
-    }
-  }
+  if (sandbox == Sandbox::chroot_with_our_limits) util::append(argv, own_limit_options());
   argv.push_back(job.context);
   util::Invocation invocation{.argv = argv, .environment = {{"BUILDKIT_PROGRESS", "plain"}}, .merge_errors = true};
   invocation.tidies_only_after_failure = kind() == Kind::podman;
@@ -158,6 +151,18 @@ std::string Engine::shell_hint(const std::string& image) const {
 std::string Engine::save_hint(const std::string& image, const std::string& archive) const {
   if (kind() == Kind::buildah) return fmt::format("buildah push {} docker-archive:{}", image, archive);
   return fmt::format("{} save --output {} {}", name_, archive, image);
+}
+
+std::vector<std::string> own_limit_options() {
+  std::vector<std::string> options;
+  for (const auto& [name, resource] : {std::pair("nofile", RLIMIT_NOFILE), std::pair("nproc", RLIMIT_NPROC)}) {
+    rlimit ours{};
+    getrlimit(resource, &ours);
+    // Podman lowers its own limit on processes to kernel.pid_max, which is often this small.
+    const rlim_t most = resource == RLIMIT_NPROC ? 1U << 15U : 1U << 20U;
+    options.push_back(fmt::format("--ulimit={0}={1}:{1}", name, std::min<rlim_t>(ours.rlim_max, most)));
+  }
+  return options;
 }
 
 }  // namespace gfxstack::engine

@@ -38,6 +38,10 @@ std::string complaint_of(const util::Completed& completed);
 // If it fails, an Error says that it could not do the `job`, and why.
 util::Completed run_or_throw(const util::Invocation& invocation, std::string_view job);
 
+// Returns options that keep a container to the limits of this process. As root, Podman and Buildah would raise them,
+// which a restricted machine does not allow.
+std::vector<std::string> own_limit_options();
+
 // This machine cannot build.
 class NoEngine : public util::Error {
  public:
@@ -64,6 +68,10 @@ class Engine {
 
   // Returns the exit status. The image gets no name.
   int build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const;
+  // Returns an id or a name as the engine takes it. With containerd's store, Docker takes the bare digits of an id for
+  // a malformed name.
+  std::string known_as(const std::string& image) const;
+
   bool has(const std::string& image) const;
   void tag(const std::string& id, const std::string& name) const;
 
@@ -87,8 +95,6 @@ class Engine {
       : name_(std::move(name)), lacks_layers_(lacks_layers), remotes_(std::move(remotes)) {}
 
   bool is_docker() const { return kind() == Kind::docker; }
-  // With containerd's store, Docker takes the bare digits of an id for a malformed name.
-  std::string known_as(const std::string& image) const;
 
   std::string name_;
   bool lacks_layers_;

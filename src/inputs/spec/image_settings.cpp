@@ -48,14 +48,15 @@ std::vector<std::string> read_commands(const Field& list) {
 
 ImageSettings read_image_settings(const Field& table) {
   table.allow_only({"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test",
-                    "selftest", "guard", "slim"});
+                    "gpu_test", "selftest", "guard", "slim"});
   ImageSettings image{
       .env = read_variables(table["env"]),
       .labels = read_labels(table["labels"]),
       .files = read_file_map(table["files"]),
       .remove = table["remove"].items_that(is_removal, "match whole paths: /opt/app/doc, or */__pycache__"),
       .run = read_commands(table["run"]),
-      .test = read_commands(table["test"])};
+      .test = read_commands(table["test"]),
+      .gpu_test = read_commands(table["gpu_test"])};
   if (table["user"].is_set()) image.user = table["user"].line_that(is_user, "write NAME, UID or UID:GID");
   if (table["workdir"].is_set())
     image.workdir = table["workdir"].line_that(is_folder, "use an absolute path with no spaces, such as /workspace");

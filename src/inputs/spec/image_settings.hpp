@@ -20,6 +20,7 @@ struct ImageSettings {
   std::optional<std::vector<std::string>> cmd;
   std::vector<std::string> run;
   std::vector<std::string> test;
+  std::vector<std::string> gpu_test;
   std::string slim;  // "data", "all", or empty
   bool selftest = false;
   bool guard = false;

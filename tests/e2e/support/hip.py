@@ -22,7 +22,7 @@ extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, v
 KERNEL = "__global__ void NAME(float* x) { x[__builtin_amdgcn_workitem_id_x()] *= 3; }"
 
 
-def _made(argv, source=None):
+def made(argv, source=None):
     """The output of a compiler, kept between runs under a hash of all that went into it."""
     argv = [str(word) for word in argv]
     path = DEV_CACHE / "fixtures" / hashlib.sha256(repr((argv, source)).encode()).hexdigest()[:24]
@@ -42,18 +42,18 @@ def compile_hip(*targets, name="scale", flags=(), kernel=KERNEL):
     """The path of an object file with one kernel."""
     arches = [f"--offload-arch={target}" for target in targets]
     argv = [CLANG, "-x", "hip", "-nogpulib", "-nogpuinc", "-O2", "-fPIC", "-c", *arches, *flags]
-    return _made(argv, PRELUDE + kernel.replace("NAME", name))
+    return made(argv, PRELUDE + kernel.replace("NAME", name))
 
 
 def compile_c(source, *flags):
     """The path of an object file."""
-    return _made(["clang-19", "-x", "c", "-fPIC", "-c", *flags], source)
+    return made(["clang-19", "-x", "c", "-fPIC", "-c", *flags], source)
 
 
 def link(*objects, flags=("-shared",), linker="lld"):
     """The bytes of a shared library, or of a program."""
     argv = [CLANG, "-nostdlib", f"-fuse-ld={linker}", "-Wl,--unresolved-symbols=ignore-all", *objects, *flags]
-    return _made([*argv, dso_handle()]).read_bytes()
+    return made([*argv, dso_handle()]).read_bytes()
 
 
 def dso_handle():

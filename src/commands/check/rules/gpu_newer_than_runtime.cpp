@@ -15,11 +15,16 @@ void check_gpu_newer_than_runtime(const Subject& subject, Findings& findings) {
     const auto is_older = [&](const HipRuntime& runtime) {
       return !runtime.rocr.empty() && runtime.rocr < processor.known_since;
     };
-    if (!std::ranges::all_of(runtimes, is_older)) continue;
+    const auto refuses = [&](const HipRuntime& runtime) {
+      return !runtime.hip.empty() && util::Version(runtime.hip.major_minor()) <= processor.unknown_to;
+    };
+    const bool is_refused = !processor.unknown_to.empty() && std::ranges::all_of(runtimes, refuses);
+    if (!is_refused && !std::ranges::all_of(runtimes, is_older)) continue;
     findings
-        .add(Severity::warning,
+        .add(is_refused ? Severity::error : Severity::warning,
              fmt::format("the run time is of ROCm {}, and {} is first known to work with {}",
-                         runtimes[0].rocr.major_minor(), processor.name, processor.known_since.major_minor()),
+                         (is_refused ? runtimes[0].hip : runtimes[0].rocr).major_minor(), processor.name,
+                         processor.known_since.major_minor()),
              {runtimes[0].library})
         .gpus = {gpu.gpu.target.id()};
   }

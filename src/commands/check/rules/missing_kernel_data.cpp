@@ -56,7 +56,7 @@ extern const Rule missing_kernel_data{
     .bad = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat",
     .good = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat",
     .check = check_missing_kernel_data,
-    .properties = {.is_about_coverage = true},
+    .properties = {.is_about_coverage = true, .escapes_loading = true},
 };
 
 }  // namespace gfxstack::check

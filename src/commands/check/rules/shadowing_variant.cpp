@@ -37,6 +37,7 @@ extern const Rule shadowing_variant{
         "/lib/rocblas/library/gfx90a-xnack-/stub",
     .good = "gpu gfx90a\n/lib/librocblas.so.5 code=gfx90a\n/lib/rocblas/library/gfx90a/TensileLibrary_lazy_gfx90a.dat",
     .check = check_shadowing_variant,
+    .properties = {.escapes_loading = true},
 };
 
 }  // namespace gfxstack::check

@@ -46,6 +46,7 @@ std::string remedy(const Subject& subject, const Gpus& gpus) {
   if (!own.safe_override.empty())
     return variable_help(subject, override_command(subject, gpus, lesser, own.safe_override));
   std::vector<std::string> installs;
+  installs.reserve(own.device_wheels.size());
   for (const std::string& requirement : own.device_wheels)
     installs.push_back("pip install " + util::shell_quote(requirement));
   if (!installs.empty()) return "in the image: " + util::join(installs, " && ");

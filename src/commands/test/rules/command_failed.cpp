@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+#include <system_error>
+#include "base/util/lists.hpp"
+#include "commands/test/rule.hpp"
+
+namespace gfxstack::test {
+namespace {
+
+void check_command_failed(const Subject& subject, Findings& findings) {
+  for (std::size_t job = 0; job < subject.jobs.size(); ++job) {
+    const JobResult& result = subject.seen.jobs[job];
+    if (!subject.is_program(job) || result.endings.empty()) continue;
+    const Ending& ending = result.endings[0];
+    const bool is_command = subject.jobs[job].kind == Job::Kind::command;
+    if (ending.how == Ending::How::unstartable)
+      findings.add(Severity::error,
+                   fmt::format("{} cannot be started: {}", subject.jobs[job].argv[0],
+                               std::generic_category().message(ending.value)),
+                   {}, "name a program of the image; no shell reads the command");
+    if (ending.how != Ending::How::exited) continue;
+    const bool is_accepted =
+        is_command ? subject.request.port == 0 && util::has(subject.request.accepted_statuses, ending.value)
+                   : ending.value == 0;
+    if (is_accepted) continue;
+    const std::string last = last_lines(ending.tail, 1);
+    findings.add(
+        Severity::error,
+        fmt::format("{} ended with the status {} on {}{}{}", subject.title_of(job), ending.value, subject.gpu.label(),
+                    is_command && subject.request.port != 0 ? " before it was ready" : "",
+                    last.empty() ? "" : ": " + last),
+        {.texts = Subject::texts_of(result)},
+        with_output(is_command && result.launches > 0 && subject.request.port == 0
+                        ? fmt::format("if it only found its results wrong, as they are here, pass --accept-status {}",
+                                      ending.value)
+                        : "fix what its output names",
+                    result));
+  }
+}
+
+}  // namespace
+
+extern const Rule command_failed{
+    .id = "command-failed",
+    .summary = "the command, or the probe of a framework, could not start or ended with a status that is not accepted",
+    .why = "Results are garbage on a stand-in GPU, so a program that checks its own numbers fails too.",
+    .remedy = "read its last output; if it only found its results wrong, pass --accept-status",
+    .bad =
+        "gpu gfx1100\n"
+        "/app code=gfx1100\n"
+        "run /app launch exit 3\n",
+    .good =
+        "gpu gfx1100\n"
+        "/app code=gfx1100\n"
+        "options --accept-status 3\n"
+        "run /app launch exit 3\n",
+    .check = check_command_failed,
+    .properties = {.depth = Depth::outcome, .is_about_programs = true},
+};
+
+}  // namespace gfxstack::test
