@@ -19,6 +19,7 @@ STACKS = {
         "librocblas0-tests",
     ),
     "hip5": (["trixie"], "libamdhip64-5 rocminfo"),
+    "hip6": (["sid"], "libamdhip64-6"),
     "hip7": (["sid", "experimental"], "libamdhip64-7 rocminfo amd-smi rocm-smi"),
     "llama": (["sid"], "llama.cpp-tools libggml0-backend-hip"),
     "gpu-tools": (["sid", "experimental"], "amd-smi rocm-smi rocminfo"),

@@ -6,6 +6,7 @@ from bases import base_image, derived_base  # noqa: F401
 from builders import empty_engine, remote_builder, served_base  # noqa: F401
 from engines import buildah, docker, docker_without_buildkit, engine, podman  # noqa: F401
 from git_repositories import git_server  # noqa: F401
+from hip_runtimes import here, hip_image, root_with  # noqa: F401
 from indexes import index  # noqa: F401
 from linked_libraries import linked, registrar  # noqa: F401
 from program import Program

@@ -86,12 +86,29 @@ class JobFinder {
     return job;
   }
 
+  // `check` could not read the file, so it knows no process for it. It is opened by itself.
+  void add_damaged(const check::CodeFile& file) {
+    if (is_kernel_file(file)) {
+      kernel_files_.insert(&file);
+      return;
+    }
+    Job job;
+    job.kind = Job::Kind::kernels;
+    job.argv = sweep_of(nullptr, *file.node, "kernels", folder_);
+    job.name = shown(*file.node);
+    libraries_.emplace_back(file.node->size(), std::move(job));
+  }
+
   // Of files that stand in for each other, the one that `check` found best is loaded.
   void add_row(const check::Row& row, const check::RowCoverage& coverage) {
     if (coverage.support == Support::not_made_for) return;
     for (const check::DataPlace& place : row.data)
       if (place.folder != nullptr) data_folders_.insert(place.folder);
     for (const check::Alternatives& piece : row.pieces) {
+      if (!piece[0]->damage().empty()) {
+        add_damaged(*piece[0]);
+        continue;
+      }
       const auto gap = std::ranges::find(coverage.gaps, &piece, &check::PieceCoverage::piece);
       const bool is_gap = gap != coverage.gaps.end();
       const check::CodeFile& file =

@@ -30,8 +30,8 @@ void require_working(const Runner& runner) {
 }
 
 std::string engine_for_folder(const std::optional<std::string>& wanted) {
-  const std::optional<Runner> found = Runner::first_of({"podman", "apptainer", "singularity"});
-  const Runner runner = wanted || !found ? Runner::probe(wanted.value_or("podman")) : *found;
+  const std::optional<Runner> found = wanted ? std::nullopt : Runner::first_of({"podman", "apptainer", "singularity"});
+  const Runner runner = found ? *found : Runner::probe(wanted.value_or("podman"));
   if (runner.kind() != Kind::podman && !runner.is_apptainer())
     throw util::Error("only Podman and Apptainer start a folder", "pass --engine podman");
   require_working(runner);

@@ -8,6 +8,7 @@
 #include "commands/check/rule.hpp"
 #include "commands/test/kit.hpp"
 #include "commands/test/rule.hpp"
+#include "inputs/engine/build_output.hpp"
 
 namespace gfxstack::test {
 namespace {
@@ -69,7 +70,7 @@ Observation observe(const Trial& trial, const Request& request, const Settings& 
       throw util::Error("it reported more than the limit of " + util::human_bytes(kMostRecordBytes));
     const Record record = decode(line);
     if (record.empty()) {
-      seen.engine_output.append(line).append("\n");
+      seen.engine_output.append(engine::without_colours(line)).append("\n");
       seen.engine_output.erase(0,
                                seen.engine_output.size() - std::min(seen.engine_output.size(), kLongestEngineOutput));
     } else if (record[0] != "output") {

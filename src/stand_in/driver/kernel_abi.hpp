@@ -1,7 +1,7 @@
 #pragma once
 
 // The parts of Linux's kfd_ioctl.h, drm.h and amdgpu_drm.h that the driver answers, under the kernel's own member
-// names. The headers of the systems that build gfxstack are too old or absent. A unit test compares the layouts with
+// names. The headers of the systems that build gfxstack are too old or absent. A test compares the layouts with
 // them.
 
 #include <array>

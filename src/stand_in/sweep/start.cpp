@@ -22,7 +22,7 @@ Words values_of(std::string_view option, Words words) {
 void preload(Words paths) {
   for (std::size_t opened = 0, before = SIZE_MAX; opened != before;) {
     before = std::exchange(opened, 0);
-    for (const char* path : paths) opened += dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != nullptr ? 1 : 0;
+    for (const char* path : paths) opened += dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != nullptr ? 1U : 0U;
   }
 }
 

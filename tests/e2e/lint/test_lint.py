@@ -9,7 +9,6 @@ import samples
 import yaml
 from program import ROOT
 from recipes import DEV, drawn, lint, lint_text
-from sarif_schema import validator  # noqa: F401
 
 FAULTY = f"{DEV}\nRUN echo é && \\\n\tpip install numpy>=2 \x1b[31m\n"
 

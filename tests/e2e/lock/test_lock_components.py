@@ -32,7 +32,8 @@ def test_refs_become_commits_and_only_the_named_one_moves(stack, git_server):
     third = repository.commit({"Makefile": "3"})
     stack.lock("--upgrade", "branch")
     assert [pins_of(stack, name)["commit"] for name in ("branch", "default")] == [third, second]
-    assert f"fetch-source git {repository.url} {third} " in stack.gfxstack("render").stdout
+    words = " ".join(stack.gfxstack("render").stdout.replace("\\\n", "").split())
+    assert f"fetch-source git {repository.url} {third} " in words
 
     stack.write([], rest=rest.replace("'main'", "'mian'"))
     message = stack.gfxstack.refusal("lock")

@@ -17,7 +17,7 @@ import pytest
 from bases import bootstrapped
 from hosts import Device, Gpu
 from odd_arguments import ARGUMENTS
-from packages import with_apptainer
+from packages import apptainer_for_nobody
 from program import EXECUTABLE, require, tool
 from reports import only, problems
 from specs import build, write_prebuilt_spec
@@ -162,14 +162,6 @@ def unpack_root(folder):
 
 
 NOBODY = "setpriv --reuid=65534 --regid=65534 --groups=992,993 env HOME=$PWD/home"
-
-
-def apptainer_for_nobody(folder):
-    """Commands that put Apptainer on that user's PATH. It is installed in root's home, for a path that must stay."""
-    prefix = Path(shutil.which("apptainer", path=with_apptainer(folder)["PATH"])).parents[1]
-    return f"""
-        mkdir tools; mount --bind {prefix} tools; mount -t tmpfs -o mode=755 none {Path.home()}
-        mkdir -p {prefix}; mount --bind tools {prefix}; PATH=$PATH:{prefix}/bin; install -d -o 65534 home"""
 
 
 def test_apptainer_as_an_ordinary_user(as_on_a_gpu_host):

@@ -8,7 +8,7 @@ import hip
 import images
 import pytest
 from images import HardLink
-from linked_libraries import LINKS, linked, registrar  # noqa: F401
+from linked_libraries import LINKS
 from program import EXECUTABLE, tool, with_files_up_to
 from registries import answer_from, isolate
 from slim_inputs import DATA, GPUS, LARGE, PADDING, large_library, noise, record_of, rocblas, unpacked

@@ -62,7 +62,7 @@ def bootstrapped(suite, *extra):
     return path
 
 
-def _build(engine, name, lines, context):
+def build_base(engine, name, lines, context):
     Path(context, "Containerfile").write_text("\n".join(lines) + "\n")
     flags = [] if engine.name == "docker" else ["--isolation=chroot", "--pull-never"]
     if engine.name != "docker" and any(line.startswith("HEALTHCHECK") for line in lines):
@@ -117,7 +117,7 @@ def base_image():
             Path(context, "root.tar").hardlink_to(root)
             Path(context, "disguise.tar").write_bytes(images.tar(files))
             path = "ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-            return _build(engine, name, ["FROM scratch", "ADD root.tar /", path, *lines], context)
+            return build_base(engine, name, ["FROM scratch", "ADD root.tar /", path, *lines], context)
 
     return name_of
 
@@ -130,6 +130,6 @@ def derived_base():
         engine.names.append(name := f"localhost/gfxstack-test-{uuid.uuid4().hex[:12]}:latest")
         tree = {path: data.encode() if isinstance(data, str) else data for path, data in (files or {}).items()}
         with tempfile.TemporaryDirectory() as context:
-            return _build(engine, name, [f"FROM {base}", *containerfile_lines], images.write_tree(context, tree))
+            return build_base(engine, name, [f"FROM {base}", *containerfile_lines], images.write_tree(context, tree))
 
     return name_of

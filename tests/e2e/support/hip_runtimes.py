@@ -1,11 +1,15 @@
 """Real HIP run times for the tests of `gfxstack test`, and a program to run on them."""
 
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
 import debian
 import hip
+import images
 import pytest
+from bases import build_base
 from program import DEV_CACHE, tool
 
 SOURCE = Path(__file__).with_name("hip_app.hip")
@@ -47,6 +51,63 @@ def debian_root(stack):
         return debian.installed(stack)
     except debian.Unavailable as reason:
         pytest.skip(str(reason))
+
+
+@pytest.fixture
+def root_with():
+    """A root of Debian with these further files, of which None removes one. Its other files are hard links."""
+    folders = []
+
+    def make(stack, files):
+        source = debian_root(stack)
+        folders.append(Path(tempfile.mkdtemp(dir=source.parent, prefix="copy-")))
+        root = folders[-1] / "root"
+        tool("cp", "--archive", "--link", source, root)
+        for path, content in files.items():
+            (file := root / path.lstrip("/")).unlink(missing_ok=True)
+            if content is not None:
+                images.write_tree(root, {path: content})
+            if isinstance(content, bytes):
+                file.chmod(0o755)
+        return root
+
+    yield make
+    for folder in folders:
+        shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def hip_image(derived_base):
+    """The name of an image with trixie's HIP and /app, which has code for gfx1100. Its user is not root."""
+    made = {}
+
+    def name_in(engine):
+        base = "localhost/gfxstack-base-hip:5"
+        if not engine.has(base):
+            with tempfile.TemporaryDirectory(dir=DEV_CACHE) as context:
+                tool("tar", "-cf", f"{context}/root.tar", "--exclude=./dev/*", "-C", debian_root("hip5"), ".")
+                path = "ENV PATH=/usr/local/bin:/usr/bin"
+                build_base(engine, base, ["FROM scratch", "ADD root.tar /", path], context)
+        if engine.name not in made:
+            lines = ["COPY app /", "RUN chmod 755 /app", "USER 1234", 'ENTRYPOINT ["/app"]', 'CMD ["launch"]']
+            made[engine.name] = derived_base(engine, base, lines, {"app": app("gfx1100")})
+        return made[engine.name]
+
+    return name_in
+
+
+@pytest.fixture
+def here(gfxstack, tmp_path):
+    """Tests a command with no container, on conda-forge's HIP. ./app has code for gfx942 and gfx1100."""
+    libraries = from_conda("hip-runtime-amd=6.3.3") / "lib"
+    (tmp_path / "app").write_bytes(app("gfx942", "gfx1100", major=6))
+    (tmp_path / "app").chmod(0o755)
+
+    def run(*command, options="", gpu="gfx1100", **settings):
+        arguments = ["--gpu", gpu, "--env", f"LD_LIBRARY_PATH={libraries}", *options.split(), "--", *command]
+        return Tested(gfxstack, *arguments, **settings)
+
+    return run
 
 
 class Tested:

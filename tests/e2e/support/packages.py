@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+from pathlib import Path
 import sqlite3
 import struct
 import zipfile
@@ -90,6 +91,14 @@ def with_apptainer(scratch):
     program = shutil.which("apptainer") or from_conda("apptainer")
     folders = dict.fromkeys(["APPTAINER_TMPDIR", "APPTAINER_CACHEDIR", "APPTAINER_CONFIGDIR"], str(scratch))
     return {**folders, "PATH": f"{os.environ['PATH']}:{os.path.dirname(program)}"}
+
+
+def apptainer_for_nobody(folder):
+    """Commands that put Apptainer on the user nobody's PATH. It is installed in root's home, for a path that must stay."""
+    prefix = Path(shutil.which("apptainer", path=with_apptainer(folder)["PATH"])).parents[1]
+    return f"""
+        mkdir tools; mount --bind {prefix} tools; mount -t tmpfs -o mode=755 none {Path.home()}
+        mkdir -p {prefix}; mount --bind tools {prefix}; PATH=$PATH:{prefix}/bin; install -d -o 65534 home"""
 
 
 def apptainer(scratch, *arguments):

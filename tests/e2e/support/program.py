@@ -45,6 +45,11 @@ def with_files_up_to(size):
     return limit
 
 
+def as_in_a_terminal():
+    """A `preexec_fn` that lets SIGINT arrive. A shell has its background jobs ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Program:
     def __init__(self, folder, cache):
         self.folder = folder

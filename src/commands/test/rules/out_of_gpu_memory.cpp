@@ -32,11 +32,11 @@ extern const Rule out_of_gpu_memory{
     .bad =
         "gpu gfx1100\n"
         "/app code=gfx1100\n"
-        "run /app allocate 25\n",
+        "run /app allocate 25 launch\n",
     .good =
         "gpu gfx1100\n"
         "/app code=gfx1100\n"
-        "run /app allocate 23\n",
+        "run /app allocate 23 launch\n",
     .check = check_out_of_gpu_memory,
     .properties = {.depth = Depth::memory, .is_about_programs = true},
 };
