@@ -22,6 +22,11 @@ STACKS = {
     "hip6": (["sid"], "libamdhip64-6"),
     "hip7": (["sid", "experimental"], "libamdhip64-7 rocminfo amd-smi rocm-smi"),
     "llama": (["sid"], "llama.cpp-tools libggml0-backend-hip"),
+    "run-time-compilers": (
+        ["sid", "experimental"],
+        "hipcc libamdhip64-dev libhipcub-dev libmiopen1 librocfft0 librocprim-dev librocthrust-dev libroctx64-4 "
+        "python3-numpy",
+    ),
     "gpu-tools": (["sid", "experimental"], "amd-smi rocm-smi rocminfo"),
     "unsloth": (["trixie"], "librocrand1 python3-venv"),
     "rocm7": (

@@ -8,6 +8,7 @@
 #include "base/util/text.hpp"
 #include "inputs/engine/image_store.hpp"
 #include "inputs/image/archive_reader.hpp"
+#include "inputs/image/saved_image.hpp"
 
 namespace gfxstack::run {
 namespace {
@@ -28,12 +29,9 @@ Runner choose(const std::optional<std::string>& wanted, const Names& candidates,
   return found ? *found : Runner::probe(otherwise);
 }
 
-// Both kinds of archive start with their blobs, so only the end tells them apart.
 bool is_docker_archive(const std::string& path) {
-  const util::File file = util::File::open(path);
-  std::string ends(std::min<std::uint64_t>(file.size(), 1U << 18U), '\0');
-  file.read_at(file.size() - ends.size(), ends);
-  return !util::contains(ends, "oci-layout") || util::contains(ends, "manifest.json");
+  const auto members = image::members_of_tar(util::source_of(util::File::open(path)), path);
+  return members->document("manifest.json") || !members->document("index.json");
 }
 
 Runnable from_file(std::string name, const std::string& location, const std::optional<std::string>& wanted) {

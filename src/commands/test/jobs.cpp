@@ -14,8 +14,10 @@ using report::Severity;
 
 constexpr std::size_t kMostFilesOfAJob = 400;
 
-// Returns the command line that builds the run's process as `check` has modelled it, without running its program.
-Words sweep_of(const check::Run* run, const Node& target, std::string_view mode, const std::string& folder) {
+// Returns the command line that builds the run's process as `check` has modelled it, without running its program. A
+// plug-in may leave HIP to the program that opens it, so `hip` is loaded first if the process lacks it.
+Words sweep_of(const check::Run* run, const Node& target, std::string_view mode, const std::string& folder,
+               const Node* hip = nullptr) {
   const bool has_program = run != nullptr && run->process.has_program;
   Words argv{has_program ? run->process.objects[0].file->path() : folder + "/empty",
              "--gfxstack-sweep=" + std::string(mode), target.path()};
@@ -25,7 +27,9 @@ Words sweep_of(const check::Run* run, const Node& target, std::string_view mode,
   for (const rootfs::Object& object : run == nullptr ? std::span<const rootfs::Object>() : run->process.objects) {
     if (object.route == rootfs::Route::fallback) preloaded.insert(preloaded.begin(), object.file->path());
     if (object.route == rootfs::Route::opened && object.after_start) opened.push_back(object.file->path());
+    if (hip != nullptr && object.file->stored == hip->stored) hip = nullptr;
   }
+  if (hip != nullptr) preloaded.push_back(hip->path());
   for (const auto& [option, paths] : {std::pair("--preload", preloaded), {"--open", opened}}) {
     if (!paths.empty()) argv.emplace_back(option);
     util::append(argv, paths);
@@ -69,11 +73,11 @@ class JobFinder {
     }));
   }
 
-  Job job_in(const check::Run& run, const Node& target, Job::Kind kind) {
+  Job job_in(const check::Run& run, const Node& target, Job::Kind kind, const Node* hip = nullptr) {
     loaded_runs_.insert(&run);
     Job job;
     job.kind = kind;
-    job.argv = sweep_of(&run, target, kind == Job::Kind::load ? "load" : "kernels", folder_);
+    job.argv = sweep_of(&run, target, kind == Job::Kind::load ? "load" : "kernels", folder_, hip);
     job.name = shown(target);
     for (const rootfs::Object& object : run.process.objects) job.related.push_back(shown(*object.file));
     if (run.optional) job.if_unloadable = Severity::warning;
@@ -120,7 +124,8 @@ class JobFinder {
       const check::Run* run = image_.stack.run_of(*file.node);
       if (rootfs::linking_of(file.node) == nullptr && is_kernel_file(file)) kernel_files_.insert(&file);
       if (run == nullptr) continue;
-      Job job = job_in(*run, *file.node, Job::Kind::kernels);
+      Job job = job_in(*run, *file.node, Job::Kind::kernels,
+                       run->process.unresolved.empty() ? file.runtime.library : nullptr);
       const bool has_fallback = row.library != nullptr && row.library->has_fallback;
       job.known_gaps = file.bundles->size() - matched;
       job.if_known_gaps = !is_gap                                            ? Severity::note

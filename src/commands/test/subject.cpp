@@ -31,6 +31,7 @@ std::vector<catalogue::Cause> causes_in(const Words& texts, const catalogue::Sym
 }  // namespace
 
 const Finding* Subject::cause_of(const Evidence& evidence) const {
+  const std::string text = util::join(evidence.texts, "\n");
   std::set<std::string> rules;
   for (const catalogue::Cause& cause : causes_in(evidence.texts, symptoms))
     rules.insert(cause.rules.begin(), cause.rules.end());
@@ -45,7 +46,9 @@ const Finding* Subject::cause_of(const Evidence& evidence) const {
     const bool is_error = finding.severity == report::Severity::error || finding.inherited;
     if (names(finding, evidence.paths) && (has_symptom || is_error || check::properties_of(finding).judges_components))
       return has_symptom ? 5 : 4;
-    if (names(finding, evidence.related) && has_symptom) return 3;
+    const auto is_mentioned = [&](const std::string& each) { return util::contains(text, each); };
+    if (has_symptom && (names(finding, evidence.related) || std::ranges::any_of(finding.subjects, is_mentioned)))
+      return 3;
     return has_symptom && (evidence.paths.empty() || finding.paths.empty()) ? 1 + static_cast<int>(is_error) : 0;
   };
   const auto best = std::ranges::max_element(known, {}, fit);

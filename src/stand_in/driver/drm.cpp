@@ -103,6 +103,11 @@ int answer_drm(std::uint32_t gpu, std::uint32_t number, void* arguments) {
     case drm::gem_mmap:
       *static_cast<u64*>(arguments) = kMapOffset;
       return 0;
+    case drm::syncobj_create:
+      *static_cast<u32*>(arguments) = 1;  // its handle
+      return 0;
+    case drm::syncobj_destroy:
+    case drm::syncobj_timeline_wait:  // a mapping is complete as soon as it is asked for
     case drm::gem_close:
     case drm::gem_metadata:
     case drm::gem_op:

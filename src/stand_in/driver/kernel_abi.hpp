@@ -136,6 +136,9 @@ enum Request : u32 {
   gem_metadata = 0x46,
   gem_va = 0x48,
   gem_op = 0x50,
+  syncobj_create = 0xBF,
+  syncobj_destroy = 0xC0,
+  syncobj_timeline_wait = 0xCA,
 };
 
 enum Query : u32 {

@@ -30,7 +30,7 @@ def test_columns_count_characters_through_an_inner_shell(gfxstack):
     assert (finding["line"], finding["column"], finding["end_column"]) == (2, 21, 27)
 
 
-def test_sarif(gfxstack, tmp_path, validator):  # noqa: F811
+def test_sarif(gfxstack, tmp_path, validator):
     (tmp_path / "my Dockerfile").write_text(FAULTY + "# gfxstack ignore=slow-search it is small\nRUN find /\n")
     gfxstack("lint", "my Dockerfile", "--format", "sarif", "--output", "out", status=1)
     log = json.loads((tmp_path / "out").read_text())

@@ -44,7 +44,7 @@ def reads(gfxstack, tmp_path, serve):
 
 
 @pytest.mark.parametrize("kind", LINKS)
-def test_a_binary_is_thinned_at_sight_as_it_is_alone(gfxstack, tmp_path, reads, linked, kind):  # noqa: F811
+def test_a_binary_is_thinned_at_sight_as_it_is_alone(gfxstack, tmp_path, reads, linked, kind):
     fat = linked(LINKS[kind]).rename(tmp_path / "alone")
     assert reads({"lib.so": fat.read_bytes()}) == [1]
     gfxstack.slim(fat, "--output", "alone-thin")

@@ -5,12 +5,12 @@ import io
 import json
 import os
 import shutil
-from pathlib import Path
 import sqlite3
 import struct
 import zipfile
 import zlib
 from contextlib import closing
+from pathlib import Path
 
 import images
 from engines import from_conda

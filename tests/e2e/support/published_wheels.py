@@ -7,11 +7,11 @@ from program import DEV_CACHE, tool
 WHEELS = {"bitsandbytes": "0.50.2", "cupy-rocm-7-0": "14.2.0", "jax-rocm7-plugin": "0.12.1"}
 
 
-def download(name, version):
-    folder = DEV_CACHE / "wheels"
+def download(name, version, python="3.12"):
+    folder = DEV_CACHE / "wheels" / python
     pattern = f"{name.replace('-', '_')}-{version}-*.whl"
     if not any(folder.glob(pattern)):
         platforms = [f"--platform=manylinux{tag}_x86_64" for tag in ("_2_28", "_2_27", "_2_24", "2014")]
-        options = ["--no-deps", "--only-binary=:all:", "--python-version=3.12", *platforms, f"--dest={folder}"]
+        options = ["--no-deps", "--only-binary=:all:", f"--python-version={python}", *platforms, f"--dest={folder}"]
         tool(sys.executable, "-m", "pip", "download", *options, f"{name}=={version}")
     return next(folder.glob(pattern))

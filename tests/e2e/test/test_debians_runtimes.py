@@ -1,10 +1,13 @@
 """`gfxstack test` on each HIP that Debian has, in root folders that Podman starts."""
 
 import functools
+import re
+import tomllib
 
 import hip
 import pytest
 from hip_runtimes import Tested, app, library
+from program import ROOT
 
 each_runtime = pytest.mark.parametrize("major", [5, 6, 7])
 
@@ -25,6 +28,16 @@ def test_a_healthy_program_passes_and_one_for_gfx906_fails(tested, root_with, ma
     assert all("gfx906" in finding["message"] + finding["help"] for finding in bad.findings)
 
 
+@pytest.mark.slow
+def test_hip_lists_every_gpu_that_has_a_product(tested, root_with):
+    gpus = tomllib.loads((ROOT / "data/gpus.toml").read_text())
+    # No PCI id of gfx1250 is published.
+    targets = [name for name, gpu in gpus.items() if re.match("gfx(9|1[01]..|120)", name) and gpu.get("products")]
+    root = root_with("hip7", {"app": app("gfx1100", major=7)})
+    result = tested(root, "--gpu", ",".join(targets), "--", "/app", "list", "round-trip")
+    assert result.results == ["passed"] * len(targets) and len(result.printed("gpu")) == len(targets) > 25
+
+
 def test_amds_tools_find_the_same_gpus(tested, root_with):
     script = "rocminfo; rocm-smi --showproductname; amd-smi static --asic; cat /sys/class/drm/card*/device/device"
     lines = tested(root_with("hip7", {}), "--gpu=mi300x", "--count=2", "--", "sh", "-c", script).lines
@@ -40,6 +53,11 @@ def test_a_crash_is_pinned_on_its_file_and_the_rest_goes_on(tested, root_with):
     result = tested(root_with("hip5", files), "--gpu=gfx1100", status=1)
     assert [finding["paths"] for finding in result.findings] == [["/usr/lib/libb.so"]]
     assert result.gpu["kernels_loaded"] == 3
+
+
+def test_a_plug_in_that_leaves_hip_to_its_program_passes(tested, root_with):
+    root = root_with("hip5", {"opt/plugin.so": hip.library("gfx1100")})
+    assert tested(root, "--gpu=gfx1100").gpu["kernels_loaded"] == 1
 
 
 def test_a_library_that_hangs_ends_with_the_time_limit(tested, root_with):

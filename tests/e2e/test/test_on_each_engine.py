@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hip_runtimes import Tested, app, debian_root
 from packages import apptainer, apptainer_for_nobody
-from program import EXECUTABLE, as_in_a_terminal, require, tool
+from program import EXECUTABLE, as_in_a_terminal, require
 from specs import build, write_spec
 
 LOOK = "echo seen'|'$(id -u)'|'$(ls /sys/class/net)'|'$HF_TOKEN$https_proxy'|'$ASKED'|'$(cat /given/file)"
@@ -38,7 +38,19 @@ def test_an_image_in_an_engine(gfxstack, tmp_path, engine, hip_image):
 
 def test_an_interrupt_leaves_no_container(gfxstack, engine, hip_image):
     image, before = hip_image(engine), engine.containers()
-    argv = [EXECUTABLE, "test", image, "--engine", engine.name, "--gpu=gfx1100", "--timeout=60", "--", "/app", "list", "pause"]
+    argv = [
+        EXECUTABLE,
+        "test",
+        image,
+        "--engine",
+        engine.name,
+        "--gpu=gfx1100",
+        "--timeout=60",
+        "--",
+        "/app",
+        "list",
+        "pause",
+    ]
     env = {**gfxstack.environment, **engine.environment}
     with subprocess.Popen(argv, env=env, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal) as process:
         assert any(line.startswith("gpu|") for line in process.stderr)
@@ -62,6 +74,13 @@ def test_an_archive_takes_no_name_from_another_image(gfxstack, engine, hip_image
     assert sorted(after.splitlines()) == sorted(before.splitlines())
 
 
+def test_an_oci_archive_that_slim_wrote(gfxstack, podman, root_with):
+    """It has its index first, where the engines' archives have it last."""
+    root = root_with("hip5", {"usr/bin/app": app("gfx906", "gfx1100")})
+    gfxstack.slim(root, "--output", "oci-archive:thin.tar", gpu="gfx1100")
+    assert Tested(gfxstack, "thin.tar", "--engine=podman", env=podman.environment).gpu["kernels_loaded"] == 1
+
+
 @pytest.fixture
 def as_nobody():
     """Runs a script in a folder that the user nobody can reach. It has the program, ./app and a root with HIP."""
@@ -77,7 +96,9 @@ def as_nobody():
         def run(script):
             argv = ["unshare", "--mount", "sh", "-ec", setup + script]
             env = {"PATH": os.environ["PATH"], "ASAN_OPTIONS": "detect_leaks=0"}
-            return json.loads(tool(*argv, cwd=folder, env=env))["gpus"][0]
+            result = subprocess.run(argv, cwd=folder, env=env, capture_output=True, text=True, check=False)
+            assert result.returncode == 0, result.stdout + result.stderr
+            return json.loads(result.stdout)["gpus"][0]
 
         run.folder = folder
         yield run
@@ -91,10 +112,18 @@ def test_apptainer_as_an_ordinary_user(as_nobody):
 
 
 @pytest.mark.slow
-def test_a_sif(as_nobody, root_with):
+def test_a_sif(tmp_path, as_nobody, root_with):
     folder = as_nobody.folder
-    apptainer(folder, "build", "--mksquashfs-args=-noD -noF", folder / "image.sif", root_with("hip5", {"app": app("gfx1100")}))
-    gpu = as_nobody(f"{apptainer_for_nobody(folder)}\n{NOBODY} ./gfxstack test image.sif --gpu gfx1100 --format json")
+    apptainer(
+        tmp_path,
+        "build",
+        "--mksquashfs-args=-noD -noF",
+        folder / "image.sif",
+        root_with("hip5", {"app": app("gfx1100")}),
+    )
+    # An ordinary user may not be allowed to open /dev/fuse, so Apptainer is told to unpack the file.
+    command = "APPTAINER_UNSQUASH=1 ./gfxstack test image.sif --gpu gfx1100 --format json"
+    gpu = as_nobody(f"{apptainer_for_nobody(folder)}\n{NOBODY} {command}")
     assert (gpu["result"], gpu["kernels_loaded"]) == ("passed", 1)
 
 
@@ -116,7 +145,9 @@ def test_a_rootless_engine(as_nobody, podman, hip_image, name):
 
 def test_build_names_an_image_only_if_its_gpu_tests_pass(gfxstack, tmp_path, buildah, hip_image):
     def built(command, *options, **settings):
-        write_spec(tmp_path, f"rocm.from = 'base'\nimage.gpu_test = ['{command}']", base=f'image = "{hip_image(buildah)}"')
+        write_spec(
+            tmp_path, f"rocm.from = 'base'\nimage.gpu_test = ['{command}']", base=f'image = "{hip_image(buildah)}"'
+        )
         result = build(gfxstack, buildah, "--gpu=gfx1100", "--format=json", *options, **settings)
         return json.loads(result.stdout), buildah.has(result.name)
 

@@ -18,7 +18,9 @@ def test_the_bad_run_triggers_the_rule_and_the_good_one_nothing(gfxstack, podman
             if word.startswith("/"):
                 given = {key: value.split(",") for key, value in (each.split("=") for each in rest)}
                 is_library = word.endswith(".so")
-                files[word] = library(*given["code"], needs=given.get("needs", ())) if is_library else app(*given["code"])
+                files[word] = (
+                    library(*given["code"], needs=given.get("needs", ())) if is_library else app(*given["code"])
+                )
             elif word == "run":
                 command = ["--", *rest]
             else:

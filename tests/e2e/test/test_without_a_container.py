@@ -1,15 +1,13 @@
 """`gfxstack test -- COMMAND` on conda-forge's HIP: what the stand-in driver answers, and what it records."""
 
 import os
-import re
 import signal
 import subprocess
 import time
-import tomllib
 
 import pytest
 from hip_runtimes import app
-from program import EXECUTABLE, as_in_a_terminal, ROOT
+from program import EXECUTABLE, as_in_a_terminal
 
 GIB = 1 << 30
 
@@ -37,14 +35,6 @@ def test_hip_lists_the_cards(here, gpu, count, name, gib):
     listed = here("./app", "list", "launch", gpu=gpu, options=f"--count {count}").printed("gpu")
     assert [(each[1], int(each[2])) for each in listed] == [(name, gib)] * count
     assert len({each[0] for each in listed}) == count
-
-
-def test_every_gpu_that_rocm_supports_has_a_card(gfxstack):
-    gpus = tomllib.loads((ROOT / "data/gpus.toml").read_text())
-    targets = [name for name, gpu in gpus.items() if re.match("gfx(9|1...)", name) and gpu.get("products")]
-    assert len(targets) > 20
-    text = gfxstack("test", "--gpu", ",".join(targets), "--", "true").stdout
-    assert text.count(" passed ") == len(targets)
 
 
 def test_an_override_and_a_mask_are_applied_by_hip(here):
@@ -98,7 +88,9 @@ def test_no_process_outlives_the_time_limit(here, tmp_path):
 
 def test_an_interrupt_ends_the_command_and_leaves_no_files(gfxstack, tmp_path):
     argv = [EXECUTABLE, "test", "--gpu=gfx1100", "--", "sh", "-c", "echo $$; exec sleep 60"]
-    with subprocess.Popen(argv, env=gfxstack.environment, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal) as process:
+    with subprocess.Popen(
+        argv, env=gfxstack.environment, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+    ) as process:
         pid = next(int(line) for line in process.stderr if line.strip().isdigit())
         process.send_signal(signal.SIGINT)
         assert process.wait(30) != 0

@@ -1,10 +1,19 @@
 #include <fmt/core.h>
 #include <system_error>
 #include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "commands/test/rule.hpp"
 
 namespace gfxstack::test {
 namespace {
+
+// Returns the last line that speaks of an error, or else the very last.
+std::string last_complaint(const std::string& output) {
+  std::string found = last_lines(output, 1);
+  for (const std::string_view line : util::split(output, "\n"))
+    if (util::contains(util::lower(line), "error")) found = util::one_line(line, 240);
+  return found;
+}
 
 void check_command_failed(const Subject& subject, Findings& findings) {
   for (std::size_t job = 0; job < subject.jobs.size(); ++job) {
@@ -22,7 +31,7 @@ void check_command_failed(const Subject& subject, Findings& findings) {
         is_command ? subject.request.port == 0 && util::has(subject.request.accepted_statuses, ending.value)
                    : ending.value == 0;
     if (is_accepted) continue;
-    const std::string last = last_lines(ending.tail, 1);
+    const std::string last = last_complaint(ending.tail);
     findings.add(
         Severity::error,
         fmt::format("{} ended with the status {} on {}{}{}", subject.title_of(job), ending.value, subject.gpu.label(),
