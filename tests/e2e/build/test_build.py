@@ -5,9 +5,9 @@ import os
 import shutil
 import uuid
 
-import hip
 import images
 import pytest
+from hip_runtimes import plug_in
 from program import ROOT, require, tool
 from reports import binaries
 from specs import EXAMPLE, GPUS, build, copy_example, members, targets_in, write_spec
@@ -62,7 +62,7 @@ def test_a_hard_coded_target_is_refused(gfxstack, tmp_path, engine):
 
 @pytest.mark.parametrize("engine", ["buildah", EVERY_ENGINE[2]], indirect=True)
 def test_a_spec_can_ask_for_slimming(gfxstack, tmp_path, engine):
-    images.write_tree(tmp_path, {"libops.so": hip.library(*GPUS, "gfx906", "gfx1100")})
+    images.write_tree(tmp_path, {"libops.so": plug_in(*GPUS, "gfx906", "gfx1100")})
     gfxstack("init", "--gpu", ",".join(GPUS))
     with (tmp_path / "gfxstack.toml").open("a") as spec:
         spec.write('\n[image]\nslim = "all"\nfiles = { "/opt/libops.so" = "libops.so" }\n')

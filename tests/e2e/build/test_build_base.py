@@ -18,6 +18,9 @@ def settings_in(archive, gfxstack):
     ]
 
 
+@pytest.mark.parametrize(
+    "engine", ["buildah", *(pytest.param(name, marks=pytest.mark.slow) for name in ("podman", "docker"))], indirect=True
+)
 def test_the_guard_goes_in_front_and_the_health_check_stays(gfxstack, tmp_path, engine, base_image, derived_base):
     base = derived_base(engine, base_image(engine, "debian"), [*START, 'HEALTHCHECK CMD ["true"]'])
     for keys, expected in [

@@ -65,6 +65,7 @@ def test_every_way_of_building_gets_the_gpus(gfxstack, tmp_path, buildah, suite)
     assert buildah.shell(image, "cat /usr/local/share/detected") == "gfx90a gfx1030\n" * 4
 
 
+@pytest.mark.slow
 def test_libraries_follow_their_programs_and_build_packages_do_not(gfxstack, tmp_path, buildah):
     script = """
         echo 'int helper() { return 0; }' | g++ -x c++ -shared -fPIC - -o $PREFIX/lib/libhelper.so

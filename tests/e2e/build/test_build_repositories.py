@@ -39,6 +39,7 @@ def test_a_component_gets_amds_compiler(gfxstack, tmp_path, buildah, amd_mirror)
     assert buildah.shell(result.name, "cat /usr/local/share/said; command -v hipcc || true") == "AMD's hipcc\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["debian", *SLOW])
 def test_a_further_repository_needs_its_key(gfxstack, tmp_path, buildah, base_image, package_repository, kind):
     packages = [Package("site-fabric", files={"usr/share/fabric": b"here"})]

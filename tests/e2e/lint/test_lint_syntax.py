@@ -31,6 +31,7 @@ def with_setting(lines):
 RECIPES = [*map(with_setting, SETTINGS), "# escape=`\n" + with_setting("ENV V=c:\\a`\n`$b")]
 
 
+@pytest.mark.slow
 def test_values_are_those_that_buildkit_gives(gfxstack, empty_engine, tmp_path):
     docker = empty_engine("docker")
     for text, (finding,) in zip(RECIPES, lint_each(gfxstack, RECIPES), strict=True):

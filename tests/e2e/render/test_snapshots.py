@@ -50,7 +50,9 @@ def test_without_a_lock(gfxstack, tmp_path, example, variant):
     assert_as_in_snapshot(text, f"{example}.{variant}" if variant else example)
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES))
+@pytest.mark.parametrize(
+    "example", [pytest.param(name, marks=[pytest.mark.slow] * (name == "mlperf-llama")) for name in sorted(EXAMPLES)]
+)
 def test_with_a_lock(gfxstack, tmp_path, git_server, index, serve, example):
     """What a Python stack downloads is replaced by stand-ins on loopback servers."""
     options = []

@@ -33,6 +33,11 @@ def library(*targets, major=5, needs=(), **options):
     return hip.link(hip.compile_hip(*targets, **options), flags=["-shared", "-lc", *stubs])
 
 
+def plug_in(*targets):
+    """The bytes of a library with one kernel, which leaves HIP to the program that opens it."""
+    return hip.link(hip.compile_hip(*targets), flags=["-shared", "-lc"])
+
+
 @debian.one_at_a_time("conda")
 def from_conda(*packages):
     """The prefix of an environment of conda-forge's packages."""

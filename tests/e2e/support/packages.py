@@ -94,7 +94,7 @@ def with_apptainer(scratch):
 
 
 def apptainer_for_nobody(folder):
-    """Commands that put Apptainer on the user nobody's PATH. It is installed in root's home, for a path that must stay."""
+    """Commands that put Apptainer on any user's PATH. It is installed in root's home, for a path that must stay."""
     prefix = Path(shutil.which("apptainer", path=with_apptainer(folder)["PATH"])).parents[1]
     return f"""
         mkdir tools; mount --bind {prefix} tools; mount -t tmpfs -o mode=755 none {Path.home()}

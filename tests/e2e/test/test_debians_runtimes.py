@@ -6,7 +6,7 @@ import tomllib
 
 import hip
 import pytest
-from hip_runtimes import Tested, app, library
+from hip_runtimes import Tested, app, library, plug_in
 from program import ROOT
 
 each_runtime = pytest.mark.parametrize("major", [5, 6, 7])
@@ -56,7 +56,7 @@ def test_a_crash_is_pinned_on_its_file_and_the_rest_goes_on(tested, root_with):
 
 
 def test_a_plug_in_that_leaves_hip_to_its_program_passes(tested, root_with):
-    root = root_with("hip5", {"opt/plugin.so": hip.library("gfx1100")})
+    root = root_with("hip5", {"opt/plugin.so": plug_in("gfx1100")})
     assert tested(root, "--gpu=gfx1100").gpu["kernels_loaded"] == 1
 
 

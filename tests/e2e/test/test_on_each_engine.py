@@ -60,7 +60,8 @@ def test_an_interrupt_leaves_no_container(gfxstack, engine, hip_image):
     assert engine.containers() == before
 
 
-@pytest.mark.parametrize("engine", ["podman", pytest.param("docker", marks=pytest.mark.slow)], indirect=True)
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["podman", "docker"], indirect=True)
 def test_an_archive_takes_no_name_from_another_image(gfxstack, engine, hip_image, derived_base):
     name = derived_base(engine, hip_image(engine), ["ENV SAVED=yes"])
     engine("save", "--output", gfxstack.folder / "image.tar", name)
@@ -74,6 +75,7 @@ def test_an_archive_takes_no_name_from_another_image(gfxstack, engine, hip_image
     assert sorted(after.splitlines()) == sorted(before.splitlines())
 
 
+@pytest.mark.slow
 def test_an_oci_archive_that_slim_wrote(gfxstack, podman, root_with):
     """It has its index first, where the engines' archives have it last."""
     root = root_with("hip5", {"usr/bin/app": app("gfx906", "gfx1100")})
@@ -106,7 +108,8 @@ def as_nobody():
 
 def test_apptainer_as_an_ordinary_user(as_nobody):
     script = 'test "$(id -u) $HF_TOKEN" = "65534 " && ! test -e $0/gfxstack && /mnt/app launch'
-    command = f"./gfxstack test root --engine apptainer --gpu gfx1100 --format json --bind app:/mnt/app -- sh -c '{script}' $PWD"
+    options = "--engine apptainer --gpu gfx1100 --format json --bind app:/mnt/app"
+    command = f"./gfxstack test root {options} -- sh -c '{script}' $PWD"
     gpu = as_nobody(f"{apptainer_for_nobody(as_nobody.folder)}\n{NOBODY} HF_TOKEN=secret {command}")
     assert (gpu["result"], gpu["launches"]) == ("passed", 1)
 
