@@ -103,14 +103,15 @@ report::Finding finding_for(const FailedTest& test) {
       .help = util::mask_addresses(test.last_lines)};
 }
 
-std::string refuse(const engine::Engine& engine, const std::string& id, const BuildRequest& request) {
+std::string refuse(const engine::Engine& engine, const std::string& id, const BuildRequest& request, bool was_tested) {
   engine.tag(id, std::string(kRefusedName));
   const std::string short_id = id.substr(0, 12);
+  const char* step = was_tested ? "test" : "check";
   return fmt::format(
-      "refused: the image failed its check, so it was not named {}{}\n"
-      "  {} keeps it as {}\n  to inspect it: {}\n  to check it again: {} && gfxstack check refused.tar",
-      image_name_of(request), request.output ? " or saved to " + request.output->path.string() : "", engine.name(),
-      kRefusedName, engine.shell_hint(short_id), engine.save_hint(short_id, "refused.tar"));
+      "refused: the image failed its {}, so it was not named {}{}\n"
+      "  {} keeps it as {}\n  to inspect it: {}\n  to {} it again: {} && gfxstack {} refused.tar",
+      step, image_name_of(request), request.output ? " or saved to " + request.output->path.string() : "",
+      engine.name(), kRefusedName, engine.shell_hint(short_id), step, engine.save_hint(short_id, "refused.tar"), step);
 }
 
 struct CheckedComponents {
@@ -199,7 +200,8 @@ class ImageBuild {
       outcome = review(id);
     }
     if (request_.passes(outcome.report) && request_.gpu_test) test_gpus(id, outcome.report);
-    outcome.summary = request_.passes(outcome.report) ? publish(id, outcome) : refuse(engine_, id, request_);
+    outcome.summary = request_.passes(outcome.report) ? publish(id, outcome)
+                                                      : refuse(engine_, id, request_, !outcome.report.tests.empty());
     return outcome;
   }
 

@@ -44,10 +44,10 @@ inline Record decode(std::string_view line) {
   for (std::size_t at = kRecordStart.size(); at < line.size(); ++at) {
     if (line[at] == '\t') {
       record.emplace_back();
-    } else if (line[at] == '\\' && ++at < line.size()) {
-      record.back() += line[at] == 't' ? '\t' : line[at] == 'n' ? '\n' : line[at];
-    } else if (at < line.size()) {
+    } else if (line[at] != '\\') {
       record.back() += line[at];
+    } else if (++at < line.size()) {
+      record.back() += line[at] == 't' ? '\t' : line[at] == 'n' ? '\n' : line[at];
     }
   }
   return record;

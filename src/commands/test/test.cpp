@@ -66,7 +66,8 @@ Observation observe(const Trial& trial, const Request& request, const Settings& 
   std::size_t bytes = 0;
   const auto take = [&](std::string_view line) {
     constexpr std::size_t kCostOfARecord = 24;
-    if ((bytes += line.size() + kCostOfARecord) > kMostRecordBytes)
+    bytes += line.size() + kCostOfARecord;
+    if (bytes > kMostRecordBytes)
       throw util::Error("it reported more than the limit of " + util::human_bytes(kMostRecordBytes));
     const Record record = decode(line);
     if (record.empty()) {

@@ -1,5 +1,5 @@
-// A HIP program for the tests of `gfxstack test`, which needs no header of ROCm. It does what each argument says, in order.
-// Like many real programs, it does not look at the result of a launch.
+// A HIP program for the tests of `gfxstack test`, which needs no header of ROCm. It does what each argument says, in
+// order. Like many real programs, it does not look at the result of a launch.
 
 #include <netinet/in.h>
 #include <pthread.h>
