@@ -112,6 +112,7 @@ def test_an_interrupted_bootstrap_leaves_no_base(gfxstack, tmp_path, buildah):
     assert [path.suffix for path in cache.rglob("*") if path.is_file()] == [".log"]
 
 
+@pytest.mark.slow
 def test_a_runtime_that_cannot_start_gives_way_to_a_chroot(gfxstack, tmp_path, buildah):
     # The comment keeps the step out of the cache.
     write_script_spec(tmp_path, f"hipcc kernel.hip -o $PREFIX/bin/app # {uuid.uuid4()}")

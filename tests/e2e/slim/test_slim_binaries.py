@@ -113,6 +113,7 @@ def swollen(bundle):
     return bundle[: row + 8] + struct.pack("<Q", size) + bundle[row + 16 :] + noise
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["image", "wheel"])
 def test_large_libraries_are_thinned_as_they_go_by(gfxstack, tmp_path, registrar, linked, container):
     """One that turns out to be signed has gone by then, and its layer is read again."""

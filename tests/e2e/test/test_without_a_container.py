@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import time
 
@@ -10,6 +11,11 @@ from hip_runtimes import app
 from program import EXECUTABLE, as_in_a_terminal
 
 GIB = 1 << 30
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def test_a_healthy_program_passes(here):
@@ -69,14 +75,16 @@ def test_the_fault_of_a_child_fails_a_parent_that_ignores_it(here):
 
 
 def test_a_server_is_not_ready_while_it_works(here):
-    assert here("./app", "bind", "18421", "spin", "2", "crash", options="--port 18421", status=1).rules == ["crashed"]
+    port = free_port()
+    assert here("./app", "bind", port, "spin", "2", "crash", options=f"--port {port}", status=1).rules == ["crashed"]
 
 
 def test_a_server_is_ready_when_its_path_answers(here, tmp_path):
     (tmp_path / "health").touch()
-    server = ["sh", "-c", "./app launch wait; exec python3 -m http.server --bind 127.0.0.1 18422"]
-    assert here(*server, options="--port 18422 --ready-path /health").results == ["passed"]
-    assert here(*server, options="--port 18422 --ready-path /absent --timeout 2", status=1).rules == ["timed-out"]
+    port = free_port()
+    server = ["sh", "-c", f"./app launch wait; exec python3 -m http.server --bind 127.0.0.1 {port}"]
+    assert here(*server, options=f"--port {port} --ready-path /health").results == ["passed"]
+    assert here(*server, options=f"--port {port} --ready-path /absent --timeout 2", status=1).rules == ["timed-out"]
 
 
 def test_no_process_outlives_the_time_limit(here, tmp_path):
