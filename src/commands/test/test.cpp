@@ -53,6 +53,8 @@ std::string obstacle_in(const check::Subject& image) {
   const util::Version glibc = image.system.loader.glibc_version();
   if (!image.system.loader.has_libc() || (!glibc.empty() && glibc < util::Version("2.28")))
     return "the stand-in driver needs glibc 2.28 or later in the image";
+  for (const std::string name : {"libdl.so.2", "libpthread.so.0"})
+    if (image.system.loader.find(name) == nullptr) return "the stand-in driver needs glibc's " + name + " in the image";
   return "";
 }
 

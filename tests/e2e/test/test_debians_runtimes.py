@@ -75,9 +75,10 @@ def test_a_destroyed_bundle_fails(tested, root_with):
     assert tested(root_with("hip7", {"usr/lib/libops.so": whole}), "--gpu=gfx1100").gpu["kernels_loaded"] == 1
 
 
-def test_an_image_without_hip_is_not_tested(tested, root_with):
+@pytest.mark.parametrize(("absent", "reason"), [("libamdhip64.so*", "no HIP"), ("libdl.so.2", "glibc's libdl.so.2")])
+def test_an_image_that_lacks_what_the_stand_in_needs_is_not_tested(tested, root_with, absent, reason):
     root = root_with("hip5", {})
-    for path in root.glob("usr/lib/*/libamdhip64.so*"):
+    for path in root.glob(f"usr/lib/*/{absent}"):
         path.unlink()
     result = tested(root, "--gpu=gfx1100", status=2)
-    assert result.results == ["not-tested"] and "no HIP" in result.findings[0]["message"]
+    assert result.results == ["not-tested"] and reason in result.findings[0]["message"]
