@@ -32,9 +32,9 @@ void check_library(const Job& job, const JobResult& result, const Subject& subje
     return;
   }
   findings.add(severity,
-               fmt::format("HIP could not load {} of the {} of {} for {}, starting with {}{}", failures.size(),
-                           util::count_of(result.items.value_or(0), "bundle"), job.name, subject.gpu.label(),
-                           first.error, kernel),
+               fmt::format("HIP could not load {} of {} (it has {}) for {}, starting with {}{}",
+                           util::count_of(failures.size(), "bundle"), job.name, result.items.value_or(0),
+                           subject.gpu.label(), first.error, kernel),
                evidence);
 }
 
