@@ -42,10 +42,11 @@ bool describe_linking(binary::Linking& linking, const std::string& key, const st
       {"needs", [&] { linking.needed = list(value); }},
       {"rpath", [&] { linking.rpath = value; }},
       {"runpath", [&] { linking.runpath = value; }},
+      {"misaligned", [&] { linking.defect = "a segment is not page-aligned"; }},
       {"execstack", [&] { linking.executable_stack = true; }},
       {"uses", [&] { linking.needed_versions.push_back({split_at(value, '@').first, split_at(value, '@').second}); }},
       {"defines", [&] { linking.defined_versions = list(value); }},
-      {"wants", [&] { linking.wanted_symbols = list(value); }},
+      {"wants", [&] { linking.wanted_symbols = util::join(list(value), "\n"); }},
       {"exports", [&] { linking.exported_symbols = {binary::symbol_hash(value)}; }},
   };
   if (words.contains(key)) words.at(key)();
@@ -61,6 +62,11 @@ void describe_binary(Facts& facts, const std::string& key, const std::string& va
       for (const std::string_view target : util::split(targets, ","))
         code.bundles.back().entries.push_back({.target = std::string(target), .bytes = 1, .kernels = 10});
     }
+  } else if (key == "embedded") {
+    code.embedded.emplace_back();
+    for (const std::string& target : list(value)) code.embedded[0].entries.push_back({.target = target, .bytes = 1});
+  } else if (key == "opens") {
+    code.names = list(value);
   } else if (key == "version") {
     each_entry(facts, [&](binary::CodeObject& entry) { entry.version = number(value); });
   } else if (key == "empty") {
@@ -104,6 +110,8 @@ class Builder {
       request_.environment.insert(split_at(rest, '='));
     } else if (first == "label") {
       artifact_.config.labels.insert(split_at(rest, '='));
+    } else if (first == "workdir") {
+      artifact_.config.workdir = rest;
     } else if (first == "user") {
       artifact_.config.user = rest;
     } else if (first == "require" || first == "forbid") {

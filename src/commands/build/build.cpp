@@ -62,6 +62,11 @@ BuildOutcome checked(const std::string& location, const std::string& name, const
   what.base_config = base;
   check::examine(what, [&](const check::Subject& subject) {
     outcome = {check::judge(subject), request.spec.image.slim.empty() ? slimming_hint(subject) : ""};
+    // An image that the spec will slim is checked again afterwards.
+    if (!request.spec.image.slim.empty() && !request.passes(outcome.report))
+      std::erase_if(outcome.report.findings, [](const report::Finding& finding) {
+        return check::properties_of(finding).is_fixed_by_slim && finding.severity != report::Severity::error;
+      });
   });
   // That is the form in which an engine hands it over.
   if (!outcome.report.source.starts_with("oci")) outcome.report.source = "docker-archive";

@@ -30,14 +30,34 @@ const Node* nearest_build(const std::vector<const Node*>& builds, const util::Ve
   return best == builds.end() || std::get<0>(distance(*best)) ? nullptr : *best;
 }
 
+std::vector<const Node*> builds_in(const Node& folder) {
+  std::vector<const Node*> builds;
+  for (const auto& [name, file] : folder.children)
+    if (name.starts_with(kBitsandbytesPrefix) && name.ends_with(".so")) builds.push_back(file);
+  return builds;
+}
+
 }  // namespace
+
+std::vector<const Node*> unused_builds_of_bitsandbytes(const rootfs::Environment& environment,
+                                                       const rootfs::System& system) {
+  const Node* folder = environment.find_module("bitsandbytes");
+  std::vector<const Node*> builds = folder == nullptr ? std::vector<const Node*>() : builds_in(*folder);
+  if (const std::optional<Bitsandbytes> choice = choose_bitsandbytes(environment, system.variables)) {
+    std::erase(builds, choice->chosen);
+    return builds;
+  }
+  const auto finds_its_hip = [&](const Node* build) {
+    return system.loader.find(fmt::format("libamdhip64.so.{}", release_of(*build).part(0))) != nullptr;
+  };
+  return std::erase_if(builds, finds_its_hip) > 0 ? builds : std::vector<const Node*>();
+}
 
 std::optional<Bitsandbytes> choose_bitsandbytes(const rootfs::Environment& environment,
                                                 const rootfs::Variables& variables) {
   Bitsandbytes result{.folder = environment.find_module("bitsandbytes")};
   if (result.folder == nullptr || !environment.torch) return std::nullopt;
-  for (const auto& [name, file] : result.folder->children)
-    if (name.starts_with(kBitsandbytesPrefix) && name.ends_with(".so")) result.builds.push_back(file);
+  result.builds = builds_in(*result.folder);
   if (!environment.torch->is_rocm()) return result;
 
   const util::Version hip(environment.torch->hip);

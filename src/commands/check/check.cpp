@@ -28,7 +28,7 @@ std::vector<report::MatrixRow> matrix_of(const Subject& subject) {
   for (const Row& row : subject.code.rows()) {
     const std::vector<const CodeFile*> files = row.files();
     report::MatrixRow line{.name = row.name, .version = row.version, .counts = row.counts(), .files = files.size()};
-    if (row.library == nullptr || !row.library->run_time) line.targets = row.targets();
+    if (!row.compiles_at_run_time) line.targets = row.targets();
     for (const GpuCoverage& gpu : subject.gpus) line.by_gpu.push_back(gpu.usual().rows[matrix.size()].support);
     matrix.push_back(std::move(line));
   }

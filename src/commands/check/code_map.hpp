@@ -21,6 +21,7 @@ struct CodeFile {
   std::vector<KpackVariant> variants;  // the archives that it would try for one target each
 
   const std::string& damage() const { return node->facts().damage; }
+  bool is_embedded() const { return bundles == &node->facts().binary.gpu_code.embedded; }
   bool uses_kpack() const { return node->facts().binary.gpu_code.kpack.has_value(); }
 };
 
@@ -33,13 +34,16 @@ struct Row {
   std::string version;
   const catalogue::Library* library = nullptr;
   const inventory::Package* package = nullptr;
-  std::string exemption;  // why it does not count, if so
+  Role role;
+  bool compiles_at_run_time = false;
   std::vector<Alternatives> pieces;
   std::vector<DataPlace> data;  // one for each copy of the library that keeps kernels in other files
   const rootfs::Environment* wrong_torch = nullptr;  // if the row is a torch that is not for ROCm
   std::vector<std::string> only_for;  // the processors of a component that was built for fewer than the image
 
-  bool counts() const { return exemption.empty(); }
+  bool counts() const { return role.need != Need::never; }
+  // Returns its role on one GPU. Some libraries have a fallback only on some.
+  Role role_on(const std::string& processor) const;
   std::string title() const { return version.empty() ? name : name + " " + version; }
   std::vector<const CodeFile*> files() const;
   // Those of its code or, if it has none, those that its kernel files name.
@@ -56,6 +60,8 @@ class CodeMap {
   const std::deque<CodeFile>& files() const { return files_; }
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<HipRuntime>& runtimes() const { return runtimes_; }
+  // Returns a file of each package, or program, that compiles its kernels as it runs and is no known library.
+  const std::vector<const inventory::Node*>& compilers() const { return compilers_; }
   // Whether the artifact is meant for AMD GPUs: some were asked about, or it has ROCm.
   bool is_for_rocm() const { return is_for_rocm_; }
 
@@ -67,6 +73,7 @@ class CodeMap {
   std::deque<std::vector<binary::Bundle>> gathered_;
   std::deque<CodeFile> files_;
   std::vector<Row> rows_;
+  std::vector<const inventory::Node*> compilers_;
 };
 
 }  // namespace gfxstack::check

@@ -32,7 +32,7 @@ PieceCoverage cover_file(const CodeFile& file, const Row& row, const gpu::Device
 
 RowCoverage cover_row(const Row& row, const gpu::Device& device, const inventory::Tree& tree,
                       const catalogue::HipHistory& history) {
-  const bool run_time = row.library != nullptr && row.library->run_time;
+  const bool run_time = row.compiles_at_run_time;
   const bool made_for = (row.library == nullptr || row.library->is_made_for(device.processor->name)) &&
                         (row.only_for.empty() || std::ranges::count(row.only_for, device.processor->name) > 0);
   RowCoverage result{.support = row.wrong_torch != nullptr     ? Support::missing
@@ -80,8 +80,7 @@ DeviceCoverage cover(const CodeMap& code, const gpu::Device& device, const inven
     const RowCoverage& coverage = result.rows.emplace_back(cover_row(row, device, tree, history));
     if (!row.counts()) continue;
     anything_for_it = anything_for_it || coverage.support != Support::not_made_for;
-    const bool has_fallback = row.library != nullptr && row.library->has_fallback;
-    const Support if_lacking = has_fallback ? Support::partial : Support::missing;
+    const Support if_lacking = row.role_on(device.processor->name).is_needed() ? Support::missing : Support::partial;
     if (coverage.support <= Support::no_kernel_data) result.verdict = std::min(result.verdict, if_lacking);
     for (const PieceCoverage& gap : coverage.gaps)
       if (gap.support != Support::missing) result.verdict = std::min(result.verdict, gap.support);

@@ -9,7 +9,9 @@ std::vector<std::string> absent_device_wheels(const inventory::Package& package,
   std::vector<std::string> absent;
   for (const std::string& text : package.requirements()) {
     const auto requirement = python::Requirement::parse(text);
-    if (requirement.extra() == "device-" + processor && environment.find_distribution(requirement.name) == nullptr)
+    // Such an extra is only one way to get ROCm. Once that package is there, its own extra is judged.
+    if (requirement.name != kRocmPackage && requirement.extra() == "device-" + processor &&
+        environment.find_distribution(requirement.name) == nullptr)
       absent.push_back(requirement.name);
   }
   return absent;
@@ -17,15 +19,15 @@ std::vector<std::string> absent_device_wheels(const inventory::Package& package,
 
 namespace {
 
-bool has_split_code_for(const inventory::Package& package, const GpuCoverage& gpu, const Subject& subject) {
-  bool has_split_code = false;
+bool has_code_for(const inventory::Package& package, const GpuCoverage& gpu, const Subject& subject) {
+  bool has_code = false;
   for (std::size_t index = 0; index < subject.code.rows().size(); ++index) {
     const Row& row = subject.code.rows()[index];
-    if (row.package != &package || std::ranges::none_of(row.files(), &CodeFile::uses_kpack)) continue;
-    if (gpu.usual().rows[index].support <= Support::partial) return false;
-    has_split_code = true;
+    if (row.package != &package || row.pieces.empty()) continue;
+    if (row.role.is_needed() && gpu.usual().rows[index].support <= Support::partial) return false;
+    has_code = true;
   }
-  return has_split_code;
+  return has_code;
 }
 
 }  // namespace
@@ -39,7 +41,7 @@ std::vector<MissingWheels> missing_device_wheels(const Subject& subject, const G
       if (names.empty()) continue;
       missing.push_back({package, std::move(names),
                          package->id.name + "[device-" + processor + "]==" + package->id.version,
-                         has_split_code_for(*package, gpu, subject)});
+                         has_code_for(*package, gpu, subject)});
     }
   }
   return missing;

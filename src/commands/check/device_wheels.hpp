@@ -10,6 +10,9 @@ namespace gfxstack::check {
 struct GpuCoverage;
 struct Subject;
 
+// The package whose extras bring the device wheels of all rocm-sdk-* packages.
+inline constexpr std::string_view kRocmPackage = "rocm";
+
 // Returns the distributions that the package's extra device-PROCESSOR asks for and the environment lacks.
 std::vector<std::string> absent_device_wheels(const inventory::Package& package, const rootfs::Environment& environment,
                                               const std::string& processor);

@@ -57,6 +57,13 @@ std::vector<Gap> find_gaps(const Subject& subject, const std::function<bool(cons
   return gaps;
 }
 
+Role role_for(const Row& row, const std::vector<const GpuCoverage*>& gpus) {
+  Role most = Role::unused("");
+  for (const GpuCoverage* gpu : gpus)
+    if (Role role = row.role_on(gpu->usual().device.processor->name); role.need < most.need) most = std::move(role);
+  return most;
+}
+
 std::string cure_for_renaming(const GpuCoverage& gpu, const Subject& subject) {
   const gpu::Target& own = gpu.gpu.target;
   if (gpu.usual().device.target.processor == own.processor || subject.verdict_for(own) < Support::partial) return "";
@@ -64,10 +71,11 @@ std::string cure_for_renaming(const GpuCoverage& gpu, const Subject& subject) {
 }
 
 Finding& add_gap(const Gap& gap, Severity severity, std::string message, const Subject& subject, Findings& findings) {
-  if (gap.row->library != nullptr && gap.row->library->has_fallback) severity = std::max(severity, Severity::warning);
+  const Role role = role_for(*gap.row, gap.gpus);
   std::vector<const inventory::Node*> nodes;
   for (const CodeFile* file : gap.files()) nodes.push_back(file->node);
-  Finding& finding = findings.add(subject.gpus_were_asked ? severity : Severity::note, std::move(message), nodes);
+  Finding& finding = findings.add(subject.gpus_were_asked ? role.severity(severity) : Severity::note,
+                                  message.append(role.consequence()), nodes);
   finding.gpus = ids_of(gap.gpus);
   // What is missing is the GPU's code, whichever files lack it. But one wheel can hold several of ROCm's libraries.
   if (const std::string stem(catalogue::library_stem(nodes[0]->name));

@@ -25,10 +25,13 @@ struct Gap {
 // The gaps in rows that count, in each GPU's usual mode, that `wanted` picks.
 std::vector<Gap> find_gaps(const Subject& subject, const std::function<bool(const PieceCoverage&)>& wanted);
 
+// Returns the row's role on that of the GPUs which needs it most.
+Role role_for(const Row& row, const std::vector<const GpuCoverage*>& gpus);
+
 // The cure if an override is all that keeps the GPU from its code, and otherwise empty.
 std::string cure_for_renaming(const GpuCoverage& gpu, const Subject& subject);
 
-// A gap is only a note if nobody asked about the GPU, and at most a warning in a library that has a fallback.
+// A gap is only a note if nobody asked about the GPU, and otherwise as severe as the row's role allows.
 Finding& add_gap(const Gap& gap, Severity severity, std::string message, const Subject& subject, Findings& findings);
 
 }  // namespace gfxstack::check

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "commands/check/bitsandbytes.hpp"
 #include "commands/check/path_names.hpp"
+#include "commands/check/roles.hpp"
+#include "commands/check/symbols.hpp"
 #include "domain/catalogue/libraries.hpp"
 
 namespace gfxstack::check {
@@ -13,16 +16,23 @@ using inventory::Node;
 using rootfs::Environment;
 using rootfs::linking_of;
 
+// So many programs of a folder are tried as the host of a plug-in.
+constexpr std::size_t kMostHosts = 64;
+
 class GpuStack::Builder {
  public:
-  Builder(GpuStack& stack, const rootfs::System& system, const catalogue::Loading& loading)
-      : stack_(stack), system_(system), loading_(loading) {}
+  Builder(GpuStack& stack, const rootfs::System& system, const Knowledge& knowledge)
+      : stack_(stack), system_(system), knowledge_(knowledge), loading_(knowledge.loading) {}
 
   void run() {
     for (const Environment& environment : system_.environments) pass_over_bitsandbytes(environment);
+    find_ways_to_gpu();
     std::vector<const Node*> roots;
     std::ranges::copy_if(system_.inventory.notable(), std::back_inserter(roots),
                          [&](const Node* file) { return belongs(*file); });
+    for (const Node*& root : roots)
+      if (const Node* preferred = preferred_copy(*root); preferred != nullptr && preferred->stored == root->stored)
+        root = preferred;
 
     // Whoever needs a library decides how it is found, so users come before what they use. Among copies of one
     // library, the one on the search path comes first.
@@ -31,48 +41,71 @@ class GpuStack::Builder {
     std::vector<std::pair<std::tuple<bool, bool, bool, bool>, const Node*>> ordered;
     ordered.reserve(roots.size());
     for (const Node* root : roots)
-      ordered.push_back({{!is_program(*root), loading_.rocm.has(root->name),
-                          needed.contains(name_of(*root)) || needed.contains(root->name),
-                          system_.loader.find(name_of(*root)) != root},
-                         root});
+      ordered.push_back(
+          {{!is_program(*root), loading_.rocm.has(root->name),
+            needed.contains(name_of(*root)) || needed.contains(root->name), preferred_copy(*root) != root},
+           root});
     std::ranges::stable_sort(ordered, {}, [](const auto& each) { return each.first; });
 
     for (const Environment& environment : system_.environments)
       if (environment.has_rocm_torch()) base_process(environment);
     for (const auto& [order, root] : ordered) add_root(*root);
+    raise_only_ways(stack_.runs_, loading_);
   }
 
  private:
-  static bool is_program(const Node& file) {
-    return linking_of(&file)->is_program() && !util::contains(file.name, ".so");
-  }
-
   static std::string_view name_of(const Node& library) {
     const std::string& soname = linking_of(&library)->soname;
     return soname.empty() ? library.name : soname;
   }
 
-  bool is_insisted_on(const Node& file) const {
-    return system_.inventory.is_named(file) || (file.owner() != nullptr && file.owner()->is_component());
+  bool is_insisted_on(const Node& file) const { return check::is_insisted_on(file, system_.inventory); }
+
+  // Returns the file that would be loaded under the library's name.
+  const Node* preferred_copy(const Node& library) {
+    if (const Environment* environment = system_.environment_of(library))
+      for (const Node* folder : base_process(*environment).preferred_folders)
+        if (const Node* found = system_.inventory.tree().find(library.name, folder)) return found;
+    return system_.loader.find(name_of(library));
+  }
+
+  void find_ways_to_gpu() {
+    std::multimap<std::string_view, std::string_view> users;
+    std::vector<std::string_view> open;
+    for (const Node* file : system_.inventory.notable()) {
+      if (linking_of(file) == nullptr || is_program(*file)) continue;
+      for (const std::string& name : linking_of(file)->needed) users.emplace(name, name_of(*file));
+      if (file->facts().binary.gpu_code.has_amd_code()) open.push_back(name_of(*file));
+    }
+    while (!open.empty()) {
+      const std::string_view name = open.back();
+      open.pop_back();
+      if (!leading_to_gpu_.insert(name).second) continue;
+      for (auto [user, end] = users.equal_range(name); user != end; ++user) open.push_back(user->second);
+    }
   }
 
   bool is_gpu_software(const Node& file) const {
-    const binary::Linking* linking = linking_of(&file);
-    const auto needs = [&](const catalogue::Stems& stems) {
-      return std::ranges::any_of(linking->needed, [&](const std::string& name) { return stems.has(name); });
-    };
-    if (file.facts().binary.gpu_code.has_amd_code() || loading_.rocm.has(file.name) || needs(loading_.rocm) ||
-        (file.owner() != nullptr && file.owner()->is_component()))
+    if (uses_rocm(file, loading_) || (file.owner() != nullptr && file.owner()->is_component())) return true;
+    const binary::Linking& linking = *linking_of(&file);
+    const bool is_extension = util::contains(file.name, ".cpython-") || util::contains(file.name, ".abi3.");
+    if (is_extension &&
+        std::ranges::any_of(linking.needed, [&](const std::string& name) { return leading_to_gpu_.contains(name); }))
       return true;
-    if (!needs(loading_.torch) && linking->wanted_symbols.empty()) return false;
     const Environment* environment = system_.environment_of(file);
-    return environment != nullptr && environment->has_rocm_torch();
+    return environment != nullptr && environment->has_rocm_torch() &&
+           (std::ranges::any_of(linking.needed, [&](const std::string& name) { return loading_.torch.has(name); }) ||
+            std::ranges::any_of(util::split(linking.wanted_symbols, "\n"), is_symbol_of_torch));
   }
 
   // A server often has no GPU code itself, and finds the library that has it through its own search path.
   bool starts_gpu_software(const Node& program) const {
     const binary::Linking& linking = *linking_of(&program);
-    if (!is_program(program) || !(stack_.reach_.is_started(program) || linking.rpath || linking.runpath)) return false;
+    const auto leads_to_gpu = [&](const std::string& name) { return leading_to_gpu_.contains(name); };
+    if (!is_program(program)) return false;
+    if (std::ranges::any_of(linking.needed, leads_to_gpu))
+      return program.owner() == nullptr || stack_.reach_.is_started(program) || linking.rpath || linking.runpath;
+    if (!stack_.reach_.is_started(program) && !linking.rpath && !linking.runpath) return false;
     return std::ranges::any_of(system_.loader.start(program).objects,
                                [&](const rootfs::Object& object) { return is_gpu_software(*object.file); });
   }
@@ -86,21 +119,9 @@ class GpuStack::Builder {
     return is_insisted_on(file) || stack_.reach_.has(file) || !(is_test_or_sample(file) || is_in_build_tree(file));
   }
 
-  bool is_optional(const Node& file, const Environment* environment) const {
-    if (stack_.reach_.is_started(file)) return false;
-    if (util::matches_any(loading_.optional_paths, file.path())) return true;
-    if (is_insisted_on(file) || file.facts().binary.gpu_code.has_amd_code() || loading_.single.has(file.name))
-      return false;
-    // Wheels carry programs and libraries that their Python code never opens, and ROCm has many side tools.
-    if (environment != nullptr) return is_program(file) || loading_.rocm.has(file.name);
-    return file.owner() != nullptr || file.path().starts_with("/opt/rocm");
-  }
-
   void pass_over_bitsandbytes(const Environment& environment) {
-    const std::optional<Bitsandbytes> choice = choose_bitsandbytes(environment, system_.variables);
-    if (!choice) return;
-    for (const Node* build : choice->builds)
-      if (build != choice->chosen && !system_.inventory.is_named(*build)) stack_.passed_over_.insert(build);
+    for (const Node* build : unused_builds_of_bitsandbytes(environment, system_))
+      if (!system_.inventory.is_named(*build)) stack_.passed_over_.insert(build);
   }
 
   // What Python has loaded once it has imported torch.
@@ -114,6 +135,10 @@ class GpuStack::Builder {
         std::ranges::copy(system_.inventory.tree().glob(pattern, *folder),
                           std::back_inserter(process.fallback_folders));
     if (!environment.has_rocm_torch()) return process;
+    if (system_.inventory.tree().glob("lib/libamdhip64*.so*", *environment.torch->folder).empty())
+      for (const std::string& pattern : loading_.sdk_folders)
+        for (const Node* folder : environment.path)
+          util::append(process.preferred_folders, system_.inventory.tree().glob(pattern, *folder));
     for (const std::string& pattern : loading_.torch_opens)
       for (const Node* library : system_.inventory.tree().glob(pattern, *environment.torch->folder))
         if (linking_of(library) != nullptr) system_.loader.open(*library, process);
@@ -140,22 +165,52 @@ class GpuStack::Builder {
       stack_.passed_over_.insert(&root);
       return;
     }
-    Run run{.root = &root, .environment = environment, .optional = is_optional(root, environment)};
+    Run run{.root = &root, .environment = environment, .role = role_of_root(root, system_, stack_.reach_, knowledge_)};
     if (is_program(root)) {
-      run.process = system_.loader.start(root);
+      run.process = system_.loader.start(root, private_folders_of(root));
     } else {
-      if (environment != nullptr) run.process = base_process(*environment);
-      run.first = run.process.objects.size();
-      system_.loader.open(root, run.process);
+      open_on(environment != nullptr ? base_process(*environment)
+                                     : rootfs::Process{.preferred_folders = private_folders_of(root)},
+              run);
+      if (const rootfs::Process* host = environment == nullptr ? host_of(run) : nullptr) open_on(*host, run);
     }
     record(std::move(run));
   }
 
-  // What only a side tool loads is still judged for itself.
+  void open_on(rootfs::Process process, Run& run) const {
+    run.process = std::move(process);
+    run.first = run.process.objects.size();
+    system_.loader.open(*run.root, run.process);
+  }
+
+  std::vector<const Node*> private_folders_of(const Node& file) const {
+    for (const Node* folder = file.parent; folder != nullptr; folder = folder->parent)
+      if (util::matches_any(loading_.private_folders, folder->path())) return {file.parent, folder};
+    return {};
+  }
+
+  // A plug-in need not find a library that its host has loaded already. The host lies beside it or one folder up.
+  const rootfs::Process* host_of(const Run& run) {
+    if (run.process.unresolved.empty()) return nullptr;
+    for (const Node* folder : {run.root->parent, run.root->parent->parent}) {
+      if (folder == nullptr) continue;
+      const auto [entry, is_new] = programs_by_folder_.try_emplace(folder);
+      if (is_new)
+        for (const auto& [name, file] : folder->children)
+          if (is_program(*file) && entry->second.size() < kMostHosts)
+            entry->second.push_back(system_.loader.start(*file));
+      for (const rootfs::Process& host : entry->second)
+        for (const rootfs::Unresolved& missing : run.process.unresolved)
+          if (host.find(missing.name) != nullptr && host.find(name_of(*run.root)) == nullptr) return &host;
+    }
+    return nullptr;
+  }
+
+  // What only a plug-in or a side tool loads is still judged for itself.
   void record(Run run) {
     for (std::size_t index = run.first; index < run.process.objects.size(); ++index) {
       const Node& file = *run.process.objects[index].file;
-      if (run.optional && &file != run.root) continue;
+      if (!run.role.is_needed() && &file != run.root) continue;
       stack_.run_by_file_.emplace(file.stored, stack_.runs_.size());
       loaded_stems_.insert(catalogue::library_stem(file.name));
     }
@@ -164,13 +219,31 @@ class GpuStack::Builder {
 
   GpuStack& stack_;
   const rootfs::System& system_;
+  const Knowledge& knowledge_;
   const catalogue::Loading& loading_;
+  std::set<std::string_view> leading_to_gpu_;  // the names of libraries with GPU software among all that they need
+  std::map<const Node*, std::vector<rootfs::Process>> programs_by_folder_;
   std::map<const Environment*, rootfs::Process> bases_;
   std::set<std::string_view> loaded_stems_;
 };
 
-GpuStack::GpuStack(const rootfs::System& system, const catalogue::Loading& loading) : reach_(system) {
-  Builder(*this, system, loading).run();
+bool is_program(const Node& file) {
+  return linking_of(&file) != nullptr && linking_of(&file)->is_program() && !util::contains(file.name, ".so");
+}
+
+bool uses_rocm(const Node& file, const catalogue::Loading& loading) {
+  return file.facts().binary.gpu_code.has_amd_code() || loading.rocm.has(file.name) ||
+         std::ranges::any_of(linking_of(&file)->needed,
+                             [&](const std::string& name) { return loading.rocm.has(name); });
+}
+
+GpuStack::GpuStack(const rootfs::System& system, const Knowledge& knowledge) : reach_(system) {
+  Builder(*this, system, knowledge).run();
+}
+
+const Node& GpuStack::as_loaded(const Node& file) const {
+  const Run* run = file.is_file() && file.stored->names > 1 ? run_of(file) : nullptr;
+  return run == nullptr ? file : *run->process.objects[run->process.by_file.at(file.stored)].file;
 }
 
 const Run* GpuStack::run_of(const Node& file) const {

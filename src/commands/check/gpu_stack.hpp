@@ -5,8 +5,9 @@
 #include <set>
 #include <vector>
 
+#include "commands/check/knowledge.hpp"
 #include "commands/check/reach.hpp"
-#include "domain/catalogue/loading.hpp"
+#include "commands/check/role.hpp"
 #include "inputs/rootfs/system.hpp"
 
 namespace gfxstack::check {
@@ -17,12 +18,18 @@ struct Run {
   const rootfs::Environment* environment = nullptr;
   rootfs::Process process;
   std::size_t first = 0;  // earlier objects are judged with another run
-  bool optional = false;  // a plug-in or a side tool: the workload does not depend on it
+  Role role;
 };
+
+// Returns whether the file is dynamically linked and is started, as opposed to loaded.
+bool is_program(const inventory::Node& file);
+
+// Returns whether the file, which must be dynamically linked, has GPU code, is ROCm's or needs ROCm.
+bool uses_rocm(const inventory::Node& file, const catalogue::Loading& loading);
 
 class GpuStack {
  public:
-  GpuStack(const rootfs::System& system, const catalogue::Loading& loading);
+  GpuStack(const rootfs::System& system, const Knowledge& knowledge);
 
   const std::vector<Run>& runs() const { return runs_; }
   // Whether it is a further copy or build of a library, which nothing would load.
@@ -30,6 +37,8 @@ class GpuStack {
   const Reach& reach() const { return reach_; }
   // The first run that loads the file, or null.
   const Run* run_of(const inventory::Node& file) const;
+  // Returns the file under the name by which it is loaded. A file with hard links looks for its kernels from there.
+  const inventory::Node& as_loaded(const inventory::Node& file) const;
   // What `import torch` loads; null if torch is not for ROCm or has no libraries.
   const Run* run_of_torch(const rootfs::Environment& environment) const;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/util/names.hpp"
 #include "base/util/text.hpp"
 #include "domain/catalogue/libraries.hpp"
 
@@ -22,18 +23,29 @@ std::string_view version_in_name(std::string_view name) {
   return mark == std::string_view::npos ? "" : name.substr(mark + 4);
 }
 
-Version hip_version(const Node& library) {
+// AMD's wheel of the run time has ROCm's release as its own version.
+std::string version_by_wheel(const Node& library, const catalogue::HipHistory& history) {
+  if (library.owner() == nullptr || !util::normal_name(library.owner()->id.name).starts_with("rocm-sdk-")) return "";
+  const Version release(library.owner()->id.version);
+  for (const auto& [hip, its_release] : history.release_of_hip)
+    if (its_release == release.major_minor()) return hip;
+  return std::to_string(release.part(0)) == version_in_name(library.name) ? release.major_minor() : "";
+}
+
+Version hip_version(const Node& library, const catalogue::HipHistory& history) {
   std::string text(version_in_name(library.name));
   // A wheel's copy has no version in its name, but the torch around it has, and the soname keeps the major one.
   const Node* torch = library.parent->parent == nullptr ? nullptr : library.parent->parent->child("version.py");
   if (!util::contains(text, ".") && torch != nullptr && !torch->facts().setting("hip").empty())
     text = torch->facts().setting("hip");
+  if (std::string stated = version_by_wheel(library, history); !util::contains(text, ".") && !stated.empty())
+    text = stated;
   if (text.empty() && library.facts().binary.linking) text = version_in_name(library.facts().binary.linking->soname);
   return Version(text.empty() || util::contains(text, ".") ? text : text + std::string(kAnyMinor));
 }
 
 Version rocr_version(const Node& hip, const catalogue::HipHistory& history) {
-  Version newest = hip_version(hip);
+  Version newest = hip_version(hip, history);
   for (const auto& [name, sibling] : hip.parent->children) {
     if (newest.empty() || catalogue::library_stem(name) != "libhsa-runtime64" || !sibling->is_file()) continue;
     const auto later = history.rocr_release.upper_bound(Version(version_in_name(name)).part(1));
@@ -45,9 +57,10 @@ Version rocr_version(const Node& hip, const catalogue::HipHistory& history) {
 std::string obstacle(const binary::Bundle& bundle, const binary::CodeObject& entry, Match match,
                      const gpu::Device& device, const HipRuntime& runtime, const catalogue::HipHistory& history) {
   if (runtime.library == nullptr) return "";
-  const auto needs = [](const Version& have, const Version& since, const std::string& what) {
+  const auto needs = [&](const Version& have, const Version& since, const std::string& what) {
     if (have.empty() || have >= since) return std::string();
-    return fmt::format("{} needs ROCm {}, and the run time is {}", what, since.major_minor(), release_name(have));
+    return fmt::format("{} needs ROCm {}, and the run time is {}", what, since.major_minor(),
+                       release_name(have, history));
   };
   const bool compressed = bundle.container == binary::Container::compressed;
   std::vector<std::string> reasons;
@@ -84,7 +97,15 @@ Match match_entry(const binary::CodeObject& entry, const gpu::Device& device, co
 
 }  // namespace
 
-std::string release_name(const Version& version) { return util::replace_all(version.major_minor(), kAnyMinor, ""); }
+std::string release_name(const Version& hip, const catalogue::HipHistory& history) {
+  return history.release_of(util::replace_all(hip.major_minor(), kAnyMinor, ""));
+}
+
+std::string release_of(const rootfs::Torch& torch, const catalogue::HipHistory& history) {
+  return torch.rocm.empty() ? release_name(Version(torch.hip), history) : Version(torch.rocm).major_minor();
+}
+
+bool is_exact(const Version& hip) { return !hip.empty() && !hip.major_minor().ends_with(kAnyMinor); }
 
 std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory, const catalogue::HipHistory& history) {
   std::vector<HipRuntime> runtimes;
@@ -92,7 +113,7 @@ std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory,
     if (catalogue::library_stem(file->name) != "libamdhip64" || !util::contains(file->name, ".so")) continue;
     const inventory::Package* owner = file->owner();
     runtimes.push_back({.library = file,
-                        .hip = hip_version(*file),
+                        .hip = hip_version(*file, history),
                         .rocr = rocr_version(*file, history),
                         .loads_related_code = owner != nullptr && owner->id.name == history.related_code_package &&
                                               Version(owner->upstream_version()) >= history.related_code_since});

@@ -21,8 +21,14 @@ struct HipRuntime {
 
 std::vector<HipRuntime> find_hip_runtimes(const inventory::Inventory& inventory, const catalogue::HipHistory& history);
 
-// "6.4", or "6" where no more is known.
-std::string release_name(const util::Version& version);
+// Returns the ROCm release that has that version of HIP: "6.4", "10.1", or "6" where no more is known.
+std::string release_name(const util::Version& hip, const catalogue::HipHistory& history);
+
+// Returns the ROCm release for which a ROCm torch was built.
+std::string release_of(const rootfs::Torch& torch, const catalogue::HipHistory& history);
+
+// Returns whether more than the major version is known.
+bool is_exact(const util::Version& hip);
 
 // The one that the run loads, or null.
 const HipRuntime* runtime_in(const Run* run, const std::vector<HipRuntime>& runtimes);

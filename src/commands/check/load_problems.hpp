@@ -17,9 +17,8 @@ struct LoadProblem {
   std::vector<const inventory::Node*> files;
   const Run* run = nullptr;  // the first in which it is at its worst
 
-  // A fault in a plug-in or a side tool is only a note.
   void add(const Run& where, const inventory::Node& file, Severity level = Severity::error) {
-    add_as(where.optional ? Severity::note : level, where, file);
+    add_as(where.role.severity(level), where, file);
   }
 
   void add_as(Severity level, const Run& where, const inventory::Node& file) {
@@ -31,6 +30,11 @@ struct LoadProblem {
     severity = level;
     std::swap(places_[files[0]], places_[&file]);
     std::swap(files[0], files[place]);
+  }
+
+  // Adds the finding, with the feature that is lost if no more than that is.
+  Finding& report(std::string message, Findings& findings) const {
+    return findings.add(severity, message.append(run->role.consequence()), files);
   }
 
   // "/opt/a.so needs", "/opt/a.so and 3 more need"

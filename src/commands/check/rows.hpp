@@ -7,10 +7,10 @@
 namespace gfxstack::check {
 
 struct Member {
-  const CodeFile* file = nullptr;  // null where it only stands for a library that compiles or loads its kernels later
+  const CodeFile* file = nullptr;  // null where it only stands for software that compiles or loads its kernels later
   const inventory::Node* node = nullptr;
   const catalogue::Library* library = nullptr;
-  std::string exemption;
+  Role role;
   std::optional<DataPlace> data;
 };
 

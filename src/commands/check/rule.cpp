@@ -12,11 +12,13 @@ extern const Rule cuda_torch, baked_gpu_setting, missing_gpu_code, missing_devic
     package_policy, partial_gpu_code, empty_kernels, overlapping_packages, known_bad_combination,
     gpu_newer_than_runtime, mixed_rocm, stale_path, run_time_compiler_tools, unwritable_cache, build_list_left_set,
     stray_cuda_wheels, dead_bytes, leftover_files, duplicate_files, other_gpus, xnack_mode, untuned_kernel_data,
-    narrow_component, uncounted_code;
+    narrow_component, uncounted_code, malformed_library, missing_library_link, hidden_editable_install, unnamed_gpu,
+    expected_from_system;
 
 const Rules& rules() {
   static const Rules kRules(report::ExampleKind::image, {&cuda_torch,
                                                          &baked_gpu_setting,
+                                                         &library_not_found,
                                                          &missing_gpu_code,
                                                          &missing_device_wheel,
                                                          &unloadable_gpu_code,
@@ -27,8 +29,9 @@ const Rules& rules() {
                                                          &companion_mismatch,
                                                          &two_tritons,
                                                          &wrong_triton,
-                                                         &library_not_found,
                                                          &two_rocm_copies,
+                                                         &malformed_library,
+                                                         &missing_library_link,
                                                          &symbol_version,
                                                          &executable_stack,
                                                          &undefined_symbol,
@@ -40,6 +43,8 @@ const Rules& rules() {
                                                          &known_bad_combination,
                                                          &gpu_newer_than_runtime,
                                                          &mixed_rocm,
+                                                         &hidden_editable_install,
+                                                         &unnamed_gpu,
                                                          &stale_path,
                                                          &run_time_compiler_tools,
                                                          &unwritable_cache,
@@ -52,6 +57,7 @@ const Rules& rules() {
                                                          &xnack_mode,
                                                          &untuned_kernel_data,
                                                          &narrow_component,
+                                                         &expected_from_system,
                                                          &uncounted_code});
   return kRules;
 }

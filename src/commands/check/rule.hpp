@@ -23,6 +23,7 @@ struct RuleProperties {
   bool is_about_gpu_settings = false;  // `doctor` judges masks and overrides itself, with the host at hand
   bool judges_components = false;      // one component's files are enough, so `build` applies it to each at once
   bool escapes_loading = false;        // nothing that `test` loads can show the fault, so it reports the finding itself
+  bool is_fixed_by_slim = false;       // so `build` leaves it out for an image that it would have slimmed
   bool warns_before_start = false;     // `doctor` and `run` show its warnings as well as its errors
 };
 

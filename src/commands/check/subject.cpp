@@ -77,7 +77,7 @@ Subject::Subject(const inventory::Inventory& taken, const Knowledge& known, cons
       knowledge(known),
       request(asked),
       system(inventory, request.environment, request.command),
-      stack(system, knowledge.loading),
+      stack(system, knowledge),
       asked_gpus(request.gpus.empty() ? labelled_gpus(inventory.artifact().config, knowledge.gpus) : request.gpus),
       gpus_were_asked(!asked_gpus.empty()),
       provided(provided_by_host(request, inventory.artifact().config)),
@@ -102,9 +102,10 @@ bool Subject::is_for_rocm(const rootfs::Environment& environment) const {
 
 std::string Subject::rocm_in_use() const {
   for (const rootfs::Environment& environment : system.environments)
-    if (environment.has_rocm_torch()) return environment.torch->hip;
+    if (environment.has_rocm_torch()) return release_of(*environment.torch, knowledge.hip);
   const std::vector<HipRuntime>& runtimes = code.runtimes();
-  const std::string release = runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip) : "";
+  const std::string release =
+      runtimes.size() == 1 && !runtimes[0].hip.empty() ? release_name(runtimes[0].hip, knowledge.hip) : "";
   return util::contains(release, ".") ? release : "";
 }
 

@@ -35,7 +35,7 @@ struct Subject {
   bool is_provided(std::string_view path_or_name) const;
   // By its torch, or if it has none by the whole artifact.
   bool is_for_rocm(const rootfs::Environment& environment) const;
-  // The version of the first ROCm torch's HIP, or else the release of the only run time; empty if it is not known.
+  // Returns the ROCm release of the first ROCm torch, or else of the only run time. It is empty if it is not known.
   std::string rocm_in_use() const;
   // The verdict for a GPU that is the processor, or is made to say so.
   Support verdict_for(const gpu::Target& target) const;

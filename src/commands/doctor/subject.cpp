@@ -35,6 +35,9 @@ Subject::Subject(const host::Sysroot& sysroot, host::Caller process, host::Place
       settings(catalogue::launch_settings(data)) {
   for (const host::Gpu* gpu : host.visible())
     if (const auto version = host::scheduler_firmware(root, *gpu)) scheduler_firmware[gpu->node] = *version;
+  for (const catalogue::KnownBad& entry : known_bad)
+    if (entry.on_host && !entry.on_host->device.empty() && root.exists(entry.on_host->device))
+      devices.insert(entry.on_host->device);
   if (const host::Mount* mount = surroundings.mount_of("/dev/shm")) shared_memory_bytes = mount->size;
 }
 

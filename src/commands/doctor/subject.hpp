@@ -64,6 +64,7 @@ struct Subject {
 
   gpu::Table table;
   std::vector<catalogue::KnownBad> known_bad;
+  std::set<std::string> devices;  // those that its entries name and the host has
   catalogue::LaunchSettings settings;
 
   std::optional<ImageFacts> image;

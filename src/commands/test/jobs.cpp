@@ -58,7 +58,8 @@ class JobFinder {
     for (SizedJob& each : libraries_) jobs_.push_back(std::move(each.second));
     add_kernel_files();
     for (const check::Run& run : image_.stack.runs())
-      if (!run.optional && !loaded_runs_.contains(&run)) jobs_.push_back(job_in(run, *run.root, Job::Kind::load));
+      if (run.role.need != check::Need::never && !loaded_runs_.contains(&run))
+        jobs_.push_back(job_in(run, *run.root, Job::Kind::load));
     return std::move(jobs_);
   }
 
@@ -80,7 +81,7 @@ class JobFinder {
     job.argv = sweep_of(&run, target, kind == Job::Kind::load ? "load" : "kernels", folder_, hip);
     job.name = shown(target);
     for (const rootfs::Object& object : run.process.objects) job.related.push_back(shown(*object.file));
-    if (run.optional) job.if_unloadable = Severity::warning;
+    if (!run.role.is_needed()) job.if_unloadable = Severity::warning;
     const auto is_provided = [&](const rootfs::Unresolved& each) {
       return image_.is_provided(each.name) || image_.knowledge.loading.fabric.has(each.name);
     };
@@ -120,13 +121,14 @@ class JobFinder {
             return matched_bundles(*each);
           });
       const std::size_t matched = matched_bundles(file);
-      if (matched == 0 && !is_gap) continue;
+      // HIP does not know of embedded code until the program hands it over.
+      if ((matched == 0 && !is_gap) || file.is_embedded()) continue;
       const check::Run* run = image_.stack.run_of(*file.node);
       if (rootfs::linking_of(file.node) == nullptr && is_kernel_file(file)) kernel_files_.insert(&file);
       if (run == nullptr) continue;
       Job job = job_in(*run, *file.node, Job::Kind::kernels,
                        run->process.unresolved.empty() ? file.runtime.library : nullptr);
-      const bool has_fallback = row.library != nullptr && row.library->has_fallback;
+      const bool has_fallback = !row.role_on(coverage_.device.processor->name).is_needed();
       job.known_gaps = file.bundles->size() - matched;
       job.if_known_gaps = !is_gap                                            ? Severity::note
                           : gap->support == Support::partial || has_fallback ? Severity::warning

@@ -23,6 +23,8 @@ HipHistory::HipHistory(const data::DataFiles& data) {
     compressed_spirv_since = version(since["compressed_spirv"]);
     independent_bundles_since = version(since["independent_bundles"]);
     numbered_overrides_since = version(since["numbered_overrides"]);
+    kpack_fallthrough_since = version(since["kpack_fallthrough"]);
+    for (const auto& [hip, release] : document["release"]["of_hip"].object()) release_of_hip[hip] = release.string();
     rocr_release = by_number(document["rocr"]["release"]);
     const util::Value& related = document["related_code"];
     related_code_package = related["package"].string();

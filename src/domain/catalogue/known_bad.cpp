@@ -11,6 +11,9 @@ std::optional<HostCondition> read_on_host(const util::Value& when) {
                           .kernel = when["kernel"].string(),
                           .driver = when["driver"].string(),
                           .variable = when["variable"].string(),
+                          .values = when["values"].strings(),
+                          .site = when["site"].string(),
+                          .device = when["device"].string(),
                           .wsl = when["wsl"].flag()};
   if (!when["mes"].is_null()) condition.scheduler_firmware = static_cast<std::uint64_t>(when["mes"].integer());
   return condition;

@@ -17,6 +17,9 @@ struct HostCondition {
   std::string driver;
   std::optional<std::uint64_t> scheduler_firmware;
   std::string variable;
+  std::vector<std::string> values;
+  std::string site;
+  std::string device;
   bool wsl = false;
 };
 

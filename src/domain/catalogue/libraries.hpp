@@ -29,7 +29,10 @@ struct Library {
   std::vector<std::string> paths;
   std::vector<std::string> absent_for;
   std::vector<std::string> only_for;
-  bool has_fallback = false;
+  std::string feature;
+  std::vector<std::string> feature_on;
+  bool feature_of_torch = false;
+  std::vector<std::string> idle_under;
   bool run_time = false;
   double narrow_bundles = 0;
   bool one_of = false;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "inputs/binary/elf_stream.hpp"
 
@@ -38,29 +39,42 @@ gpu::Target target_of(const ElfHeader& header, const gpu::Table& table) {
 void count_kernels(const Elf& elf, CodeObject& object) {
   const Section* symbols = elf.find(SHT_DYNSYM);
   if (symbols == nullptr) return;
-  std::map<std::string, int, std::less<>> signs_of_emptiness;
+  std::set<std::string> kernels;
+  std::map<std::string, Symbol> functions;
+  std::map<std::uint64_t, int> functions_at;
+  bool gives_sizes = false;
   elf.for_each_symbol(*symbols, [&](const Symbol& symbol) {
-    const bool descriptor = symbol.name.ends_with(".kd");
-    // Kernels written in assembly often give no size.
-    const bool tiny = symbol.type == STT_FUNC && symbol.size > 0 && symbol.size <= kLargestEmptyKernel;
-    if (descriptor) ++object.kernels;
-    if (!descriptor && !tiny) return;
-    const std::string name(symbol.name.substr(0, symbol.name.size() - (descriptor ? 3 : 0)));
-    if (++signs_of_emptiness[name] == 2) ++object.empty_kernels;
+    if (symbol.name.ends_with(".kd")) kernels.emplace(symbol.name.substr(0, symbol.name.size() - 3));
+    if (symbol.type != STT_FUNC) return;
+    functions.emplace(symbol.name, symbol);
+    ++functions_at[symbol.address];
+    gives_sizes = gives_sizes || symbol.size > 0;
   });
+  object.kernels = static_cast<std::uint32_t>(kernels.size());
+  for (const auto& [name, function] : functions) {
+    // A kernel that is written in assembly often gives no size. A compiled one has none if it is unreachable.
+    const bool size_is_true = gives_sizes || functions_at[function.address] > 1;
+    if (kernels.contains(name) && size_is_true && function.size <= kLargestEmptyKernel) ++object.empty_kernels;
+  }
 }
 
 }  // namespace
 
 bool is_rocm_code_object(const ElfHeader& header) { return header.machine == EM_AMDGPU && header.os_abi == kOsAbiHsa; }
 
+CodeObject code_object_by_header(const ElfHeader& header, const gpu::Table& table) {
+  return {.target = target_of(header, table).id(),
+          .bytes = header.sections_offset + header.sections_size(),
+          .version = header.abi_version + 2U};
+}
+
 CodeObject read_code_object(const util::Content& content, const ReadOptions& options) {
   const ElfHeader header = ElfHeader::parse(content.input.peek(kElfHeaderSize));
   if (!is_rocm_code_object(header)) throw util::FormatError("a code object is not for ROCm");
   if (!util::fits(header.sections_offset, header.sections_size(), content.size))
     throw util::FormatError("a code object is cut short");
-  CodeObject object{
-      .target = target_of(header, options.table).id(), .bytes = content.size, .version = header.abi_version + 2U};
+  CodeObject object = code_object_by_header(header, options.table);
+  object.bytes = content.size;
   if (options.reading == Reading::deep)
     count_kernels(Elf(content.source ? content.source : excerpt_of_elf(content.input, content.size)), object);
   return object;

@@ -111,7 +111,8 @@ void Elf::for_each_symbol(const Section& table, const std::function<void(const S
            .type = static_cast<std::uint8_t>(ELF64_ST_TYPE(info)),
            .binding = static_cast<std::uint8_t>(ELF64_ST_BIND(info)),
            .defined = rows.skip(1).u16() != SHN_UNDEF,
-           .size = rows.skip(8).u64()});
+           .address = rows.u64(),
+           .size = rows.u64()});
   }
 }
 

@@ -57,6 +57,7 @@ struct Symbol {
   std::uint8_t type = 0;
   std::uint8_t binding = 0;
   bool defined = false;
+  std::uint64_t address = 0;
   std::uint64_t size = 0;
 };
 

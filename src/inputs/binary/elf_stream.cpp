@@ -68,8 +68,8 @@ Plan plan_for(Bytes head, std::uint64_t size) {
 
 class Excerpter {
  public:
-  Excerpter(util::Input& input, std::uint64_t size)
-      : input_(input), size_(size), plan_(plan_for(input.peek(std::min(size, kHead)), size)) {}
+  Excerpter(util::Input& input, std::uint64_t size, const Observer& observe)
+      : input_(input), size_(size), observe_(observe), plan_(plan_for(input.peek(std::min(size, kHead)), size)) {}
 
   util::SourcePtr run(const Recogniser& recognise) {
     for (Bytes chunk; !(chunk = input_.available().substr(0, size_ - input_.position())).empty();) {
@@ -96,6 +96,7 @@ class Excerpter {
   void pass(Bytes chunk) {
     const std::uint64_t start = input_.position();
     const std::uint64_t end = start + chunk.size();
+    if (observe_) observe_(chunk, start);
     if (end > plan_.loaded_end) look_for_names(chunk, start);
     // One piece from the first wanted byte to the last: a little more than needed, but in order.
     Range wanted = keep_until_ > start ? Range{start, std::min(keep_until_, end)} : Range{end, start};
@@ -124,6 +125,7 @@ class Excerpter {
 
   util::Input& input_;
   std::uint64_t size_;
+  const Observer& observe_;
   Plan plan_;
   std::shared_ptr<Excerpt> excerpt_ = std::make_shared<Excerpt>(size_);
   std::uint64_t keep_until_ = 0;
@@ -133,8 +135,9 @@ class Excerpter {
 
 }  // namespace
 
-util::SourcePtr excerpt_of_elf(util::Input& input, std::uint64_t size, const Recogniser& recognise) {
-  return Excerpter(input, size).run(recognise);
+util::SourcePtr excerpt_of_elf(util::Input& input, std::uint64_t size, const Recogniser& recognise,
+                               const Observer& observe) {
+  return Excerpter(input, size, observe).run(recognise);
 }
 
 }  // namespace gfxstack::binary

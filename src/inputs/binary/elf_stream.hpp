@@ -13,6 +13,10 @@ namespace gfxstack::binary {
 // Called where the input stands at the magic of a container of GPU code. It consumes what it recognises, if anything.
 using Recogniser = std::function<void(util::Input&)>;
 
-util::SourcePtr excerpt_of_elf(util::Input& input, std::uint64_t size, const Recogniser& recognise = {});
+// Is shown all other bytes, with their offset in the file.
+using Observer = std::function<void(util::Bytes, std::uint64_t)>;
+
+util::SourcePtr excerpt_of_elf(util::Input& input, std::uint64_t size, const Recogniser& recognise = {},
+                               const Observer& observe = {});
 
 }  // namespace gfxstack::binary

@@ -62,8 +62,16 @@ struct GpuCode {
   bool has_cuda = false;
   Extent fatbin;  // the section .hip_fatbin, which a stream reaches before the table that names it
 
+  // Code among the file's constants, which HIP does not register. The program chooses from it by itself, so it is one
+  // bundle, with an entry for each target. The list is empty if there is no such code.
+  std::vector<Bundle> embedded;
+  std::vector<std::string> names;  // of the libraries that the file's constants name, and kCompileFunction if they do
+
+  // Returns whether HIP finds code in the file. Embedded code does not count here.
   bool has_amd_code() const { return !bundles.empty() || kpack; }
-  static auto fields(auto& self) { return std::tie(self.kind, self.bundles, self.kpack, self.has_cuda, self.fatbin); }
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.bundles, self.kpack, self.has_cuda, self.fatbin, self.embedded, self.names);
+  }
 };
 
 // How much of the GPU code is looked at. Each includes the one before it.

@@ -3,7 +3,9 @@
 #include <elf.h>
 #include <fmt/core.h>
 
+#include "base/util/lists.hpp"
 #include "inputs/binary/bundle.hpp"
+#include "inputs/binary/code_object.hpp"
 #include "inputs/binary/elf_stream.hpp"
 #include "inputs/binary/excerpt.hpp"
 #include "inputs/binary/kpack.hpp"
@@ -11,6 +13,9 @@
 namespace gfxstack::binary {
 
 using util::FormatError;
+
+// A linked file has at most one section of each of the three names.
+constexpr std::size_t kMostConstantSections = 3;
 
 void add_bundle(Bundle bundle, GpuCode& code) {
   if (bundle.entries.empty()) return;
@@ -30,11 +35,14 @@ HostBinary::HostBinary(const util::Content& content, const ReadOptions& options)
       elf_(streamed_ ? scan(content.input, content.size) : content.source) {}
 
 util::SourcePtr HostBinary::scan(util::Input& input, std::uint64_t size) {
-  return excerpt_of_elf(input, size, [&](util::Input& /*same*/) {
-    const std::uint64_t offset = input.position();
-    if (sightings_.size() < kMostBundles && starts_container(input.peek(32)))
-      sightings_[offset] = read_sighting(input, 0, size, size);
-  });
+  return excerpt_of_elf(
+      input, size,
+      [&](util::Input& /*same*/) {
+        const std::uint64_t offset = input.position();
+        if (sightings_.size() < kMostBundles && starts_container(input.peek(32)))
+          sightings_[offset] = read_sighting(input, 0, size, size);
+      },
+      [&](util::Bytes chunk, std::uint64_t offset) { data_.feed(chunk, offset); });
 }
 
 // `base` is the offset in the file at which the input began.
@@ -91,11 +99,48 @@ void HostBinary::use_all_sightings(GpuCode& code) {
   for (auto& [offset, sighting] : sightings_) add_bundle(std::move(sighting.bundle), code);
 }
 
+// Does for one section of a file that can be read at will what scan() does for all of a stream.
+void HostBinary::scan_constants(const Section& section) {
+  util::Input input(util::stream_of(elf_.source(), section.offset));
+  for (util::Bytes chunk; input.position() < section.size &&
+                          !(chunk = input.available().substr(0, section.size - input.position())).empty();) {
+    const std::uint64_t offset = section.offset + input.position();
+    const std::size_t plain = find_container(chunk, offset);
+    if (plain == 0 && sightings_.size() < kMostBundles && starts_container(input.peek(32)))
+      sightings_[offset] = read_sighting(input, section.offset, elf_.source()->size(), section.offset + section.size);
+    if (section.offset + input.position() != offset) continue;
+    chunk = input.take(std::max<std::size_t>(plain, 1));
+    data_.feed(chunk, offset);
+  }
+}
+
+void HostBinary::add_constants(const std::vector<Section>& constants, GpuCode& code) {
+  if (!streamed_)
+    for (const Section& section : constants) scan_constants(section);
+  const auto is_constant = [&](std::uint64_t offset) {
+    return std::ranges::any_of(constants, [&](const Section& each) { return offset - each.offset < each.size; });
+  };
+  std::map<std::string, CodeObject> by_target;
+  const auto add = [&](const CodeObject& object) {
+    if (const auto [known, is_new] = by_target.try_emplace(object.target, object); !is_new)
+      known->second.bytes += object.bytes;
+  };
+  for (const auto& [offset, sighting] : sightings_)
+    if (is_constant(offset)) std::ranges::for_each(sighting.bundle.entries, add);
+  for (const auto& [offset, header] : data_.code_objects())
+    if (is_constant(offset)) add(code_object_by_header(ElfHeader::parse(header), options_.table));
+  if (!by_target.empty()) code.embedded = {{.container = Container::bare}};
+  for (auto& [target, object] : by_target) code.embedded[0].entries.push_back(std::move(object));
+  for (const auto& [offset, name] : data_.names())
+    if (is_constant(offset)) util::add_once(code.names, name);
+}
+
 GpuCode HostBinary::gpu_code() {
   GpuCode code{.kind = elf_.header().type == ET_REL ? FileKind::object : FileKind::linked};
   if (elf_.sections().empty()) use_all_sightings(code);
   const Section* marker = nullptr;
   const Section* wrappers = nullptr;
+  std::vector<Section> constants;
   for (const Section& section : elf_.sections()) {
     // Separate debug files and kpack libraries keep the headers of sections that they have dropped.
     if (section.type == SHT_NOBITS) continue;
@@ -103,12 +148,16 @@ GpuCode HostBinary::gpu_code() {
     if (name == ".hip_fatbin" || name == ".llvm.offloading") walk_section(section, name, code);
     if (name == ".hip_fatbin") code.fatbin = {section.offset, section.size};
     if (name == ".rocm_kpack_ref") marker = &section;
+    if (code.kind == FileKind::linked && (name == ".rodata" || name == ".lrodata" || name == ".data") &&
+        constants.size() < kMostConstantSections && util::fits(section.offset, section.size, elf_.source()->size()))
+      constants.push_back(section);
     if (name == ".hipFatBinSegment") wrappers = &section;
     if (name == ".nv_fatbin" || name == "__nv_relfatbin") code.has_cuda = true;
     // The old driver gives relocatable device code one section per target.
     if (const auto target = name.starts_with(kPlainMagic) ? target_in_entry_id(name) : std::nullopt)
       add_bundle({.container = Container::sections, .entries = {{.target = *target, .bytes = section.size}}}, code);
   }
+  add_constants(constants, code);
   if (marker != nullptr)
     code.kpack = read_kpack_marker(elf_.read_table(*marker), wrappers != nullptr ? elf_.read_table(*wrappers) : "");
   return code;

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "inputs/binary/data_scan.hpp"
 #include "inputs/binary/elf.hpp"
 #include "inputs/binary/gpu_code.hpp"
 
@@ -30,10 +31,13 @@ class HostBinary {
   Sighting read_sighting(util::Input& input, std::uint64_t base, std::uint64_t size, std::uint64_t end) const;
   void walk_section(const Section& section, std::string_view name, GpuCode& code);
   void use_all_sightings(GpuCode& code);
+  void scan_constants(const Section& section);
+  void add_constants(const std::vector<Section>& constants, GpuCode& code);
 
   const ReadOptions& options_;
   bool streamed_;
   std::map<std::uint64_t, Sighting> sightings_;
+  DataScan data_;
   Elf elf_;
 };
 

@@ -1,10 +1,10 @@
 #include "inputs/binary/linking.hpp"
 
 #include <elf.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <map>
 
 #include "base/codec/content_hash.hpp"
@@ -18,28 +18,26 @@ using util::FormatError;
 // Of libraries, and of versions, in one file.
 constexpr std::uint64_t kMostNames = 4096;
 constexpr std::size_t kLongestName = 64 * util::kKiB;
+constexpr std::size_t kMostBytesOfSymbols = 64 * util::kMiB;
 
-constexpr std::array<std::string_view, 4> kTorchNamespaces{"3c10", "2at", "5torch", "6caffe2"};
-constexpr std::array<std::string_view, 2> kTrackedPrefixes{"aoti_torch_", "amdsmi_"};
+constexpr std::uint64_t kPageSize = 4096;
 
-bool is_tracked(std::string_view symbol) {
-  const auto starts_with_one_of = [&](const auto& prefixes) {
-    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return symbol.starts_with(prefix); });
-  };
-  // A function or variable in a namespace, a constant member, or a class's type information.
-  for (const std::string_view mangling : {"_ZNK", "_ZN", "_ZTIN", "_ZTVN"}) {
-    if (!symbol.starts_with(mangling)) continue;
-    symbol.remove_prefix(mangling.size());
-    return starts_with_one_of(kTorchNamespaces);
-  }
-  return starts_with_one_of(kTrackedPrefixes);
+bool is_of_language_run_time(std::string_view version) {
+  constexpr std::array<std::string_view, 4> kPrefixes{"GLIBC_", "GLIBCXX_", "CXXABI_", "GCC_"};
+  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return version.starts_with(prefix); });
 }
 
-bool mentions_tracked(std::string_view names) {
-  const auto holds = [&](std::string_view part) {
-    return memmem(names.data(), names.size(), part.data(), part.size()) != nullptr;
-  };
-  return std::ranges::any_of(kTorchNamespaces, holds) || std::ranges::any_of(kTrackedPrefixes, holds);
+// These are the tests of _dl_map_object_from_fd() in glibc's elf/dl-load.c that tools which edit libraries can break.
+std::string defect_of(const std::vector<Segment>& segments, std::uint64_t file_size) {
+  for (const Segment& segment : segments) {
+    if (segment.type != PT_LOAD) continue;
+    if ((segment.address - segment.offset) % kPageSize != 0)
+      return fmt::format("its segment at offset {:#x} has the address {:#x}, and the two are not page-aligned alike",
+                         segment.offset, segment.address);
+    if (segment.size > 0 && !util::fits(segment.offset, segment.size, file_size))
+      return fmt::format("its segment at offset {:#x} goes beyond the end of the file", segment.offset);
+  }
+  return "";
 }
 
 // As the loader does, this goes by segments and addresses: the section table may be gone.
@@ -65,10 +63,11 @@ class DynamicReader {
     if (tags_.contains(DT_RUNPATH)) linking.runpath = name(value(DT_RUNPATH));
     if (tags_.contains(DT_RPATH) && !linking.runpath) linking.rpath = name(value(DT_RPATH));
     linking.skips_default_folders = (value(DT_FLAGS_1) & DF_1_NODEFLIB) != 0;
-    read_needed_versions(linking);
+    const std::map<unsigned, std::string> versions = read_needed_versions(linking);
     read_defined_versions(linking);
-    if (const Section* symbols = elf_.find(SHT_DYNSYM); symbols != nullptr && mentions_tracked(names_))
-      read_symbols(*symbols, linking);
+    const Section* symbols = elf_.find(SHT_DYNSYM);
+    linking.lists_symbols = symbols != nullptr;
+    if (symbols != nullptr) read_symbols(*symbols, versions, linking);
   }
 
  private:
@@ -98,16 +97,21 @@ class DynamicReader {
     }
   }
 
-  void read_needed_versions(Linking& linking) const {
-    if (!tags_.contains(DT_VERNEED)) return;
+  // Returns each version by the number with which symbols refer to it.
+  std::map<unsigned, std::string> read_needed_versions(Linking& linking) const {
+    std::map<unsigned, std::string> by_number;
+    if (!tags_.contains(DT_VERNEED)) return by_number;
     std::uint64_t allowance = kMostNames;
     walk_chain(offset_of(value(DT_VERNEED)), sizeof(Elf64_Verneed), allowance, [&](Cursor need, std::uint64_t offset) {
       const std::string library = name(need.skip(4).u32());
       walk_chain(offset + need.u32(), sizeof(Elf64_Vernaux), allowance, [&](Cursor version, std::uint64_t /*offset*/) {
-        if ((version.skip(4).u16() & VER_FLG_WEAK) == 0)
-          linking.needed_versions.push_back({library, name(version.skip(2).u32())});
+        const bool is_weak = (version.skip(4).u16() & VER_FLG_WEAK) != 0;
+        std::string& text = by_number[version.u16()];
+        text = name(version.u32());
+        if (!is_weak) linking.needed_versions.push_back({library, text});
       });
     });
+    return by_number;
   }
 
   void read_defined_versions(Linking& linking) const {
@@ -120,14 +124,24 @@ class DynamicReader {
         });
   }
 
-  void read_symbols(const Section& symbols, Linking& linking) const {
+  void read_symbols(const Section& symbols, const std::map<unsigned, std::string>& versions, Linking& linking) const {
+    const Section* section = elf_.find(SHT_GNU_versym);
+    const std::string table = section == nullptr ? "" : elf_.read_table(*section);
+    Cursor numbers(table, "the versions of the symbols");
     elf_.for_each_symbol(symbols, [&](const Symbol& symbol) {
-      if (symbol.binding == STB_LOCAL || !is_tracked(symbol.name)) return;
+      const auto version = versions.find(numbers.rest().size() < 2 ? 0 : numbers.u16());
+      if (symbol.binding == STB_LOCAL || symbol.name.empty()) return;
       if (symbol.defined) linking.exported_symbols.push_back(symbol_hash(symbol.name));
-      if (!symbol.defined && symbol.binding != STB_WEAK)
-        linking.wanted_symbols.emplace_back(symbol.name.substr(0, kLongestName));
+      const bool has_version = version != versions.end();
+      if (symbol.defined || symbol.binding == STB_WEAK || (has_version && is_of_language_run_time(version->second)))
+        return;
+      if (linking.wanted_symbols.size() > kMostBytesOfSymbols)
+        throw FormatError("the names of the symbols that it needs are longer than the limit");
+      linking.wanted_symbols.append(symbol.name.substr(0, kLongestName)).append(has_version ? "@\n" : "\n");
     });
     std::ranges::sort(linking.exported_symbols);
+    linking.exported_symbols.shrink_to_fit();
+    linking.wanted_symbols.shrink_to_fit();
   }
 
   const Elf& elf_;
@@ -155,10 +169,11 @@ std::optional<Linking> read_linking(const Elf& elf) {
       linking.interpreter = path.substr(0, path.find('\0'));
     }
   }
+  linking.defect = defect_of(segments, elf.source()->size());
   DynamicReader(elf, segments, *dynamic).read(linking);
   return linking;
 }
 
-std::uint64_t symbol_hash(std::string_view name) { return codec::content_hash(name); }
+std::uint32_t symbol_hash(std::string_view name) { return static_cast<std::uint32_t>(codec::content_hash(name)); }
 
 }  // namespace gfxstack::binary

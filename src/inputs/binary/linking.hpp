@@ -30,9 +30,12 @@ struct Linking {
   bool executable_stack = false;
   std::vector<VersionNeed> needed_versions;  // less the weak ones
   std::vector<std::string> defined_versions;
-  // Only the symbols of torch and AMD SMI, whose interfaces change with every release.
-  std::vector<std::string> wanted_symbols;
-  std::vector<std::uint64_t> exported_symbols;  // symbol_hash() of each, sorted
+  std::string defect;         // why the loader refuses the file; empty for a sound one
+  bool lists_symbols = true;  // false if it has no section table, so that the next two are not known
+  // The symbols that it must get from other files, one to a line. Those with a version of the C and C++ run times are
+  // left out, since `needed_versions` stands for them. One with any other version ends in "@".
+  std::string wanted_symbols;
+  std::vector<std::uint32_t> exported_symbols;  // symbol_hash() of each, sorted
 
   // glibc's own libraries can be run too, but have a soname.
   bool is_program() const { return !interpreter.empty() && soname.empty(); }
@@ -40,13 +43,14 @@ struct Linking {
   static auto fields(auto& self) {
     return std::tie(self.machine, self.interpreter, self.soname, self.needed, self.rpath, self.runpath,
                     self.skips_default_folders, self.executable_stack, self.needed_versions, self.defined_versions,
-                    self.wanted_symbols, self.exported_symbols);
+                    self.defect, self.lists_symbols, self.wanted_symbols, self.exported_symbols);
   }
 };
 
 // Nothing for a file that is not dynamically linked.
 std::optional<Linking> read_linking(const Elf& elf);
 
-std::uint64_t symbol_hash(std::string_view name);
+// A collision can only hide an undefined symbol, and never makes one up.
+std::uint32_t symbol_hash(std::string_view name);
 
 }  // namespace gfxstack::binary

@@ -9,14 +9,14 @@ namespace gfxstack::inventory {
 
 extern const Extractor conda_record, dpkg_list, dpkg_status, python_metadata, python_record, rpm_database;
 extern const Extractor amdsmi_wrapper, aotriton_images, editable_finder, loader_cache, os_release, password_file,
-    path_file, python_version, tensile_master, venv_config, docker_manifest, shell_script;
+    path_file, python_version, tensile_master, venv_config, docker_manifest, shell_script, gpu_names, python_source;
 
 namespace {
 
 constexpr std::array kExtractors{&conda_record, &dpkg_list,       &dpkg_status,     &python_metadata, &python_record,
                                  &rpm_database, &amdsmi_wrapper,  &aotriton_images, &editable_finder, &loader_cache,
                                  &os_release,   &password_file,   &path_file,       &python_version,  &tensile_master,
-                                 &venv_config,  &docker_manifest, &shell_script};
+                                 &venv_config,  &docker_manifest, &python_source,   &shell_script,    &gpu_names};
 
 std::unique_ptr<Facts> binary_facts(const util::Content& content, const binary::ReadOptions& options) {
   auto facts = std::make_unique<Facts>();
@@ -40,7 +40,7 @@ std::unique_ptr<Facts> extract_facts(std::string_view name, const util::Content&
     try {
       auto facts = std::make_unique<Facts>();
       extractor->extract(name, content, *facts);
-      return facts;
+      return extractor->keeps_empty_facts || !facts->settings.empty() ? std::move(facts) : nullptr;
     } catch (const TooLarge& error) {
       return std::make_unique<Facts>(Facts{.damage = error.what()});
     } catch (const util::FormatError&) {

@@ -13,6 +13,7 @@ struct Extractor {
   bool (*wants)(std::string_view name, util::Bytes head);
   // A FormatError means that the file only looked like this kind.
   void (*extract)(std::string_view name, const util::Content& content, Facts& facts);
+  bool keeps_empty_facts = true;  // false for a common kind of file, of which few yield a setting
 };
 
 // Null if the file holds nothing of interest. Throws binary::BytesNotKept if it must be read again.

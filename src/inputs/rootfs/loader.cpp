@@ -128,6 +128,8 @@ std::optional<Object> Loader::search(const std::string& name, const Process& pro
     const std::vector<std::string> path = expand(name, asking != nullptr ? asking->origin : nullptr);
     return path.empty() ? std::nullopt : at_path(path[0], machine, Route::full_path);
   }
+  for (const Node* folder : process.preferred_folders)
+    if (auto found = at_path(folder->path() + "/" + name, machine, Route::fallback)) return found;
   for (const Place& place : places_for(process, requester))
     if (auto found = at_path(place.folder + "/" + name, machine, place.route)) return found;
 
@@ -149,6 +151,12 @@ std::optional<Object> Loader::search(const std::string& name, const Process& pro
 
 const Node* Loader::find(std::string_view name) const {
   const std::optional<Object> found = search(std::string(name), {}, std::nullopt);
+  return found ? found->file : nullptr;
+}
+
+const Node* Loader::find(const std::string& name, const Process& process, std::size_t requester) const {
+  if (const Object* loaded = process.find(name)) return loaded->file;
+  const std::optional<Object> found = search(name, process, requester);
   return found ? found->file : nullptr;
 }
 
@@ -174,8 +182,8 @@ void Loader::load_needed(std::size_t first, Process& process) const {
     for (const std::string& name : process.objects[index].linking().needed) need(name, index, process);
 }
 
-Process Loader::start(const Node& program) const {
-  Process process{.has_program = true};
+Process Loader::start(const Node& program, std::vector<const Node*> preferred_folders) const {
+  Process process{.has_program = true, .preferred_folders = std::move(preferred_folders)};
   add({.file = &program, .origin = program.parent}, process);
   const std::string& interpreter = linking_of(&program)->interpreter;
   if (!interpreter.empty()) need(interpreter, 0, process);

@@ -46,7 +46,9 @@ struct Process {
   std::set<std::string> unresolved_names;
   bool has_rpath = false;    // in any of its objects
   bool has_program = false;  // then it is the first object
-  // Folders whose libraries the process's own code loads by path before they are needed.
+  // Folders whose libraries the process's own code loads by path, or puts on the search path, before they are needed.
+  // The first kind wins over all that the loader would find, and the second is a last resort.
+  std::vector<const Node*> preferred_folders;
   std::vector<const Node*> fallback_folders;
 
   const Object* find(std::string_view name) const;
@@ -65,12 +67,14 @@ class Loader {
   util::Version glibc_version() const;
 
   // The program with all that it needs.
-  Process start(const Node& program) const;
+  Process start(const Node& program, std::vector<const Node*> preferred_folders = {}) const;
   // As dlopen with the library's path. In an empty process that is as `ldd` on it.
   void open(const Node& library, Process& process) const;
 
   // What a program with no paths of its own gets for the name, or null.
   const Node* find(std::string_view name) const;
+  // What the object would get if it passed the name to dlopen, or null.
+  const Node* find(const std::string& name, const Process& process, std::size_t requester) const;
   // The folders that the object's RUNPATH names, and those that would be searched on its behalf, as written.
   std::vector<std::string> runpath_of(const Object& object) const;
   std::vector<std::string> folders_for(const Process& process, std::size_t requester) const;

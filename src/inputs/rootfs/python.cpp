@@ -152,7 +152,8 @@ class Finder {
                                 environment.find_distribution("torch"),
                                 std::string(facts.setting("__version__")),
                                 std::string(facts.setting("hip")),
-                                std::string(facts.setting("cuda"))};
+                                std::string(facts.setting("cuda")),
+                                std::string(facts.setting("rocm"))};
     }
     environments_.push_back(std::move(environment));
   }

@@ -25,6 +25,7 @@ struct Torch {
   std::string version;
   std::string hip;  // empty unless it is a ROCm build
   std::string cuda;
+  std::string rocm;  // the release, which newer builds give because it is no longer HIP's version
 
   bool is_rocm() const { return !hip.empty(); }
 };

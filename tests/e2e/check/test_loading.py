@@ -64,8 +64,11 @@ def test_a_relative_search_path_starts_from_the_working_folder(judge, path, work
 
 def test_only_the_gpu_stack_is_judged_and_plug_ins_are_optional(judge):
     files = app() | {"usr/bin/editor": elf(needs=["libgtk.so.4"], program=True)}
-    files[f"{LIB}/ucx/libuct_rocm.so"] = elf(needs=["libhsa-runtime64.so.1"])
     assert judge(files) == []
+    files[f"{LIB}/ucx/libuct_rocm.so"] = elf(needs=["libhsa-runtime64.so.1"])
+    (problem,) = judge(files)
+    assert problem.startswith("warning[library-not-found]")
+    assert problem.endswith("this affects only sending GPU memory directly between processes")
 
 
 def test_what_the_host_mounts_can_be_declared(judge):

@@ -89,6 +89,7 @@ class Layout:
         architecture="amd64",
         compress=gzip.compress,
         workdir="",
+        command=None,
     ):
         """Stores an image and returns its descriptor. A layer is a mapping for tar(), or a tar's bytes."""
         tars = [layer if isinstance(layer, bytes) else tar(layer) for layer in layers]
@@ -100,6 +101,7 @@ class Layout:
                 "Labels": labels,
                 "User": user,
                 "WorkingDir": workdir,
+                **({"Cmd": command} if command else {}),
                 "Env": [f"{k}={v}" for k, v in (env or {}).items()],
             },
             "rootfs": {"type": "layers", "diff_ids": [digest_of(each) for each in tars]},

@@ -12,8 +12,8 @@ def kpack_library(bundles):
     return hip.link(hip.with_sections(rocm_kpack_ref=msgpack.packb(marker), hipFatBinSegment=wrappers))
 
 
-def kpack_archive(target, indices):
+def kpack_archive(target, indices, library="lib/libops.so"):
     code = hip.code_object(target)
-    toc = {f"lib/libops.so#{i}": {target: {"type": "hsaco", "ordinal": 0, "original_size": len(code)}} for i in indices}
+    toc = {f"{library}#{i}": {target: {"type": "hsaco", "ordinal": 0, "original_size": len(code)}} for i in indices}
     table = {"format_version": 1, "compression_scheme": "none", "gfx_arches": [target], "toc": toc}
     return (b"KPAK" + struct.pack("<IQ", 1, 64 + len(code))).ljust(64, b"\0") + code + msgpack.packb(table)

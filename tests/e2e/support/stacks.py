@@ -13,7 +13,7 @@ from program import tool
 SITE = "opt/venv/lib/python3.12/site-packages"
 
 
-def elf(soname="", needs=(), gpus=(), defines=(), uses=(), versions=(), flags=(), program=False):
+def elf(soname="", needs=(), gpus=(), defines=(), uses=(), versions=(), flags=(), program=False, strings=()):
     """A library or program. `needs` are names, or (name, version) for a versioned symbol of that library."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -26,6 +26,7 @@ def elf(soname="", needs=(), gpus=(), defines=(), uses=(), versions=(), flags=()
         defined = [*defines, *map(_symbol_of, versions)]
         source = "".join(f".globl {name}\n{name}: ret\n" for name in defined)
         source += ".data\n" + "".join(f".quad {name}\n" for name in symbols)
+        source += ".section .rodata\n.byte 0\n" + "".join(f'.asciz "{text}"\n' for text in strings) if strings else ""
         (folder / "code.s").write_text(source)
         tool("as", "code.s", "-o", "code.o", cwd=folder)
         (folder / "map").write_text(

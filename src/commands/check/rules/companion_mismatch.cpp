@@ -23,8 +23,9 @@ void check_builds(const Subject& subject, Findings& findings, std::set<const Pac
     if (!is_cuda_extension(run, loading)) continue;
     // torchcodec has one library per FFmpeg, each optional, but they are all for CUDA or none is.
     const Package* owner = run.root->owner();
-    const bool matters = !run.optional || (owner != nullptr && is_companion(*owner, subject));
-    by_package[owner].add_as(matters ? Severity::error : Severity::note, run, *run.root);
+    const bool matters = owner != nullptr && is_companion(*owner, subject);
+    // A package for several makers' GPUs has a plug-in for each, and does not load the one for CUDA here.
+    by_package[owner].add_as(matters || run.role.is_needed() ? Severity::error : Severity::note, run, *run.root);
   }
   for (const auto& [package, problem] : by_package) {
     std::vector<std::string> libraries = rootfs::linking_of(problem.files[0])->needed;

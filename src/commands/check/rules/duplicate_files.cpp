@@ -16,8 +16,13 @@ void check_duplicate_files(const Subject& subject, Findings& findings) {
   }
   if (!is_worth_saving(bytes, subject.size)) return;
   findings
-      .add(Severity::warning, fmt::format("{} is further copies of {}; the largest is {}", util::human_bytes(bytes),
-                                          util::count_of(subject.size.duplicates.size(), "file"), paths[0]))
+      .add(Severity::warning,
+           fmt::format("{} is further copies of {}; the largest is {}", util::human_bytes(bytes),
+                       util::count_of(subject.size.duplicates.size(), "file"), paths[0]),
+           {},
+           subject.inventory.artifact().source == "wheel"
+               ? "a wheel cannot hold links, so keep only the name that is loaded"
+               : "")
       .paths = paths;
 }
 

@@ -23,12 +23,11 @@ void check_executable_stack(const Subject& subject, Findings& findings) {
         by_package[object.file->owner()].add(run, *object.file, glibc.empty() ? Severity::warning : Severity::error);
   }
   for (const auto& [package, problem] : by_package)
-    findings
-        .add(problem.severity,
-             fmt::format(
-                 "{} for an executable stack, which {} refuses to a library that is opened while a program runs",
-                 problem.who(subject, "ask"), glibc.empty() ? "glibc from 2.41 on" : "glibc " + glibc.major_minor()),
-             problem.files)
+    problem
+        .report(fmt::format(
+                    "{} for an executable stack, which {} refuses to a library that is opened while a program runs",
+                    problem.who(subject, "ask"), glibc.empty() ? "glibc from 2.41 on" : "glibc " + glibc.major_minor()),
+                findings)
         .subjects = stems_of(problem.files);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/util/lists.hpp"
+#include "base/util/names.hpp"
 #include "base/util/some_of.hpp"
 #include "base/util/text.hpp"
 #include "commands/check/device_wheels.hpp"
@@ -14,13 +16,19 @@ constexpr std::size_t kTargetsShown = 16;
 
 std::string cause_and_cure(const Gap& gap, const std::vector<std::string>& present) {
   const std::string& processor = gap.gpus[0]->usual().device.target.processor;
-  const std::string flag = "--offload-arch=" + processor;
+  std::vector<std::string> processors;
+  for (const GpuCoverage* gpu : gap.gpus) util::add_once(processors, gpu->usual().device.target.processor);
+  const std::string flag = "--offload-arch=" + util::join(processors, " --offload-arch=");
+  const std::string_view gpus = processors.size() == 1 ? "the GPU" : "these GPUs";
   const inventory::Package* package = gap.row->package;
-  if (gap.pieces[0]->file->uses_kpack())
+  if (gap.pieces[0]->file->uses_kpack()) {
+    const std::string name = package != nullptr ? util::normal_name(package->id.name) : "NAME";
     return fmt::format(
-        "its code comes in separate kpack archives; install the device package for the GPU, such as the "
-        "extra `device-{}` of {}",
-        processor, package != nullptr ? package->id.name : "its wheel");
+        "its code comes in separate kpack archives; install the device package for {}, such as `{}[device-{}]`", gpus,
+        name.starts_with("rocm-sdk-") ? kRocmPackage : name, util::join(processors, ",device-"));
+  }
+  if (!role_for(*gap.row, gap.gpus).is_needed())
+    return fmt::format("the workload runs without it; if you need that feature, use a build that has {}", gpus);
   if (std::ranges::any_of(present, [&](const std::string& target) { return target.starts_with(processor + ":"); }))
     return fmt::format("the GPU runs as {}, and code that names a feature must agree with that; build with plain {}",
                        gap.gpus[0]->usual().device.target.id(), flag);
@@ -30,7 +38,7 @@ std::string cause_and_cure(const Gap& gap, const std::vector<std::string>& prese
   if (present == std::vector<std::string>{"gfx906"})
     return "gfx906 is what hipcc picks when it sees no GPU and no target; pass " + flag;
   if (package != nullptr)
-    return fmt::format("install a build of {} that has the GPU, or rebuild it with {}", package->id.name, flag);
+    return fmt::format("install a build of {} that has {}, or rebuild it with {}", package->id.name, gpus, flag);
   return "rebuild it with " + flag;
 }
 

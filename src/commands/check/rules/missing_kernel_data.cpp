@@ -8,20 +8,19 @@ namespace {
 
 void report(const Row& row, const RowCoverage& first, const std::vector<std::string>& gpus, const Subject& subject,
             Findings& findings) {
-  const Severity severity = !subject.gpus_were_asked    ? Severity::note
-                            : row.library->has_fallback ? Severity::warning
-                                                        : Severity::error;
+  const Severity severity = subject.gpus_were_asked ? row.role.severity() : Severity::note;
   const std::string example = gpus.size() > 1 && first.place->folder != nullptr ? fmt::format("for {}, ", gpus[0]) : "";
-  Finding& finding = findings.add(severity,
-                                  fmt::format("{} has no kernel data for {}: {}{}", row.title(),
-                                              util::join_words(gpus, "or"), example, first.data.detail),
-                                  {first.place->library});
+  Finding& finding =
+      findings.add(severity,
+                   fmt::format("{} has no kernel data for {}: {}{}{}", row.title(), util::join_words(gpus, "or"),
+                               example, first.data.detail, row.role.consequence()),
+                   {first.place->library});
   finding.gpus = gpus;
   finding.subjects = first.data.absent;
   finding.subjects.push_back(row.library->name);
   if (!first.place->variable.empty())
     finding.help = fmt::format("unset {}, or point it at data that has the GPU", first.place->variable);
-  if (row.library->has_fallback) finding.help += "\nmost programs go on without it, more slowly";
+  if (!row.role.is_needed()) finding.help += "\nmost programs go on without it, more slowly";
   for (const GpuCoverage& gpu : subject.gpus) {
     if (gpu.gpu.target.id() != gpus[0]) continue;
     const std::string cure = cure_for_renaming(gpu, subject);

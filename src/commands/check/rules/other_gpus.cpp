@@ -44,6 +44,7 @@ extern const Rule other_gpus{
     .bad = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx90a.dat size=900000000",
     .good = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx942.dat size=900000000",
     .check = check_other_gpus,
+    .properties = {.is_fixed_by_slim = true},
 };
 
 }  // namespace gfxstack::check

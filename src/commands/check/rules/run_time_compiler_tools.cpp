@@ -58,9 +58,21 @@ void check_triton(const rootfs::Environment& environment, const Subject& subject
       .subjects = absent;
 }
 
+void check_hipcc(const Subject& subject, Findings& findings) {
+  for (const Node* file : subject.code.compilers()) {
+    if (file->facts().setting("compiler") != "hipcc" || has_file(subject, "hipcc")) continue;
+    findings
+        .add(Severity::warning,
+             fmt::format("{} calls hipcc to compile kernels at run time, and there is none", file->owner()->title()),
+             {file}, "install hipcc and HIP's headers in the image, unless that package is not used on the GPU")
+        .subjects = {"hipcc"};
+  }
+}
+
 void check_run_time_compiler_tools(const Subject& subject, Findings& findings) {
   // Anything less than a root can count on the system around it.
   if (!subject.inventory.artifact().is_image && !subject.system.loader.has_libc()) return;
+  check_hipcc(subject, findings);
   for (const Row& row : subject.code.rows())
     if (row.counts() && !row.data.empty() && row.library->data->layout == catalogue::KernelData::Layout::miopen)
       check_miopen(row, subject, findings);
@@ -72,7 +84,7 @@ void check_run_time_compiler_tools(const Subject& subject, Findings& findings) {
 
 extern const Rule run_time_compiler_tools{
     .id = "run-time-compiler-tools",
-    .summary = "MIOpen or Triton lacks what it needs to compile kernels at run time",
+    .summary = "MIOpen, Triton or other software lacks what it needs to compile kernels at run time",
     .why =
         "Headers, a C compiler and a linker look like build-time leftovers and get pruned. The image starts, and fails "
         "at the first convolution or compiled kernel.",

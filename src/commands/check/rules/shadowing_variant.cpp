@@ -11,8 +11,7 @@ void check_shadowing_variant(const Subject& subject, Findings& findings) {
       const Row& row = subject.code.rows()[index];
       const inventory::Node* hiding = gpu.usual().rows[index].data.hiding;
       if (hiding == nullptr || !row.counts()) continue;
-      const Severity severity =
-          row.library != nullptr && row.library->has_fallback ? Severity::warning : Severity::error;
+      const Severity severity = row.role_on(gpu.gpu.target.processor).severity();
       Finding& finding = findings.add(subject.gpus_were_asked ? severity : Severity::note,
                                       fmt::format("{} is nearly empty, and hides the full kernels that {} has for {}",
                                                   hiding->path(), row.title(), gpu.gpu.target.id()),
@@ -29,7 +28,7 @@ extern const Rule shadowing_variant{
     .id = "shadowing-variant",
     .summary = "a nearly empty variant for one xnack mode hides the full kernels",
     .why =
-        "Tensile's libraries and kpack's loader try the most specific name first. Tensile, and kpack before mid-2026, "
+        "Tensile's libraries and kpack's loader try the most specific name first. Tensile, and kpack before ROCm 10, "
         "look no further once something of that name exists.",
     .remedy = "delete the variant",
     .bad =

@@ -27,8 +27,7 @@ void check_stale_path(const Subject& subject, Findings& findings) {
       continue;
     // Whatever GPU it has, a library that cannot do without its data will not find it.
     const bool fatal = std::ranges::any_of(subject.code.rows(), [&](const Row& row) {
-      return row.counts() && !row.data.empty() && row.data[0].variable == name && !row.library->has_fallback &&
-             !row.library->run_time;
+      return row.role.is_needed() && !row.data.empty() && row.data[0].variable == name && !row.compiles_at_run_time;
     });
     findings.add(fatal ? Severity::error : Severity::warning,
                  fmt::format("{} leads to {}, which is not there", name, path));

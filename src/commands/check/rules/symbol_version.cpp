@@ -46,11 +46,10 @@ void check_symbol_version(const Subject& subject, Findings& findings) {
   for (const auto& [provider, lack] : by_provider) {
     const std::string wanted = newest(lack.versions, *lack.versions.rbegin());
     const std::string have = newest(rootfs::linking_of(provider)->defined_versions, wanted);
-    Finding& finding =
-        findings.add(lack.problem.severity,
-                     fmt::format("{} version {}, but the {} that would be loaded {}", lack.problem.who(subject, "need"),
-                                 wanted, provider->path(), have.empty() ? "lacks it" : "ends at " + have),
-                     lack.problem.files);
+    Finding& finding = lack.problem.report(
+        fmt::format("{} version {}, but the {} that would be loaded {}", lack.problem.who(subject, "need"), wanted,
+                    provider->path(), have.empty() ? "lacks it" : "ends at " + have),
+        findings);
     finding.subjects.assign(lack.versions.begin(), lack.versions.end());
     const Node* other = subject.system.loader.find(rootfs::linking_of(provider)->soname);
     if (other != nullptr && std::ranges::count(rootfs::linking_of(other)->defined_versions, wanted) > 0)

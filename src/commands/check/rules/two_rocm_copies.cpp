@@ -36,7 +36,7 @@ void check_two_rocm_copies(const Subject& subject, Findings& findings) {
   const catalogue::Loading& loading = subject.knowledge.loading;
   std::set<std::pair<const Node*, const Node*>> reported;
   const auto report = [&](const Run& run, const Node* a, const Node* b, const std::string& message) {
-    if (run.optional || !reported.insert(std::minmax(a, b)).second) return;
+    if (!run.role.is_needed() || !reported.insert(std::minmax(a, b)).second) return;
     findings.add(loading.single.has(a->name) ? Severity::error : Severity::warning, message, {b, a}).subjects = {
         std::string(catalogue::library_stem(a->name))};
   };

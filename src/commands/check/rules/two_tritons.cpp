@@ -31,8 +31,9 @@ std::string splice(const Package& package, const Node& module, const inventory::
     const bool essential = path == "triton/__init__.py" || path.ends_with("/libtriton.so");
     if (file == nullptr && essential) return path + " is gone";
     const bool differs = file != nullptr && record->claims[i].size && file->size() != record->claims[i].size;
-    // Stripping makes a library smaller.
-    if (differs && essential && (path.ends_with(".py") || file->size() > record->claims[i].size))
+    // Stripping makes a library smaller. A new search path makes it a little larger, and some wheels get one after
+    // their RECORD was written.
+    if (differs && essential && (path.ends_with(".py") || file->size() - file->size() / 100 > record->claims[i].size))
       return path + " is not the file that it installed";
     if (path.ends_with(".py") && (file == nullptr || differs)) ++changed;
   }

@@ -18,7 +18,7 @@ void check_uncounted_code(const Subject& subject, Findings& findings) {
     const auto note = [&](const Alternatives& piece) {
       if (!seen.insert(&piece).second) return;
       for (const CodeFile* file : piece) files.push_back(file->node);
-      reasons.insert(row.exemption);
+      reasons.insert(row.role.what);
     };
     for (const Alternatives& piece : row.pieces)
       if (!piece[0]->damage().empty()) note(piece);

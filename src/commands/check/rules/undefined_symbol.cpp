@@ -1,85 +1,157 @@
 #include <fmt/core.h>
 
-#include <cxxabi.h>
-#include <memory>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "base/util/some_of.hpp"
 #include "base/util/text.hpp"
 #include "commands/check/load_problems.hpp"
+#include "commands/check/symbols.hpp"
 
 namespace gfxstack::check {
 namespace {
 
 using inventory::Node;
 
-std::string readable(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  const std::string_view text = plain ? plain.get() : "";
-  return plain ? fmt::format("{} ({})", symbol, text.substr(0, text.find('('))) : symbol;
-}
-
 bool exports(const Node* file, const std::string& symbol) {
   return std::ranges::binary_search(rootfs::linking_of(file)->exported_symbols, binary::symbol_hash(symbol));
 }
 
-// A package may have opened any of its own libraries globally, so their symbols count as well as those of the process.
-std::map<const inventory::Package*, std::unordered_set<std::uint64_t>> symbols_by_package(const Subject& subject) {
-  std::map<const inventory::Package*, std::unordered_set<std::uint64_t>> symbols;
-  for (const Run& run : subject.stack.runs())
-    if (const binary::Linking* linking = rootfs::linking_of(run.root);
-        linking != nullptr && run.root->owner() != nullptr)
-      symbols[run.root->owner()].insert(linking->exported_symbols.begin(), linking->exported_symbols.end());
-  return symbols;
-}
+struct WantedSymbol {
+  explicit WantedSymbol(std::string_view line)
+      : has_version(line.ends_with('@')), name(line.substr(0, line.find('@'))) {}
 
-void check_extensions(const Subject& subject, Findings& findings) {
-  struct Lack {
-    LoadProblem problem;
-    std::set<std::string> symbols;
-  };
-  std::map<const inventory::Package*, Lack> by_package;
-  auto own_symbols = symbols_by_package(subject);
-  for (const Run& run : subject.stack.runs()) {
-    // A library that was not found might have had them.
-    const auto could_have_them = [&](const rootfs::Unresolved& missing) {
-      const catalogue::Loading& loading = subject.knowledge.loading;
-      return loading.torch.has(missing.name) || util::contains(missing.name, "smi");
-    };
-    if (std::ranges::any_of(run.process.unresolved, could_have_them) ||
-        is_cuda_extension(run, subject.knowledge.loading))
-      continue;
-    const bool has_torch = run.environment != nullptr && run.environment->has_rocm_torch() &&
-                           subject.stack.run_of_torch(*run.environment) != nullptr;
+  bool has_version;  // so the file was linked to a library that had it
+  std::string_view name;
+};
+
+// The symbols that one package, or the files of none, lack for one reason.
+struct Lack {
+  LoadProblem problem;
+  std::set<std::string> symbols;
+  std::string example;            // the first that was met at its worst
+  const Node* definer = nullptr;  // a file that has the example, but is not loaded
+  const Node* loaded = nullptr;   // the copy of that library that is
+};
+
+class SymbolJudge {
+ public:
+  explicit SymbolJudge(const Subject& subject) : subject_(subject), loading_(subject.knowledge.loading) {
+    for (const Run& run : subject.stack.runs())
+      for (const rootfs::Object& object : std::span(run.process.objects).subspan(run.first))
+        if (is_judged(*object.file, run) && judged_.insert(object.file).second)
+          for (const std::string_view line : util::split(object.linking().wanted_symbols, "\n"))
+            definers_.try_emplace(binary::symbol_hash(WantedSymbol(line).name));
+    for (const Node* file : subject.inventory.notable())
+      if (const binary::Linking* linking = rootfs::linking_of(file))
+        for (const std::uint32_t hash : linking->exported_symbols)
+          if (const auto found = definers_.find(hash); found != definers_.end()) found->second.push_back(file);
+  }
+
+  std::map<std::pair<std::string, bool>, Lack> run() {
+    for (const Run& run : subject_.stack.runs())
+      if (!is_cuda_extension(run, loading_)) judge_run(run);
+    return std::move(lacks_);
+  }
+
+ private:
+  // System libraries are left alone: some have symbols that only a rare caller supplies.
+  bool is_judged(const Node& file, const Run& run) const {
+    return &file == run.root || uses_rocm(file, loading_) ||
+           (run.environment != nullptr && run.environment->holds(file));
+  }
+
+  void judge_run(const Run& run) {
+    const rootfs::Process& process = run.process;
+    if (std::ranges::any_of(process.objects, [](const rootfs::Object& each) { return !each.linking().lists_symbols; }))
+      return;
+    // A library that was not found might have had the symbols, but only torch's own would have torch's.
+    const bool is_whole = process.unresolved.empty() && subject_.system.loader.has_libc();
+    const bool has_torch = run.environment != nullptr && subject_.stack.run_of_torch(*run.environment) != nullptr &&
+                           std::ranges::none_of(process.unresolved, [&](const rootfs::Unresolved& missing) {
+                             return loading_.torch.has(missing.name);
+                           });
     const bool has_smi = std::ranges::any_of(
-        run.process.objects, [](const rootfs::Object& object) { return object.file->name.starts_with("libamd_smi"); });
-    std::vector<const Node*> files;
-    for (const rootfs::Object& object : run.process.objects)
-      if (!object.linking().exported_symbols.empty()) files.push_back(object.file);
-    for (const rootfs::Object& object : std::span(run.process.objects).subspan(run.first)) {
-      for (const std::string& symbol : object.linking().wanted_symbols) {
-        if (!(symbol.starts_with("amdsmi_") ? has_smi : has_torch)) continue;
-        if (own_symbols[run.root->owner()].contains(binary::symbol_hash(symbol)) ||
-            std::ranges::any_of(files, [&](const Node* file) { return exports(file, symbol); }))
-          continue;
-        by_package[object.file->owner()].problem.add(run, *object.file);
-        by_package[object.file->owner()].symbols.insert(symbol);
+        process.objects, [](const rootfs::Object& object) { return object.file->name.starts_with("libamd_smi"); });
+    for (const rootfs::Object& object : std::span(process.objects).subspan(run.first)) {
+      if (!judged_.contains(object.file)) continue;
+      for (const std::string_view line : util::split(object.linking().wanted_symbols, "\n")) {
+        const WantedSymbol symbol(line);
+        if (is_whole || (has_torch && is_symbol_of_torch(symbol.name)) ||
+            (has_smi && symbol.name.starts_with("amdsmi_")))
+          judge_symbol(symbol, *object.file, run);
       }
     }
   }
-  for (const auto& [package, lack] : by_package) {
-    const std::string& symbol = *lack.symbols.begin();
-    const rootfs::Environment* environment = lack.problem.run->environment;
-    findings
-        .add(lack.problem.severity,
-             fmt::format("{} {} that {} does not have, such as {}", lack.problem.who(subject, "need"),
-                         util::count_of(lack.symbols.size(), "symbol"),
-                         symbol.starts_with("amdsmi_") ? "libamd_smi" : "torch " + environment->torch->version,
-                         readable(symbol)),
-             lack.problem.files)
-        .subjects.assign(lack.symbols.begin(), lack.symbols.end());
+
+  static const Node* loaded_copy_of(const Node& library, const Run& run) {
+    for (const rootfs::Object& object : run.process.objects)
+      if (catalogue::library_stem(object.file->name) == catalogue::library_stem(library.name) &&
+          object.file->name.starts_with("lib"))
+        return object.file;
+    return nullptr;
+  }
+
+  // Python code may have opened any library of its environment with RTLD_GLOBAL, and all that such a one needs. The
+  // host of any other plug-in is not known, so whatever has the symbol may be in it.
+  bool may_be_loaded_first(const Node& definer, const Run& run) const {
+    if (run.environment == nullptr) return !is_program(*run.root);
+    const Run* other = subject_.stack.run_of(definer);
+    return !is_program(*run.root) &&
+           (run.environment->holds(definer) || (other != nullptr && other->environment == run.environment));
+  }
+
+  void judge_symbol(const WantedSymbol& symbol, const Node& user, const Run& run) {
+    const std::vector<const Node*>& definers = definers_.at(binary::symbol_hash(symbol.name));
+    const auto is_loaded = [&](const Node* file) { return run.process.by_file.contains(file->stored); };
+    if (std::ranges::any_of(definers, is_loaded) || util::matches_any(loading_.assumed_symbols, symbol.name)) return;
+    const Node* definer = definers.empty() ? nullptr : definers[0];
+    const Node* loaded = nullptr;
+    for (const Node* each : definers) {
+      const Node* copy = loaded_copy_of(*each, run);
+      if (copy == nullptr && !symbol.has_version && may_be_loaded_first(*each, run)) return;
+      if (copy != nullptr && loaded == nullptr) std::tie(definer, loaded) = std::pair(each, copy);
+    }
+    // The program that opens a library may come from outside the image, and have the symbol itself.
+    const bool is_certain =
+        symbol.has_version || loaded != nullptr || run.process.has_program || run.environment != nullptr;
+    Lack& lack = lacks_[{user.owner() == nullptr ? user.parent->path() : user.owner()->title(),
+                         is_symbol_of_torch(symbol.name)}];
+    const Run* worst = lack.problem.run;
+    const Severity severity = lack.problem.severity;
+    lack.problem.add(run, user, is_certain ? Severity::error : Severity::warning);
+    lack.symbols.emplace(symbol.name);
+    if (worst == nullptr || lack.problem.severity < severity)
+      std::tie(lack.example, lack.definer, lack.loaded) = std::tuple(symbol.name, definer, loaded);
+  }
+
+  const Subject& subject_;
+  const catalogue::Loading& loading_;
+  std::set<const Node*> judged_;
+  std::unordered_map<std::uint32_t, std::vector<const Node*>> definers_;
+  std::map<std::pair<std::string, bool>, Lack> lacks_;
+};
+
+void report_lack(const Lack& lack, const Subject& subject, Findings& findings) {
+  const rootfs::Environment* environment = lack.problem.run->environment;
+  const bool is_torchs = is_symbol_of_torch(lack.example) && environment != nullptr && environment->torch;
+  const std::string lacking = is_torchs                ? "torch " + environment->torch->version + " does not have"
+                              : lack.loaded != nullptr ? lack.loaded->path() + " does not have"
+                              : lack.example.starts_with("amdsmi_") ? "libamd_smi does not have"
+                                                                    : "no loaded library has";
+  std::string message =
+      fmt::format("{} {} that {}, such as {}", lack.problem.who(subject, "need"),
+                  util::count_of(lack.symbols.size(), "symbol"), lacking, readable_symbol(lack.example));
+  if (lack.definer != nullptr) message += fmt::format("; {} has it, but would not be loaded", lack.definer->path());
+  Finding& finding = lack.problem.report(message, findings);
+  finding.subjects.assign(lack.symbols.begin(), lack.symbols.end());
+  if (is_torchs) {
+    finding.help = "build it against the image's own torch, with --no-build-isolation";
+  } else if (lack.loaded != nullptr) {
+    finding.help = fmt::format("put {} before {} on the search path, or take the second off it",
+                               lack.definer->parent->path(), lack.loaded->parent->path());
+  } else if (lack.definer != nullptr) {
+    finding.help = fmt::format("link it to {}, or name that library in LD_PRELOAD", lack.definer->name);
   }
 }
 
@@ -114,7 +186,7 @@ void check_smi_wrapper(const rootfs::Environment& environment, const Subject& su
 }
 
 void check_undefined_symbol(const Subject& subject, Findings& findings) {
-  check_extensions(subject, findings);
+  for (const auto& [key, lack] : SymbolJudge(subject).run()) report_lack(lack, subject, findings);
   for (const rootfs::Environment& environment : subject.system.environments)
     check_smi_wrapper(environment, subject, findings);
 }
@@ -123,9 +195,12 @@ void check_undefined_symbol(const Subject& subject, Findings& findings) {
 
 extern const Rule undefined_symbol{
     .id = "undefined-symbol",
-    .summary = "an extension was built against another torch, or amdsmi against another ROCm",
-    .why = "torch's C++ interface changes with every release, and the import fails with \"undefined symbol\".",
-    .remedy = "build it against the image's own torch, with --no-build-isolation",
+    .summary = "a file of the GPU stack needs a symbol that nothing loaded with it has",
+    .why =
+        "The import or the first call fails with \"undefined symbol\". The file was built against another torch or "
+        "another release of a library, the search path mixes two ROCm installations, or the file was linked without a "
+        "library that it uses.",
+    .remedy = "install the libraries that it was built with, or rebuild it against those that are there",
     .bad =
         "torch /site 2.9.1 hip=6.4\n/site/torch/lib/libc10.so soname=libc10.so exports=_ZN3c103newEv\n/site/ops/_C.so "
         "needs=libc10.so "

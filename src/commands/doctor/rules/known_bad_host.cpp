@@ -17,13 +17,14 @@ bool is_in(const std::string& range, const std::string& version) {
 bool holds(const catalogue::HostCondition& when, const Subject& subject) {
   const host::Host& host = subject.host;
   const std::optional<ImageFacts>& image = subject.image;
-  const std::string variable = when.variable.substr(0, when.variable.find('='));
-  return (!when.wsl || host.wsl) && is_in(when.kernel, host.kernel_release) &&
+  const bool is_at_site =
+      when.site.empty() || (image && util::lower(image->site) == when.site) || subject.devices.contains(when.device);
+  return is_at_site && (!when.wsl || host.wsl) && is_in(when.kernel, host.kernel_release) &&
          (when.driver == "none" ? host.has_topology && host.driver_version.empty()
                                 : is_in(when.driver, host.driver_version)) &&
          is_in(when.rocm, image ? image->rocm : "") &&
          (when.library.empty() || (image && image->libraries.contains(when.library))) &&
-         (variable.empty() || variable + "=" + subject.caller.variable(variable).value_or("") == when.variable);
+         (when.variable.empty() || util::matches_any(when.values, subject.caller.variable(when.variable).value_or("")));
 }
 
 void check_known_bad_host(const Subject& subject, Findings& findings) {
@@ -41,9 +42,9 @@ void check_known_bad_host(const Subject& subject, Findings& findings) {
     if (!when.gpus.empty() && gpus.empty()) continue;
     const std::string help =
         fmt::format("{}\nthis is {} in data/known-bad.toml, from {}", entry.remedy, entry.name, entry.source);
-    const std::string cause = when.variable.substr(0, when.variable.find('='));
+
     findings.add(report::severity_named(entry.severity), entry.effect, gpus,
-                 cause.empty() ? help : variable_help(subject, help, cause));
+                 when.variable.empty() ? help : variable_help(subject, help, when.variable));
   }
 }
 
