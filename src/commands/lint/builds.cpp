@@ -34,7 +34,9 @@ std::optional<Compilation> plain_call(const Command& command) {
                        .installs = has_word(command, {"install", "install/strip"})};
   if (is_one_of(program, {"configure", "install.sh", "build.sh"}))
     return Compilation{.tool = Tool::script,
-                       .folder = path_in(command.folder, util::parent_path(command.words[0].text))};
+                       .folder = path_in(command.folder, util::parent_path(command.words[0].text)),
+                       .installs = program == "install.sh" && (mentions(command, "--prefix") ||
+                                                               has_word(command, {"-i", "--install", "-id", "-di"}))};
   const bool is_setup =
       mentions(command, "setup.py") && has_word(command, {"install", "develop", "bdist_wheel", "build_ext"});
   if (!is_python(program) || !(is_setup || (has_word(command, {"-m"}) && has_word(command, {"build"}))))

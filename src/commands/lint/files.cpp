@@ -43,8 +43,13 @@ Files::Files(const dockerfile::Trace& trace, const std::vector<PythonCall>& pyth
 }
 
 bool Files::is_mounted(const std::string& path, std::size_t step) const {
-  return std::ranges::any_of(trace_.steps[step].mounts,
-                             [&](const std::string& mount) { return is_within(path, mount); });
+  return std::ranges::any_of(
+      trace_.steps[step].mounts,
+      [&](const std::string& mount) {  // A pattern such as /mnt/*/*.whl may be meant for the mount points alone.
+        std::string_view head = path;
+        while (std::ranges::count(head, '/') > std::ranges::count(mount, '/')) head = util::parent_path(head);
+        return is_within(path, mount) || util::glob_match(std::string(head), mount);
+      });
 }
 
 const Made* Files::holding(std::string_view path, const Command& command, bool only_sources) const {

@@ -57,6 +57,12 @@ std::string Subject::rocm_of_base() const {
   return release.empty() ? "" : util::Version(release).major_minor();
 }
 
+util::Version Subject::torch_of_base() const {
+  constexpr std::string_view kWords = "pytorch_release_";
+  const std::size_t at = base_name.find(kWords);
+  return at == std::string::npos ? util::Version() : util::Version(base_name.substr(at + kWords.size()));
+}
+
 std::string Subject::place_of(Span span) const {
   return (is_history() ? "step " : "line ") + std::to_string(lines_.holding(span.begin) + 1);
 }

@@ -48,6 +48,8 @@ struct Subject {
   bool is_history() const { return recipe.kind == dockerfile::Recipe::Kind::history; }
   // "6.4" if the base's tag names a release of ROCm.
   std::string rocm_of_base() const;
+  // Returns the version of torch that the base's tag names, which is empty if it names none.
+  util::Version torch_of_base() const;
   // "line 12", or in a history "step 12".
   std::string place_of(Span span) const;
   std::string_view text_of(Span span) const;

@@ -4,6 +4,14 @@
 #include "base/util/text.hpp"
 
 namespace gfxstack::lint {
+namespace {
+
+std::string destination_of(const PythonCall& call) {
+  const std::string given = call.options.value({"--prefix", "--target", "-t", "--root"});
+  return given.empty() || !is_known(given) ? "" : dockerfile::path_in(call.command->folder, given);
+}
+
+}  // namespace
 
 Source source_of(const PythonCall& call) {
   const std::string index = call.index.empty() ? "" : call.index[0].text;
@@ -26,14 +34,20 @@ bool is_held(const NamedPackage& wanted, const PythonCall& call) {
 }
 
 Environment::Environment(const Subject& subject)
-    : subject_(subject), has_(subject.base.has.begin(), subject.base.has.end()) {
-  if (const std::size_t at = subject.base_name.find("pytorch_release_"); at != std::string::npos)
-    torch_of_base_ = util::Version(subject.base_name.substr(at + std::string_view("pytorch_release_").size()));
+    : subject_(subject),
+      has_(subject.base.has.begin(), subject.base.has.end()),
+      torch_of_base_(subject.torch_of_base()) {
   if (!subject.trace.base.is_bare && has_.empty()) unseen_from_ = 0;
-  for (const Command& command : subject.trace.commands)
-    if (is_one_of(command.program, {"conda", "mamba", "micromamba", "poetry", "bash", "sh"}) ||
-        command.program.ends_with(".sh") || mentions(command, "setup.py") || mentions(command, "python3-torch"))
+  for (const Command& command : subject.trace.commands) {
+    const bool is_script = is_one_of(command.program, {"bash", "sh"}) || command.program.ends_with(".sh");
+    // An inline script is followed. Any other is taken for torch's installer only if it says so.
+    if (is_script && !mentions(command, "torch")) {
+      if (script_ == nullptr && !Options(arguments_of(command), {}).has_letter("c")) script_ = &command;
+    } else if (is_script || is_one_of(command.program, {"conda", "mamba", "micromamba", "poetry"}) ||
+               mentions(command, "setup.py") || mentions(command, "python3-torch")) {
       unseen_from_ = std::min(unseen_from_, command.step);
+    }
+  }
   for (std::size_t step = 0; step < subject.trace.steps.size(); ++step)
     if (!subject.trace.steps[step].sources.empty()) unseen_from_ = std::min(unseen_from_, step);
 }
@@ -45,9 +59,24 @@ bool Environment::satisfies(const NamedPackage& wanted, const PythonCall& call) 
          util::Version(wanted.specifier.substr(2)).major_minor() == torch_of_base_.major_minor();
 }
 
+bool Environment::hides_torch(const PythonCall& call) const {
+  if (staged_torch_.empty() || staged_torch_ != destination_of(call) ||
+      is_one_of(staged_torch_, {"/usr", "/usr/local"}))
+    return false;
+  const auto names_it = [&](const char* name) {
+    return util::contains(subject_.trace.variable(*call.command, name).value_or(""), staged_torch_);
+  };
+  return !names_it("PYTHONPATH") && !names_it("VIRTUAL_ENV") &&
+         !is_within(call.command->words[0].text, staged_torch_) &&
+         !std::ranges::any_of(subject_.files.made, [&](const Made& made) {
+           return made.kind == Made::Kind::environment && made.path == staged_torch_;
+         });
+}
+
 void Environment::apply(const PythonCall& call) {
   if (call.installs() && call.has_unseen) unseen_from_ = std::min(unseen_from_, call.command->step);
   for (const NamedPackage& wanted : call.wanted) {
+    if (call.installs() && wanted.name == "torch") staged_torch_ = has("torch") ? "" : destination_of(call);
     if (call.verb == "uninstall") has_.erase(wanted.name);
     if (call.installs()) has_.insert(wanted.name);
     if (wanted.name == "torch" && !satisfies(wanted, call)) torch_of_base_ = {};

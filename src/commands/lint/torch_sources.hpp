@@ -23,6 +23,12 @@ class Environment {
   explicit Environment(const Subject& subject);
 
   bool has(const std::string& name) const { return has_.contains(name); }
+  // Returns whether the only torch is in the call's own --prefix or --target, where pip does not look for it.
+  bool hides_torch(const PythonCall& call) const;
+  // Returns the first script that ran before the call and may have installed anything, or null.
+  const Command* script_before(const PythonCall& call) const {
+    return script_ != nullptr && script_ < call.command ? script_ : nullptr;
+  }
   bool may_have(const std::string& name, const PythonCall& call) const {
     return has(name) || call.command->step >= unseen_from_;
   }
@@ -36,6 +42,8 @@ class Environment {
   const Subject& subject_;
   std::set<std::string> has_;
   util::Version torch_of_base_;
+  const Command* script_ = nullptr;
+  std::string staged_torch_;                     // the folder of the only torch, if that is off the path
   std::size_t unseen_from_ = std::string::npos;  // the first step that may install what the recipe does not name
 };
 

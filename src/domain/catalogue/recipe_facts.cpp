@@ -32,8 +32,9 @@ RecipeFacts::RecipeFacts(const data::DataFiles& data) : projects(data.load("comp
       Project project = component(row["like"].string());
       project.name = name;
       project.aliases = {util::bare_name(name)};
-      project.is_only_source = true;
       project.when = row["when"].strings();
+      project.is_only_source = !project.when.empty();
+      project.skips_hip = row["skips_hip"].string();
       projects.push_back(std::move(project));
     }
     for (const util::Value& row : document["base"].array())
@@ -44,7 +45,11 @@ RecipeFacts::RecipeFacts(const data::DataFiles& data) : projects(data.load("comp
     cmake_packages = document["cmake_packages"].strings();
     detectors = document["detectors"].strings();
     pip_value_options = document["pip_value_options"].strings();
-    for (const auto& [name, other] : document["cuda_builds"].object()) cuda_builds[name] = other.string();
+    for (const auto& [name, row] : document["removed_options"].object())
+      removed_options[name] = {static_cast<unsigned>(row["since"].integer()), row["instead"].string()};
+    const util::Value& triton = document["replaces_triton"];
+    replaces_triton = {triton["project"].string(), util::Version(triton["since"].string()),
+                       util::Version(triton["torch_since"].string()), triton["unless"].string()};
     run_time_variables = document["run_time_variables"].strings();
   });
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <map>
+#include "base/util/version.hpp"
 #include "domain/data/data_files.hpp"
 
 namespace gfxstack::catalogue {
@@ -30,6 +31,18 @@ struct RecipeFacts {
     Words has;
   };
 
+  struct RemovedOption {
+    unsigned since = 0;  // 0 if it is not known
+    std::string instead;
+  };
+
+  struct TritonReplacement {
+    std::string project;
+    util::Version since;
+    util::Version torch_since;
+    std::string unless;
+  };
+
   explicit RecipeFacts(const data::DataFiles& data);
 
   // By the name of a repository, a folder or a package.
@@ -48,7 +61,8 @@ struct RecipeFacts {
   Words detectors;
   Words run_time_variables;
   Words pip_value_options;
-  std::map<std::string, std::string> cuda_builds;
+  std::map<std::string, RemovedOption> removed_options;
+  TritonReplacement replaces_triton;
 };
 
 // "rocm/pytorch:latest" of "docker://docker.io/rocm/pytorch:latest@sha256:...".

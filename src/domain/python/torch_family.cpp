@@ -26,6 +26,9 @@ TorchFamily::TorchFamily(const data::DataFiles& data) {
     util::append(members_, tritons_);
     util::append(members_, document["rocm_wheels"].strings());
     cuda_only_ = document["cuda_only"].strings();
+    optionally_cuda_ = document["optionally_cuda"].strings();
+    for (const auto& [pattern, way] : document["cuda_builds"].object())
+      cuda_builds_.emplace_back(pattern, way.string());
     portable_ = document["portable"].strings();
   });
 }
@@ -39,6 +42,14 @@ bool TorchFamily::is_member(std::string_view name) const { return util::matches_
 bool TorchFamily::needs_rocm_index(std::string_view name) const {
   const Companion* companion = util::find_named(companions_, name);
   return companion != nullptr ? !companion->is_optional : is_member(name);
+}
+
+bool TorchFamily::is_optionally_cuda(std::string_view name) const { return util::has(optionally_cuda_, name); }
+
+std::string TorchFamily::way_to_rocm_build(std::string_view name) const {
+  for (const auto& [pattern, way] : cuda_builds_)
+    if (util::glob_match(pattern, name)) return way;
+  return "";
 }
 
 bool TorchFamily::is_cuda_only(std::string_view name) const {

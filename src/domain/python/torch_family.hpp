@@ -38,6 +38,11 @@ class TorchFamily {
   // Returns whether the package is a member that must never come from the general index.
   bool needs_rocm_index(std::string_view name) const;
   bool is_cuda_only(std::string_view name) const;
+  // Returns whether the package works without the CUDA libraries that it requires.
+  bool is_optionally_cuda(std::string_view name) const;
+  // Returns how to get the ROCm build of a program whose build on the general index is for CUDA, or else an empty
+  // string.
+  std::string way_to_rocm_build(std::string_view name) const;
 
  private:
   std::vector<Companion> companions_;
@@ -45,6 +50,8 @@ class TorchFamily {
   std::vector<std::string> members_{"torch"};
   std::vector<std::string> cuda_only_;
   std::vector<std::string> portable_;
+  std::vector<std::string> optionally_cuda_;
+  std::vector<std::pair<std::string, std::string>> cuda_builds_;
 };
 
 }  // namespace gfxstack::python

@@ -1,4 +1,5 @@
-// An Apptainer definition as stages of instructions: %files, then %post as one RUN, then %environment.
+// An Apptainer definition as stages of instructions: %files, then %post as one RUN, then each app's files and
+// %appinstall in that app's folder, and then %environment.
 
 #include <algorithm>
 
@@ -104,7 +105,7 @@ class DefinitionParser {
       if (paths.empty()) continue;
       paths.resize(2, Text(paths[0]));
       Instruction copy{.keyword = "COPY", .span = line_text(line).span(), .list = paths};
-      if (section.options.size() > 1)
+      if (section.name == "files" && section.options.size() > 1)
         copy.flags.emplace_back().add("--from=" + std::string(section.options[1]), copy.span.begin);
       stage.instructions.push_back(std::move(copy));
     }
@@ -124,6 +125,17 @@ class DefinitionParser {
     stage.instructions.push_back({.keyword = std::string(keyword), .span = span, .text = script});
   }
 
+  void add_app(const Section& section, Stage& stage) const {
+    const auto start = static_cast<std::uint32_t>(lines_.begin(section.first - 1));
+    const auto change_folder = [&](const std::string& folder) {
+      stage.instructions.push_back({.keyword = "WORKDIR", .span = {start, start}});
+      stage.instructions.back().text.add(folder, start);
+    };
+    change_folder("/scif/apps/" + std::string(section.options[0]));
+    section.name == "appfiles" ? add_files(section, stage) : add_script(section, "RUN", stage);
+    change_folder("/");
+  }
+
   void add_stage(const std::vector<Section>& sections) {
     Stage& stage = recipe_.stages.emplace_back();
     for (const Section& section : sections)
@@ -133,6 +145,9 @@ class DefinitionParser {
       if (section.name == "files") add_files(section, stage);
     for (const Section& section : sections)
       if (section.name == "post") add_script(section, "RUN", stage);
+    for (const std::string_view name : {"appfiles", "appinstall"})
+      for (const Section& section : sections)
+        if (section.name == name && !section.options.empty()) add_app(section, stage);
     for (const Section& section : sections) {
       if (section.name == "environment") add_script(section, kEnvironmentScript, stage);
       if (section.name == "runscript") add_script(section, "ENTRYPOINT", stage);

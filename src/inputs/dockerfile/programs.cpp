@@ -52,16 +52,17 @@ std::string printed(const Command& command) {
 
 std::size_t length_of_wrapper(std::span<const Text> words) {
   const std::string_view program = util::base_name(words[0].value());
-  const bool is_conda =
-      is_one_of(program, {"conda", "mamba", "micromamba"}) && words.size() > 1 && words[1].value() == "run";
-  if (!is_conda && !is_one_of(program, {"sudo", "nice", "env", "exec", "command", "nohup", "numactl", "taskset",
-                                        "timeout", "stdbuf", "time"}))
+  const bool runs_in_environment =
+      is_one_of(program, {"conda", "mamba", "micromamba", "poetry", "pipenv", "pdm", "pixi", "uv"}) &&
+      words.size() > 1 && words[1].value() == "run";
+  if (!runs_in_environment && !is_one_of(program, {"sudo", "nice", "env", "exec", "command", "nohup", "numactl",
+                                                   "taskset", "timeout", "stdbuf", "time"}))
     return 0;
-  std::size_t at = is_conda ? 2 : 1;
+  std::size_t at = runs_in_environment ? 2 : 1;
   for (; at < words.size(); ++at) {
     const std::string& word = words[at].value();
     if (program == "command" && is_one_of(word, {"-v", "-V"})) return 0;
-    if (word == "-u" || (is_conda && is_one_of(word, {"-n", "--name", "-p", "--prefix"}))) ++at;
+    if (word == "-u" || (runs_in_environment && is_one_of(word, {"-n", "--name", "-p", "--prefix"}))) ++at;
     if (!word.starts_with('-') && word.find_first_of("0123456789") != 0) break;
   }
   return at < words.size() ? at : 0;
@@ -100,6 +101,7 @@ std::optional<ShellCall> shell_call(std::span<const Text> words) {
     if (option.find_first_of("oO") == std::string::npos) continue;
     ++at;
     if (at < words.size() && words[at].value() == "errexit") call.exits_on_error = true;
+    if (at < words.size() && words[at].value() == "pipefail") call.has_pipefail = true;
   }
   if (has_c) call.script = at;
   call.runs_file = !has_c && at < words.size();

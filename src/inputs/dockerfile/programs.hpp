@@ -21,6 +21,7 @@ std::string output_of(const Command& command, const std::string& input, Base::Sh
 struct ShellCall {
   std::string program;
   bool exits_on_error = false;
+  bool has_pipefail = false;
   std::optional<std::size_t> script;  // the place of the word that -c runs, which may be past the last
   bool runs_file = false;
 };

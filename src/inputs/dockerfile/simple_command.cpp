@@ -46,6 +46,7 @@ void Walker::run(const std::vector<Text>& words, Span span) {
 void Walker::run_shell(const ShellCall& call, const Text& script, Context context) {
   in_child([&] {
     process_.exits_on_error = call.exits_on_error;
+    process_.has_pipefail = call.has_pipefail;
     process_.shell = call.program == "sh"     ? trace_.base.shell
                      : call.program == "bash" ? Base::Shell::bash
                                               : Base::Shell::dash;
@@ -60,7 +61,10 @@ void Walker::run_text(const Text& script, const Context& context) {
   const Script& parsed = *scripts_.emplace_back(std::make_unique<Script>(parse_shell(script, depth_)));
   for (const Oddity& oddity : parsed.oddities) {
     if (oddity.kind == Oddity::Kind::bash_only) note_bash_only(oddity.span, oddity.what);
-    if (oddity.kind != Oddity::Kind::bash_only && is_known(script.value())) trace_.oddities.push_back(oddity);
+    // Unknown text may hold what the syntax lacks, but it cannot end a command that goes on after it.
+    if (oddity.kind == Oddity::Kind::stray_keyword ||
+        (oddity.kind == Oddity::Kind::syntax_error && is_known(script.value())))
+      trace_.oddities.push_back(oddity);
   }
   walk(parsed.list, context);
 }
@@ -223,6 +227,7 @@ Walker::Status Walker::run_builtin(const Command& command, std::span<const Text>
     if (program == "read" && util::is_variable_name(word)) trace_.variables.set(word, {std::string(kUnknownText)});
     if (program == "set" && (word == "errexit" || (word.find_first_of("-+") == 0 && util::contains(word, "e"))))
       process_.exits_on_error = !words[word == "errexit" ? i - 1 : i].value().starts_with('+');
+    if (program == "set" && word == "pipefail") process_.has_pipefail = !words[i - 1].value().starts_with('+');
     if (is_one_of(program, {"[", "test"}) && word == "==") note_bash_only(command.words[i].span, "`==` in a test");
     if (program == "shift" || (program == "set" && word == "--"))
       trace_.variables.set("@", {std::string(kUnknownText)});

@@ -32,6 +32,8 @@ enum class OnFailure {
   forgiven,        // by the `|| true` that ends its && chain
   skips_chain,     // `set -e` overlooks all of a && chain but its last command
   lost_in_inline,  // `sh -c` without -e goes on to its next command
+  lost_in_list,    // so does the step's own shell, after a semicolon or a line break
+  lost_in_pipe,    // without pipefail, a pipeline has the status of its last command
 };
 
 struct Redirection {

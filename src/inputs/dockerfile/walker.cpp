@@ -77,8 +77,8 @@ Walker::Context Walker::context_of_link(const Chain& chain, std::size_t link, st
     context.forgiver = chain[next_or].commands[0].span;
   } else if (!context.is_last && process_.exits_on_error && link + 1 < chain.size()) {
     context.on_failure = OnFailure::skips_chain;
-  } else if (!context.is_last && !process_.exits_on_error && context.is_inline) {
-    context.on_failure = OnFailure::lost_in_inline;
+  } else if (!context.is_last && !process_.exits_on_error) {
+    context.on_failure = context.is_inline ? OnFailure::lost_in_inline : OnFailure::lost_in_list;
   }
   return context;
 }
@@ -114,7 +114,10 @@ Walker::Status Walker::walk(const Pipeline& pipeline, const Context& context) {
     if (pipeline.commands.size() == 1) {
       status = walk(node, context);
     } else {
-      in_child([&] { status = walk(node, context); });
+      Context inner = context;
+      if (&node != &pipeline.commands.back() && !process_.has_pipefail && inner.on_failure == OnFailure::stops)
+        inner.on_failure = OnFailure::lost_in_pipe;
+      in_child([&] { status = walk(node, inner); });
     }
   }
   if (!pipeline.is_negated) return status;

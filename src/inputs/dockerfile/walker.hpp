@@ -33,6 +33,7 @@ class Walker {
     std::string last_folder;
     std::vector<std::string> pushed;
     bool exits_on_error = false;
+    bool has_pipefail = false;
     Base::Shell shell = Base::Shell::unknown;
   };
 

@@ -28,9 +28,14 @@ void check_companions(const Subject& subject, Findings& findings) {
     const bool is_general = source_of(call) >= Source::general && !call.command->is_conditional;
     for (const NamedPackage& wanted : call.wanted) {
       if (!call.installs() || !is_general || is_held(wanted, call)) continue;
-      const auto& cuda_builds = subject.knowledge.facts.cuda_builds;
-      if (const auto found = cuda_builds.find(wanted.name); found != cuda_builds.end())
-        findings.add(Severity::warning, wanted.name + " is for CUDA", wanted.span, "install AMD's " + found->second);
+      // jax[cuda12] stands for the packages jax-cuda12-*.
+      const std::string with_extra = wanted.extras.empty() ? wanted.name : wanted.name + "-" + wanted.extras.substr(1);
+      std::string way = subject.knowledge.torch_family.way_to_rocm_build(wanted.name);
+      if (way.empty()) way = subject.knowledge.torch_family.way_to_rocm_build(with_extra);
+      const bool is_there = environment.has(wanted.name) || util::contains(subject.base_name, wanted.name);
+      if (!way.empty() && !(is_there && environment.satisfies(wanted, call)))
+        findings.add(Severity::warning, "the general index's " + wanted.name + shown(wanted.extras) + " is for CUDA",
+                     wanted.span, way);
       const bool is_companion = subject.knowledge.torch_family.is_companion(wanted.name);
       if (is_companion && call.find("torch") == nullptr && environment.has("torch") &&
           !environment.satisfies(wanted, call))
@@ -46,7 +51,7 @@ void check_companions(const Subject& subject, Findings& findings) {
 
 extern const Rule companion_source{
     .id = "companion-source",
-    .summary = "a companion of torch, or ONNX Runtime, comes from a source that is not for ROCm",
+    .summary = "a companion of torch, or a program such as vLLM, comes from a source that is not for ROCm",
     .why =
         "torchvision and its like are compiled against one build of torch, and fail to import beside another. AMD's "
         "multi-arch torch has no kernels until a device extra asks for them.",

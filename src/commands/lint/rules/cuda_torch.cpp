@@ -36,9 +36,15 @@ std::optional<Fault> judge_named(const Subject& subject, const PythonCall& call,
 std::optional<Fault> judge_dependants(const Subject& subject, const PythonCall& call, const Environment& environment) {
   const bool replaces = call.reinstalls() || (call.is_uv && call.upgrades());
   if (source_of(call) < Source::mixed || call.has_constraints || (!replaces && call.has_unseen)) return std::nullopt;
-  if (!replaces && environment.may_have("torch", call)) return std::nullopt;
+  const bool is_hidden = environment.hides_torch(call);
+  if (!replaces && !is_hidden && environment.may_have("torch", call)) return std::nullopt;
   for (const NamedPackage& wanted : call.wanted) {
     if (!environment.brings_torch(wanted, call) || util::contains(wanted.specifier, "+")) continue;
+    if (is_hidden)
+      return Fault{Severity::error, wanted.span,
+                   "pip does not see the ROCm torch in that folder, so " + wanted.name +
+                       " brings the general index's CUDA build",
+                   "name the folder's site-packages in PYTHONPATH, or install everything in one command"};
     if (environment.has("torch"))
       return Fault{
           Severity::error, wanted.span,
@@ -62,6 +68,12 @@ void check_torch(const Subject& subject, Findings& findings) {
       fault = {Severity::error, call.command->span,
                "uv sync installs the torch of its lock, not the ROCm one that is there",
                "add --inexact --no-install-package torch, or give the project a ROCm index"};
+    if (const Command* script = environment.script_before(call); fault && script != nullptr &&
+                                                                 !environment.has("torch") && !call.reinstalls() &&
+                                                                 !call.upgrades() && source_of(call) != Source::cuda) {
+      fault->severity = Severity::warning;
+      fault->message += ", unless the script on " + subject.place_of(script->span) + " installs the ROCm build";
+    }
     // A branch that may be meant for another kind of GPU.
     if (fault && !(call.command->is_conditional && source_of(call) != Source::mixed)) fault->add_to(findings);
     environment.apply(call);

@@ -62,7 +62,12 @@ class DeadLayerFinder {
       for (const Argument& package : call.packages) {
         if (call.verb == "install" && is_known(package.text)) installed.emplace(package.text, call.command);
         const auto earlier = installed.find(package.text);
-        if (call.verb != "remove" || earlier == installed.end()) continue;
+        if (call.verb != "remove") continue;
+        if (earlier == installed.end()) {
+          if (subject_.base_name.starts_with("rocm/") || !subject_.trace.base.is_bare)
+            add_of_base(*call.command, package.span, "removing " + shown(package.text) + " frees nothing");
+          continue;
+        }
         if (earlier->second->step < call.command->step)
           add(*call.command, package.span, "removing " + shown(package.text) + " frees nothing", earlier->second->span);
         installed.erase(earlier);

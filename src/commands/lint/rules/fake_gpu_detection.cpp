@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include "base/util/text.hpp"
 #include "commands/lint/rule.hpp"
 
@@ -12,6 +13,12 @@ void check_fakes(const Subject& subject, Findings& findings) {
   for (const dockerfile::Write& write : subject.trace.writes) changes.push_back({write.path, "", write.span});
   for (const Removal& removal : subject.files.removals)
     if (!removal.is_inside) changes.push_back({"", removal.pattern, removal.span});
+  // A copy of the real program may be kept under any name, or in any folder.
+  std::set<std::string> saved;
+  for (const Placement& change : changes)
+    if (util::has(subject.knowledge.facts.detectors, util::base_name(change.from)) &&
+        util::contains(change.from, "/bin/") && !change.path.empty())
+      saved.insert(change.path);
   std::erase_if(changes, [&](const Placement& change) {
     return !util::has(subject.knowledge.facts.detectors,
                       util::base_name(change.path.empty() ? change.from : change.path));
@@ -23,7 +30,7 @@ void check_fakes(const Subject& subject, Findings& findings) {
     const std::string_view name = util::base_name(change.path);
     const bool is_real = util::base_name(change.from).starts_with(name) &&
                          (change.from.starts_with('/') || change.is_link) && !util::contains(change.from, "fake");
-    if (change.path.empty() || is_real)
+    if (change.path.empty() || is_real || saved.contains(change.from))
       fakes.erase(change.path.empty() ? change.from : change.path);
     else if (util::contains(change.path, "/bin/"))
       fakes.emplace(change.path, change.span);

@@ -26,9 +26,12 @@ class MalformedValueFinder {
     if (!separator) return;
     look_at_targets(value, span);
     const std::string_view wrong = *separator == "," ? ";" : ",";
-    if (!separator->empty() && util::contains(value, std::string(wrong) + "gfx"))
-      add(span, fmt::format("{} separates its GPUs with '{}', not '{}'", name, *separator, wrong),
-          fmt::format("write \"{}\"", shown(util::replace_all(value, wrong, *separator))));
+    if (separator->empty() || !util::contains(value, std::string(wrong) + "gfx") ||
+        !told_.insert(name + "=" + value).second)
+      return;
+    findings_.add(name == "PYTORCH_ROCM_ARCH" && builds_only_extensions() ? Severity::warning : Severity::error,
+                  fmt::format("{} separates its GPUs with '{}', not '{}'", name, *separator, wrong), span,
+                  fmt::format("write \"{}\"", shown(util::replace_all(value, wrong, *separator))));
   }
 
   void look_at_targets(const std::string& list, Span span) {
@@ -50,6 +53,13 @@ class MalformedValueFinder {
   }
 
  private:
+  // torch gives an extension's compiler the list as one option, in which commas happen to work.
+  bool builds_only_extensions() const {
+    return !subject_.builds.empty() && std::ranges::none_of(subject_.builds, [](const Compilation& build) {
+      return build.project != nullptr && is_one_of(build.project->name, {"pytorch", "vllm"});
+    });
+  }
+
   // The table's releases were sampled, so the one before may know it too.
   bool is_too_new(const gpu::Processor& processor) const {
     const util::Version& since = processor.known_since;
@@ -81,7 +91,44 @@ class MalformedValueFinder {
   std::set<std::string> told_;
 };
 
+// Returns the number of the build of llama.cpp that is compiled. One that follows a branch is newer than any.
+std::optional<std::uint64_t> build_of_llama(const Compilation& build, const Subject& subject) {
+  constexpr std::uint64_t kNewest = UINT64_MAX;
+  if (build.source != nullptr && util::base_name(build.source->url) == "llama.cpp") {
+    const std::string& ref = build.source->ref.text;
+    if (!is_pinned(ref)) return kNewest;
+    return ref.starts_with('b') && ref.size() <= 6 ? util::parse_unsigned(ref.substr(1)) : std::nullopt;
+  }
+  for (const PythonCall& call : subject.python)
+    if (const NamedPackage* wanted = call.command == build.command ? call.find("llama-cpp-python") : nullptr)
+      if (wanted->is_from_index() && wanted->specifier.empty() && call.other_sources.empty()) return kNewest;
+  return std::nullopt;
+}
+
+void check_removed_options(const Compilation& build, const Subject& subject, Findings& findings) {
+  const std::optional<std::uint64_t> number = build_of_llama(build, subject);
+  if (!number) return;
+  std::vector<Argument> words = build.command->words;
+  const std::string more = subject.trace.variable(*build.command, "CMAKE_ARGS").value_or("");
+  if (build.tool == Compilation::Tool::python)
+    for (const std::string_view word : util::split(more, " \t\n")) words.push_back({std::string(word), build.span});
+  const auto find_option = [&](const std::string& name) {
+    return std::ranges::find_if(words, [&](const Argument& word) { return word.text.starts_with("-D" + name + "="); });
+  };
+  for (const auto& [name, removed] : subject.knowledge.facts.removed_options) {
+    const auto word = find_option(name);
+    if (word == words.end() || *number < (removed.since == 0 ? UINT64_MAX : removed.since)) continue;
+    const bool loses_hip =
+        !removed.instead.empty() && find_option(removed.instead) == words.end() && !word->text.ends_with("=OFF");
+    findings.add(loses_hip ? Severity::error : Severity::warning,
+                 fmt::format("llama.cpp no longer has the option {}{}", name,
+                             loses_hip ? ", so this builds it for the CPU alone" : ", and ignores it"),
+                 word->span, loses_hip ? fmt::format("write -D{}=ON", removed.instead) : "take it out");
+  }
+}
+
 void check_malformed_value(const Subject& subject, Findings& findings) {
+  for (const Compilation& build : subject.builds) check_removed_options(build, subject, findings);
   MalformedValueFinder judge(subject, findings);
   std::set<std::string> seen;
   for (const dockerfile::Setting& setting : subject.trace.settings)

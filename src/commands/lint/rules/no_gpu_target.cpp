@@ -75,6 +75,8 @@ class MissingTargetFinder {
       return turns_hip_on();
     }
     const auto is_on = [&](const std::string& name) { return !is_off(variable(name).value_or("")); };
+    if (project->name == "vllm" && is_one_of(variable("VLLM_TARGET_DEVICE").value_or(""), {"cpu", "empty"}))
+      return false;
     // bitsandbytes' wheel only packs what CMake has built.
     return subject_.is_for_rocm && project->name != "bitsandbytes" &&
            (project->skips_hip.empty() || !is_on(project->skips_hip)) &&

@@ -31,15 +31,23 @@ void check_swallowed_failure(const Subject& subject, Findings& findings) {
                    fmt::format("this also hides a failure of {} on {}, since it ends the whole && chain", what,
                                subject.place_of(command->span)),
                    command->forgiver, "put parentheses around the one command that may fail: (command || true)");
-    const bool is_lost = command->on_failure == dockerfile::OnFailure::skips_chain ||
-                         command->on_failure == dockerfile::OnFailure::lost_in_inline;
+    const bool is_lost = command->on_failure >= dockerfile::OnFailure::skips_chain;
+    const std::string_view script = subject.text_of(subject.trace.steps[command->step].span);
     // A script that reads $? tests for itself.
-    if (!is_lost || !steps.insert(command->step).second ||
-        util::contains(subject.text_of(subject.trace.steps[command->step].span), "$?"))
+    if (!is_lost || !steps.insert(command->step).second || util::contains(script, "$?") ||
+        util::contains(script, "PIPESTATUS"))
       continue;
     if (command->on_failure == dockerfile::OnFailure::skips_chain)
       findings.add(Severity::error, "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
                    command->span, "separate the commands with ; or line breaks");
+    else if (command->on_failure == dockerfile::OnFailure::lost_in_pipe)
+      findings.add(subject.trace.base.is_bare ? Severity::error : Severity::warning,
+                   "if " + what + " fails, the step still passes: a pipeline has the status of its last command",
+                   command->span,
+                   R"(put SHELL ["/bin/bash", "-o", "pipefail", "-c"] before this step, or `set -o pipefail` in it)");
+    else if (command->on_failure == dockerfile::OnFailure::lost_in_list)
+      findings.add(Severity::warning, "if " + what + " fails, the script goes on to its next command", command->span,
+                   "join the commands with &&, or start the script with `set -e`");
     else
       findings.add(Severity::error, "if " + what + " fails, the inner shell goes on to its next command", command->span,
                    "start that shell with -ec, or its script with `set -e`");
@@ -53,7 +61,7 @@ extern const Rule swallowed_failure{
     .summary = "an install or a build can fail while its step passes",
     .why =
         "The image is built without what the step was for. `a && b || true` forgives a too; `set -e` does not stop for "
-        "a command that && follows; and an inner shell does not inherit -e.",
+        "a command that && follows; an inner shell does not inherit -e; and a pipe or a semicolon drops the status.",
     .remedy = "let the failure reach the end of the step",
     .bad =
         "FROM ubuntu:24.04\n"

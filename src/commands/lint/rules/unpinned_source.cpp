@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -41,11 +43,11 @@ void check_requirements(const Subject& subject, Findings& findings) {
       const std::string_view url = wanted.url;
       const std::size_t at = url.find('@', url.find('/', url.find("//") + 2));
       const std::string_view ref = at == std::string_view::npos ? "" : url.substr(at + 1, url.find('#', at) - at - 1);
-      const Project* project = subject.knowledge.facts.project(wanted.name);
-      if (url.starts_with("git+") && project != nullptr && !project->variable.empty() && is_known(url) &&
-          !is_pinned(ref))
-        findings.add(Severity::warning, wanted.name + " is built from a branch, which moves", wanted.span,
-                     "end the address with @ and a commit or a tag");
+
+      if (url.starts_with("git+") && is_known(url) && !is_pinned(ref))
+        findings.add(Severity::warning,
+                     (wanted.name.empty() ? "this package" : wanted.name) + " is built from a branch, which moves",
+                     wanted.span, "end the address with @ and a commit or a tag");
       if (url.ends_with(".whl") && (util::contains(url, "/continuous") || util::contains(url, "/latest/")))
         findings.add(Severity::warning, "the file at this address is replaced as its project moves on", wanted.span,
                      "install a release, or add #sha256= to the address");
@@ -96,7 +98,20 @@ void check_arguments_of_history(const Subject& subject, Findings& findings) {
                    setting.span);
 }
 
+// The same tag of AMD's images moves to each new ROCm, which may even lie in other folders.
+void check_base(const Subject& subject, Findings& findings) {
+  const Argument& image = subject.trace.image;
+  const std::string_view name = subject.base_name;
+  const std::string_view tag = util::contains(name, ":") ? name.substr(name.find(':') + 1) : "latest";
+  const bool moves = is_one_of(tag, {"latest", "nightly", "main", "rocm"}) || tag.starts_with("latest-");
+  if (moves && is_known(image.text) && !util::contains(image.text, "@") && util::contains(name, "rocm") &&
+      util::contains(name, "/") && !name.ends_with(".sif") && !image.text.starts_with("localhost/"))
+    findings.add(Severity::warning, fmt::format("the base's tag {} moves to each new release of ROCm", shown(tag)),
+                 image.span, "name a tag that has a version, or a digest");
+}
+
 void check_unpinned_source(const Subject& subject, Findings& findings) {
+  check_base(subject, findings);
   check_clones(subject, findings);
   check_requirements(subject, findings);
   (subject.is_history() ? check_arguments_of_history : check_unused_arguments)(subject, findings);
