@@ -109,7 +109,7 @@ UvRequest PythonResolver::first_request() const {
 
 std::vector<LockedPackage> PythonResolver::finish(Packages packages, const std::vector<Provided>& provided) {
   std::vector<LockedPackage> locked;
-  for (auto& [package, unhashed] : packages) {
+  for (auto& [package, unhashed, is_compiled] : packages) {
     if (util::find_named(provided, package.name) != nullptr) {
       if (package.from == From::index) continue;
       throw util::Error(
@@ -142,6 +142,7 @@ std::vector<LockedPackage> PythonResolver::finish(Packages packages, const std::
 }
 
 std::vector<LockedPackage> PythonResolver::resolve_image() {
+  refuse_named_cuda_builds();
   const bool needs_index = chosen_.choice.rocm_from == spec::RocmSource::amd_wheels || brings_torch(spec_, data_);
   if (choice_.torch_from == spec::TorchSource::index ? needs_index : !choice_.torch_index.empty()) use_torch_index();
   if (request_.requirements.empty()) return {};

@@ -44,6 +44,10 @@ class PythonResolver {
   bool settle_family(const Packages& packages);
   Packages resolve_with_companions();
   void verify(const Packages& packages) const;
+
+  // python_cuda.cpp
+  void refuse_named_cuda_builds() const;
+  void refuse_cuda_builds(const Packages& packages, const std::vector<std::string>& for_cuda) const;
   std::vector<spec::LockedPackage> finish(Packages packages, const std::vector<Provided>& provided);
 
   const spec::Spec& spec_;

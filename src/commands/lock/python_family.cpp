@@ -78,16 +78,18 @@ bool PythonResolver::drop_unwanted(const Packages& packages) {
   patterns.reserve(asked_.exclude.size());
   for (const std::string& pattern : asked_.exclude) patterns.push_back(util::normal_name(pattern));
   std::vector<std::string> for_cuda;
-  const std::size_t before = request_.dropped.size();
+  std::vector<std::string> excluded;
   for (const Resolved& resolved : packages) {
     const std::string& name = resolved.package.name;
     if (is_provided(name) || util::has(request_.dropped, name)) continue;
-    const bool is_for_cuda = torch_family_.is_cuda_only(name) && !any_requires(request_.requirements, name);
-    if (is_for_cuda) for_cuda.push_back(name);
-    if (is_for_cuda || util::matches_any(patterns, name)) request_.dropped.push_back(name);
+    if (util::matches_any(patterns, name)) excluded.push_back(name);
+    if (torch_family_.is_cuda_only(name) && !any_requires(request_.requirements, name)) for_cuda.push_back(name);
   }
-  if (!for_cuda.empty()) notify_("left out, as only for CUDA: " + util::join(for_cuda, ", "));
-  return request_.dropped.size() > before;
+  // What is excluded may be all that brought the others.
+  if (excluded.empty()) refuse_cuda_builds(packages, for_cuda);
+  if (excluded.empty() && !for_cuda.empty()) notify_("left out, as only for CUDA: " + util::join(for_cuda, ", "));
+  util::append(request_.dropped, excluded.empty() ? for_cuda : excluded);
+  return !excluded.empty() || !for_cuda.empty();
 }
 
 // Each step depends on what the resolution before it brought. Returns whether another is needed.

@@ -92,6 +92,7 @@ Resolved read_package(const Value& entry, const UvRequest& request) {
       const std::string& place = wheel[wheel["url"].is_null() ? "path" : "url"].string();
       if (can_install(util::base_name(place.substr(0, place.find_first_of("?#"))), request.python, request.glibc))
         add_file(wheel, resolved);
+      resolved.is_compiled = resolved.is_compiled || !util::contains(place, "-any.whl");
     }
     package.is_source = package.sha256.empty() && resolved.unhashed.empty();
     if (package.is_source && entry["sdist"].is_null())
@@ -125,20 +126,9 @@ bool platform_tag_fits(std::string_view tag, unsigned glibc) {
   return !tag.starts_with("manylinux_2_") || Version(tag.substr(12)).part(0) <= glibc;
 }
 
-}  // namespace
-
-bool can_install(std::string_view wheel, const std::string& python, const std::string& glibc) {
-  const std::vector<std::string_view> parts = util::split(wheel.substr(0, wheel.rfind(".whl")), "-");
-  if (parts.size() < 5) return false;
-  const std::string_view abi = parts[parts.size() - 2];
-  return std::ranges::any_of(
-             util::split(parts[parts.size() - 3], "."),
-             [&](std::string_view tag) { return python_tag_fits(tag, abi, Version(python).part(1)); }) &&
-         std::ranges::any_of(util::split(parts.back(), "."),
-                             [&](std::string_view tag) { return platform_tag_fits(tag, glibc_minor(glibc)); });
-}
-
-std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family, const Access& access) {
+// Returns what uv writes to `output`, whose name chooses the format.
+std::string compile(const UvRequest& request, const FamilyIndex& family, const Access& access,
+                    const std::string& output) {
   if (!util::find_program("uv"))
     throw util::Error("locking Python packages needs uv, which is not installed", "install it: pip install uv");
   const util::ScratchFolder scratch;
@@ -155,13 +145,14 @@ std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family
   util::write_file(folder / "uv.toml", settings_of(request, folder / "family"));
   util::write_file(folder / "pylock.toml", preferences_of(request.preferred));
 
-  const util::Completed completed = access.run(
-      {"uv", "pip", "compile", "--quiet", "--color=never", "--no-python-downloads", "--directory", folder,
-       "--config-file", folder / "uv.toml", "requirements.txt", "--constraints=constraints.txt",
-       "--overrides=overrides.txt", "--python-version=" + request.python,
-       fmt::format("--python-platform=x86_64-manylinux_2_{}", glibc_minor(request.glibc)), "--output-file=pylock.toml"},
-      // The preview wheel of bitsandbytes has another version in its name than in its metadata.
-      {{"UV_SKIP_WHEEL_FILENAME_CHECK", "1"}, {"UV_NATIVE_TLS", "1"}, {"UV_NO_WRAP", "1"}});
+  const util::Completed completed =
+      access.run({"uv", "pip", "compile", "--quiet", "--color=never", "--no-python-downloads", "--directory", folder,
+                  "--config-file", folder / "uv.toml", "requirements.txt", "--constraints=constraints.txt",
+                  "--overrides=overrides.txt", "--python-version=" + request.python,
+                  fmt::format("--python-platform=x86_64-manylinux_2_{}", glibc_minor(request.glibc)),
+                  "--annotation-style=line", "--output-file=" + output},
+                 // The preview wheel of bitsandbytes has another version in its name than in its metadata.
+                 {{"UV_SKIP_WHEEL_FILENAME_CHECK", "1"}, {"UV_NATIVE_TLS", "1"}, {"UV_NO_WRAP", "1"}});
   if (completed.status != 0) {
     const std::string explanation = explanation_in(completed.errors, folder);
     if (util::contains(explanation, "No solution found"))
@@ -169,10 +160,40 @@ std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family
     throw util::Error("uv could not resolve the Python packages", explanation);
   }
 
+  return util::read_file(folder / output);
+}
+
+}  // namespace
+
+bool can_install(std::string_view wheel, const std::string& python, const std::string& glibc) {
+  const std::vector<std::string_view> parts = util::split(wheel.substr(0, wheel.rfind(".whl")), "-");
+  if (parts.size() < 5) return false;
+  const std::string_view abi = parts[parts.size() - 2];
+  return std::ranges::any_of(
+             util::split(parts[parts.size() - 3], "."),
+             [&](std::string_view tag) { return python_tag_fits(tag, abi, Version(python).part(1)); }) &&
+         std::ranges::any_of(util::split(parts.back(), "."),
+                             [&](std::string_view tag) { return platform_tag_fits(tag, glibc_minor(glibc)); });
+}
+
+std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family, const Access& access) {
   std::vector<Resolved> packages;
-  const Value result = util::parse_toml(util::read_file(folder / "pylock.toml"), "uv's result");
+  const Value result = util::parse_toml(compile(request, family, access, "pylock.toml"), "uv's result");
   for (const Value& entry : result["packages"].array()) packages.push_back(read_package(entry, request));
   return packages;
+}
+
+// A line reads `name==1.0  # via one, other`.
+std::map<std::string, std::vector<std::string>> find_requirers(const UvRequest& request, const FamilyIndex& family,
+                                                               const Access& access) {
+  constexpr std::string_view kVia = "# via ";
+  std::map<std::string, std::vector<std::string>> requirers;
+  const std::string text = compile(request, family, access, "resolved.txt");
+  for (const std::string_view line : util::split(text, "\n"))
+    if (const std::size_t via = line.find(kVia); via != std::string_view::npos)
+      for (const std::string_view name : util::split(line.substr(via + kVia.size()), ", "))
+        requirers[std::string(line.substr(0, line.find_first_of("= ")))].emplace_back(name);
+  return requirers;
 }
 
 }  // namespace gfxstack::lock

@@ -2,6 +2,7 @@
 
 // One run of `uv pip compile`.
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct UvRequest {
 struct Resolved {
   spec::LockedPackage package;
   std::vector<std::string> unhashed;  // the addresses of its files for which the index gave no hash
+  bool is_compiled = false;           // its wheels are for one platform
 };
 
 // The requirements exclude each other.
@@ -38,6 +40,10 @@ class NoSolution : public util::Error {
 
 // Sorted by name, and with what is provided.
 std::vector<Resolved> run_uv(const UvRequest& request, const FamilyIndex& family, const Access& access);
+
+// Returns, for each package of the request's resolution, the names of those that require it.
+std::map<std::string, std::vector<std::string>> find_requirers(const UvRequest& request, const FamilyIndex& family,
+                                                               const Access& access);
 
 // Whether CPython of that version on x86-64 Linux with that glibc can install the wheel.
 bool can_install(std::string_view wheel, const std::string& python, const std::string& glibc);

@@ -311,3 +311,29 @@ def test_without_uv(stack):
     require("env")
     stack.write(["requests"])
     assert "needs uv" in stack.gfxstack.refusal("lock", env={"PATH": "/nowhere"})
+
+
+def test_a_program_that_is_only_for_cuda_is_refused_with_the_way_to_its_rocm_build(stack):
+    stack.general.add(wheel("vllm", "0.36.0", requires=["torch==9.9"]), wheel("server", "1", requires=["sglang"]))
+    stack.general.add(wheel("sglang", "1.0", requires=["nvidia-cublas"]), wheel("nvidia-cublas", "1"))
+    stack.write(["torch", "vllm"])
+    assert "wheels.vllm.ai/rocm" in stack.gfxstack.refusal("lock")
+    stack.write(["server"])
+    assert "sglang 1.0 is built only for CUDA" in stack.gfxstack.refusal("lock")
+    stack.write(["server"], 'exclude = ["sglang"]')
+    assert list(stack.lock()) == ["server"]
+
+
+def test_a_compiled_package_is_not_stripped_of_the_cuda_libraries_that_it_requires(stack):
+    compiled = wheel("kernels", "1", requires=["nvidia-cublas"], tag="py3-none-manylinux_2_28_x86_64")
+    stack.general.add(compiled, wheel("nvidia-cublas", "1"))
+    stack.write(["kernels"])
+    assert "kernels 1 is compiled and requires nvidia-cublas" in stack.gfxstack.refusal("lock")
+    stack.write(["kernels"], 'exclude = ["nvidia-*"]')
+    assert list(stack.lock()) == ["kernels"]
+
+
+def test_the_rocm_build_of_such_a_program_is_locked(stack, index):
+    private = index([wheel("vllm", "0.33.0+rocm100")], path="/rocm")
+    stack.write(["vllm"], f'extra_indexes = ["{private.url}"]')
+    assert stack.lock() == {"vllm": "0.33.0+rocm100"}
