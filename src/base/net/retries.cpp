@@ -13,8 +13,9 @@ namespace {
 using Cause = ConnectionError::Cause;
 using std::chrono::milliseconds;
 
-constexpr unsigned kMostTries = 5;
+constexpr unsigned kFewestTries = 5;
 constexpr milliseconds kFirstPause{250};
+constexpr unsigned kMostDoublings = 5;
 
 }  // namespace
 
@@ -31,9 +32,11 @@ std::string start_of_body(Response& response) {
 }
 
 bool Retries::pause(std::chrono::seconds asked) {
-  if (++failures_ == kMostTries) return false;
-  const milliseconds length =
-      std::max<milliseconds>(std::min(asked, client_.settings().patience), kFirstPause * (1U << (failures_ - 1)));
+  const auto now = std::chrono::steady_clock::now();
+  if (failures_++ == 0) failing_since_ = now;
+  if (failures_ >= kFewestTries && now - failing_since_ >= 2 * client_.settings().patience) return false;
+  const milliseconds length = std::max<milliseconds>(std::min(asked, client_.settings().patience),
+                                                     kFirstPause * (1U << std::min(failures_ - 1, kMostDoublings)));
   for (milliseconds slept{0}; slept < length; slept += kFirstPause) {
     util::throw_if_interrupted();
     std::this_thread::sleep_for(kFirstPause);
@@ -44,7 +47,7 @@ bool Retries::pause(std::chrono::seconds asked) {
 void Retries::pause_or_throw(const ConnectionError& error) {
   if (error.cause() == Cause::certificate || (error.cause() == Cause::unreachable && !client_.was_answered()))
     throw util::Error(error.what(), error.help());
-  if (!pause({})) throw util::Error(fmt::format("{} (tried {} times)", error.what(), kMostTries), error.help());
+  if (!pause({})) throw util::Error(fmt::format("{} (tried {} times)", error.what(), failures_), error.help());
 }
 
 }  // namespace gfxstack::net

@@ -21,7 +21,8 @@ class Retries {
  public:
   explicit Retries(const Client& client) : client_(client) {}
 
-  // Waits, longer each time and at least as long as the server asked. False if there have been tries enough.
+  // Waits, longer each time and at least as long as the server asked. Returns false once there have been five
+  // tries, and they have taken twice the patience of the settings.
   bool pause(std::chrono::seconds asked);
   // What it throws is a plain Error, so that a transfer that waits for this one does not multiply the tries.
   void pause_or_throw(const ConnectionError& error);
@@ -30,6 +31,7 @@ class Retries {
  private:
   const Client& client_;
   unsigned failures_ = 0;
+  std::chrono::steady_clock::time_point failing_since_;
 };
 
 }  // namespace gfxstack::net

@@ -21,7 +21,9 @@ std::string upload(Client& client, const Request& request, const Upload& what) {
     std::string answer = start_of_body(*response);
     // To HEAD, a redirect says that the thing exists.
     if (status < 300 || (status < 400 && what.method == "HEAD"))
-      return response->header("location").empty() ? "" : response->redirect();
+      return what.wanted_header == "location" && !response->header("location").empty()
+                 ? response->redirect()
+                 : response->header(what.wanted_header);
     if (status == 401 && authorizer != nullptr && renewals++ < kMostRenewals &&
         authorizer->renew(authorization, response->header("www-authenticate")))
       continue;

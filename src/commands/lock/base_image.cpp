@@ -28,7 +28,8 @@ BasePin BaseImages::pin(const std::string& name) const {
   }
   try {
     const image::Artifact remote = image::open_registry_image(reference, options_);
-    if (id.empty() || id == remote.id || id == remote.digest) return {.digest = remote.digest};
+    if (id.empty() || id == remote.id || id == remote.digest || id == remote.index_digest)
+      return {.digest = remote.digest};
   } catch (const util::Error& error) {
     if (id.empty()) throw BaseUnavailable("cannot pin the base " + name + ": " + error.what(), error.help());
   }

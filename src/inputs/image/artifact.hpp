@@ -109,9 +109,10 @@ inline constexpr std::string_view kBaseLabel = "gfxstack.base";
 
 struct Artifact {
   std::string name;
-  std::string source;  // the form in which it came: "oci-archive", "wheel", "folder", ...
-  std::string digest;  // of an image's manifest or, where it has none, of its configuration
-  std::string id;      // of an image in a registry or an engine: the digest of its configuration
+  std::string source;        // the form in which it came: "oci-archive", "wheel", "folder", ...
+  std::string index_digest;  // of the first index, if any; containerd takes it for the image's id
+  std::string digest;        // of an image's manifest or, where it has none, of its configuration
+  std::string id;            // of an image in a registry or an engine: the digest of its configuration
   bool is_image = false;
   Config config;
   std::vector<Layer> layers;

@@ -36,6 +36,10 @@ Destination::Destination(const std::string& text, const std::string& source, net
     : network_(std::move(network)), name_(Location::parse(text).name) {
   if (const Location location = Location::parse(text); location.transport == Transport::registry) {
     require_push_access(reference_.emplace(tagged(name_)), network_);
+    if (const Location from = Location::parse(source); from.transport == Transport::registry)
+      if (const Reference origin = Reference::parse(from.name);
+          origin.registry == reference_->registry && origin.repository != reference_->repository)
+        source_repository_ = origin.repository;
   } else if (names_engine_image(location)) {
     reference_ = tagged(name_);
     store_ = store_for(text, source);
@@ -66,7 +70,7 @@ bool Destination::wants_compressed_layers() const {
 
 void Destination::publish(const NewImage& image, const util::Path& scratch,
                           const engine::SifMaker::Amend& amend) const {
-  if (reference_ && !store_) return push_image(image, *reference_, network_);
+  if (reference_ && !store_) return push_image(image, *reference_, network_, source_repository_);
   ImageFile saved = file_ && !sif_maker_ ? *file_ : ImageFile{.name = store_ ? name_ : ""};
   saved.path = scratch / "image";
   save_image(image, saved);

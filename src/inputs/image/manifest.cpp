@@ -179,6 +179,7 @@ Artifact read_oci_image(const std::string& document, const std::string& digest, 
   for (int depth = 0; !manifest["manifests"].is_null(); ++depth) {
     if (depth == kDeepestIndex) throw FormatError(fmt::format("its indexes are nested more than {} deep", depth));
     const Descriptor chosen = choose_from_index(manifest, depth == 0 ? choice : Choice{.platform = choice.platform});
+    artifact.index_digest = digest;
     artifact.digest = chosen.digest;
     manifest = fetch_document(store, chosen);
   }

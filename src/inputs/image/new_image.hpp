@@ -25,7 +25,9 @@ struct NewImage {
 void save_image(const NewImage& image, const engine::ImageFile& file);
 
 // The tag is set last, so a push that fails leaves it as it was.
-void push_image(const NewImage& image, const Reference& reference, const net::Settings& network);
+// `source_repository` is another one of the same registry that has some of the layers, or is empty.
+void push_image(const NewImage& image, const Reference& reference, const net::Settings& network,
+                const std::string& source_repository);
 // Throws what the push would, if it is refused at the door.
 void require_push_access(const Reference& reference, const net::Settings& network);
 

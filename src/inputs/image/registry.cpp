@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/net/upload.hpp"
 #include "base/util/text.hpp"
 #include "inputs/image/manifest.hpp"
 #include "inputs/image/pipeline.hpp"
@@ -30,6 +31,10 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
   std::pair<std::string, std::string> first_manifest() try {
     if (!reference_.digest.empty())
       return {document({.digest = reference_.digest, .is_manifest = true}), reference_.digest};
+    // Docker Hub counts a GET of a manifest as a pull, and not a HEAD.
+    const std::string key = "tag " + reference_.text();
+    if (std::optional<std::string> known = cache_.load(key); known && codec::digest_of(*known) == current_digest())
+      return {*known, codec::digest_of(*known)};
     net::Download download(registry_.http(), request_for("manifests/" + reference_.tag));
     std::string text = download.read_all(kLargestDocument);
     require_json(text, download);
@@ -37,6 +42,7 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
     std::string digest = download.header("docker-content-digest");
     if (!codec::is_digest(digest) || util::contains(download.header("content-type"), "prettyjws"))
       digest = codec::digest_of(text);
+    cache_.store(key, text);
     return {std::move(text), std::move(digest)};
   } catch (const net::StatusError& error) {
     throw registry_.explained(error);
@@ -63,6 +69,15 @@ class Registry final : public BlobStore, public std::enable_shared_from_this<Reg
   }
 
  private:
+  // Returns an empty string if the registry does not say.
+  std::string current_digest() try {
+    return net::upload(registry_.http(), request_for("manifests/" + reference_.tag),
+                       {.method = "HEAD", .wanted_header = "docker-content-digest"});
+  } catch (const net::StatusError& error) {
+    if (net::may_pass(error.status())) throw;
+    return "";
+  }
+
   std::unique_ptr<util::Producer> open_blob(const Descriptor& descriptor) {
     net::Request request = request_for("blobs/" + descriptor.digest);
     request.size = descriptor.size;

@@ -32,6 +32,16 @@ net::Request open_upload(RegistryClient& registry) {
   return request;
 }
 
+// A registry that cannot link the blob from its other repository opens an upload instead, which then expires.
+void try_to_mount(RegistryClient& registry, const Blob& blob, const std::string& repository) try {
+  net::upload(registry.http(),
+              registry.request_for("blobs/uploads/?mount=" + net::percent_encode(blob.digest) +
+                                   "&from=" + net::percent_encode(repository)),
+              {.method = "POST"});
+} catch (const net::StatusError&) {
+  return;
+}
+
 void push_blob(RegistryClient& registry, const Blob& blob) {
   // An upload that broke half way is spoilt, and the registry says so to the next PUT. It takes a new one.
   for (int tries = 1; !has_blob(registry, blob); ++tries) {
@@ -73,11 +83,15 @@ void require_push_access(const Reference& reference, const net::Settings& networ
   });
 }
 
-void push_image(const NewImage& image, const Reference& reference, const net::Settings& network) {
+void push_image(const NewImage& image, const Reference& reference, const net::Settings& network,
+                const std::string& source_repository) {
   with_registry(reference, network, [&](RegistryClient& registry) {
     std::atomic<bool> cancelled{false};
-    util::run_in_parallel(image.layers.size(), kMostUploadsAtOnce, cancelled,
-                          [&](std::size_t index) { push_blob(registry, image.layers[index]); });
+    util::run_in_parallel(image.layers.size(), kMostUploadsAtOnce, cancelled, [&](std::size_t index) {
+      const Blob& blob = image.layers[index];
+      if (!source_repository.empty() && blob.staged.empty()) try_to_mount(registry, blob, source_repository);
+      push_blob(registry, blob);
+    });
     push_blob(registry, image.config);
     net::Request request = registry.request_for("manifests/" + reference.tag);
     request.headers = {"Content-Type: " + std::string(kManifestType)};
