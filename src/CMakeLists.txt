@@ -22,6 +22,7 @@ gfxstack_library(inputs/image ROW 6 USES binary dockerfile engine net LINKS fmt:
 gfxstack_library(inputs/inventory ROW 7 USES image LINKS fmt::fmt PkgConfig::sqlite3)
 gfxstack_library(inputs/rootfs ROW 8 USES inventory python)
 
+gfxstack_library(commands/explain ROW 9 USES catalogue host report LINKS fmt::fmt)
 gfxstack_library(commands/fit ROW 9 USES catalogue host model_files report LINKS fmt::fmt)
 gfxstack_library(commands/gpus ROW 9 USES host report LINKS fmt::fmt)
 gfxstack_library(commands/lint ROW 9 USES catalogue dockerfile host python report LINKS fmt::fmt)
@@ -29,14 +30,14 @@ gfxstack_library(commands/lock ROW 9 USES catalogue rootfs spec LINKS fmt::fmt)
 gfxstack_library(commands/selftest ROW 9 USES report LINKS fmt::fmt)
 gfxstack_library(commands/check ROW 10 USES catalogue host lint report rootfs LINKS fmt::fmt)
 gfxstack_library(commands/init ROW 10 USES lock LINKS fmt::fmt)
-gfxstack_library(commands/doctor ROW 11 USES check engine host LINKS fmt::fmt)
+gfxstack_library(commands/doctor ROW 11 USES check engine host LINKS fmt::fmt PkgConfig::yaml-0.1)
 gfxstack_library(commands/render ROW 11 USES check host lock selftest LINKS fmt::fmt)
 gfxstack_library(commands/slim ROW 11 USES check LINKS fmt::fmt)
 gfxstack_library(commands/run ROW 12 USES doctor LINKS fmt::fmt)
 gfxstack_library(commands/test ROW 13 USES run LINKS fmt::fmt)
 gfxstack_library(commands/build ROW 14 USES engine render slim test LINKS fmt::fmt)
 
-gfxstack_library(cli ROW 15 USES build fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
+gfxstack_library(cli ROW 15 USES build explain fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
 add_subdirectory(capi)  # ROW 15
 add_subdirectory(guard)  # ROW 15
 add_subdirectory(stand_in)  # ROW 15

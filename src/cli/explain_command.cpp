@@ -5,9 +5,9 @@
 #include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/command.hpp"
-#include "cli/diagnosis.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
+#include "commands/explain/diagnosis.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -16,8 +16,7 @@ using util::Value;
 
 constexpr std::uint64_t kLargestLog = 256'000'000;
 
-std::string read_log() {
-  const util::File file = util::File::standard_input();
+std::string read_log(const util::File& file) {
   util::Input input(util::buffered(util::producer_of([&](std::span<char> buffer) { return file.read(buffer); })));
   const std::string log = input.read(kLargestLog + 1);
   if (log.size() > kLargestLog)
@@ -46,9 +45,7 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
   constexpr std::size_t kLongestId = 60;
   const std::string word = util::one_line(text.substr(0, 4 * kLongestId), kLongestId);
   if (util::trim(text).empty()) return util::Error("there is no text to explain");
-  if (std::error_code ignored; std::filesystem::is_regular_file(word, ignored))
-    return util::Error(word + " is a file, not the text of an error",
-                       "gfxstack explain - < " + util::shell_quote(word));
+
   const std::string suggestion = report::suggest_rule(manual, word);
   if (suggestion.empty() && util::contains(word, " "))
     return util::Error("the text shows no known symptom", "`gfxstack check IMAGE --gpu GPU` looks for the causes");
@@ -65,11 +62,14 @@ std::string explanation(const Arguments& arguments) {
     return json ? rules_json(manual) : markdown ? report::to_markdown(manual) : report::index_text(manual, style);
 
   std::string text = util::join(arguments.all("WHAT"), " ");
-  if (text == "-") text = read_log();
-  const catalogue::Symptoms symptoms(arguments.data());
-  if (const std::vector<catalogue::Sighting> sightings = symptoms.find_in(text); !sightings.empty()) {
+  if (std::error_code ignored;
+      text == "-" || (report::find_entry(manual, text) == nullptr && std::filesystem::exists(text, ignored) &&
+                      !std::filesystem::is_directory(text, ignored)))
+    text = read_log(text == "-" ? util::File::standard_input() : util::File::open(text));
+  const auto diagnoses = explain::diagnose(text, catalogue::Symptoms(arguments.data()), gpu::Table(arguments.data()));
+  if (!diagnoses.empty()) {
     if (markdown) throw util::Error("--format markdown is only for rules", "use text or json for error text");
-    return json ? json_with("symptoms", diagnosis_value(sightings)) : diagnosis_text(sightings, style);
+    return json ? json_with("symptoms", explain::to_value(diagnoses)) : explain::to_text(diagnoses, style);
   }
   const report::ManualEntry* entry = entry_named_in(text, manual);
   if (entry == nullptr) throw not_recognised(text, manual);
@@ -87,13 +87,13 @@ Command explain_command() {
   return {.name = "explain",
           .summary = "Explain a rule, or list the possible causes of an error message",
           .options = {{.name = "WHAT",
-                       .help = "A rule's id, error text, or - for a log on standard input (default: list the rules)",
+                       .help = "A rule's id, error text, a log file, or - for standard input (default: list the rules)",
                        .repeats = true},
                       format_option("answer", {"text", "json", "markdown"})},
           .examples =
               "  gfxstack explain missing-gpu-code\n"
               "  gfxstack explain \"HIP error: invalid device function\"\n"
-              "  gfxstack explain - < job.log",
+              "  gfxstack explain job.log",
           .run = run_explain_command};
 }
 

@@ -27,6 +27,21 @@ TEST(GpuNames, AreWrittenAsPeopleWriteThem) {
   EXPECT_THAT(ids("mi250x:xnack+:sramecc-"), ElementsAre("gfx90a:sramecc-:xnack+"));
 }
 
+TEST(GpuNames, AreKnownAsToolsPrintThem) {
+  const std::map<std::string, std::string> names{{"AMD Instinct MI300X OAM", "gfx942"},
+                                                 {"AMD Instinct MI325X VF", "gfx942"},
+                                                 {"AMD Instinct MI250X/MI250", "gfx90a"},
+                                                 {"Ryzen AI Max+ 395", "gfx1151"},
+                                                 {"AMD RYZEN AI MAX+ PRO 395 w/ Radeon 8060S", "gfx1151"},
+                                                 {"AMD Ryzen AI 9 HX PRO 370", "gfx1150"},
+                                                 {"AMD Radeon RX 7900 XTX (RADV NAVI31)", "gfx1100"},
+                                                 {"Navi 32 [Radeon RX 7700 XT / 7800 XT]", "gfx1101"},
+                                                 {"AMD Radeon PRO W7900 Dual Slot", "gfx1100"}};
+  for (const auto& [name, target] : names) EXPECT_THAT(ids(name), ElementsAre(target)) << name;
+  for (const char* name : {"GeForce GTX 680M", "AMD Radeon Graphics", "OAM"})
+    EXPECT_NE(refusal(name), "accepted") << name;
+}
+
 TEST(GpuNames, EveryProductNamesOneProcessor) {
   const Table table;
   for (const Processor& processor : table.processors())

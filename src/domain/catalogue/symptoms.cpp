@@ -17,7 +17,11 @@ Cause read_cause(const std::string& id, const util::Value& table) {
           .command = table["command"].string(),
           .sign = table["sign"].string(),
           .remedy = table["remedy"].string(),
-          .rules = table["rules"].strings()};
+          .rules = table["rules"].strings(),
+          .shown_by = table["shown_by"].string(),
+          .exact_summary = table["exact"]["summary"].string(),
+          .exact_command = table["exact"]["command"].string(),
+          .exact_remedy = table["exact"]["remedy"].string()};
 }
 
 std::vector<Pieces> patterns_of(const Symptom& symptom) {
@@ -56,7 +60,8 @@ std::string excerpt_of(const std::string& line, std::size_t position) {
 Symptoms::Symptoms(const data::DataFiles& data) {
   data.load("symptoms.toml", [&](const util::Value& document) {
     for (const util::Value& row : document["symptom"].array()) {
-      Symptom& symptom = symptoms_.emplace_back(Symptom{.texts = row["texts"].strings()});
+      Symptom& symptom =
+          symptoms_.emplace_back(Symptom{.texts = row["texts"].strings(), .is_general = row["general"].flag()});
       for (const std::string& id : row["causes"].strings())
         symptom.causes.push_back(read_cause(id, document["cause"][id]));
     }
@@ -64,19 +69,21 @@ Symptoms::Symptoms(const data::DataFiles& data) {
 }
 
 std::vector<Sighting> Symptoms::find_in(std::string_view log) const {
-  std::vector<std::vector<Pieces>> unseen(symptoms_.size());
-  std::ranges::transform(symptoms_, unseen.begin(), patterns_of);
+  std::vector<std::vector<Pieces>> patterns(symptoms_.size());
+  std::ranges::transform(symptoms_, patterns.begin(), patterns_of);
+  std::vector<bool> is_seen(symptoms_.size());
   std::vector<Sighting> sightings;
   for (std::size_t number = 1; !log.empty(); ++number) {
     const std::string_view raw = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(raw.size() + 1, log.size()));
     const std::string line = util::one_line(raw);
     const std::string lowered = util::lower(line);
+    bool is_explained = false;
     for (std::size_t i = 0; i < symptoms_.size(); ++i) {
-      if (const auto position = position_in(lowered, unseen[i])) {
-        sightings.push_back({&symptoms_[i], number, excerpt_of(line, *position)});
-        unseen[i].clear();
-      }
+      const auto position = is_explained && symptoms_[i].is_general ? std::nullopt : position_in(lowered, patterns[i]);
+      if (!position) continue;
+      if (!is_seen[i]) sightings.push_back({&symptoms_[i], number, excerpt_of(line, *position), line});
+      is_seen[i] = is_explained = true;
     }
   }
   return sightings;

@@ -17,17 +17,23 @@ struct Cause {
   std::string sign;
   std::string remedy;
   std::vector<std::string> rules;
+  std::string shown_by;
+  std::string exact_summary;
+  std::string exact_command;
+  std::string exact_remedy;
 };
 
 struct Symptom {
   std::vector<std::string> texts;
   std::vector<Cause> causes;
+  bool is_general = false;
 };
 
 struct Sighting {
   const Symptom* symptom = nullptr;
   std::size_t line = 0;  // the first that shows it, from 1
   std::string excerpt;
+  std::string whole_line;
 };
 
 class Symptoms {

@@ -13,10 +13,13 @@ constexpr std::string_view kFileName = "gpus.toml";
 
 Processor processor_from(const std::string& name, const util::Value& row) {
   const std::vector<std::string> features = row["features"].strings();
+  std::map<std::string, std::string> cpus;
+  for (const auto& [cpu, product] : row["cpus"].object()) cpus[cpu] = product.string();
   return {.name = name,
           .machine = static_cast<unsigned>(row["machine"].integer()),
           .families = row["families"].strings(),
           .products = row["products"].strings(),
+          .cpus = std::move(cpus),
           .generic = row["generic"].string(),
           .generic_since = util::Version(row["generic_since"].string()),
           .known_since = util::Version(row["known_since"].string()),
@@ -54,6 +57,22 @@ std::vector<std::string> holding_or_held(const std::string& wanted, const std::v
       holding.push_back(key);
   }
   return holding.empty() && !held.empty() ? std::vector{held} : holding;
+}
+
+// Tools add the form factor, the kind of function or the chip to a product's name, and name an APU after its CPU:
+// "AMD Instinct MI300X OAM", "AMD Radeon RX 7900 XTX (RADV NAVI31)", "AMD RYZEN AI MAX+ 395 w/ Radeon 8060S".
+std::string product_in(std::string_view printed) {
+  std::string name = util::lower(printed);
+  for (const std::string_view mark : {"(tm)", "(r)"}) name = util::replace_all(name, mark, " ");
+  for (const std::string_view mark : {" w/ ", " with "})
+    if (const std::size_t at = name.find(mark); at != std::string::npos) name.erase(0, at + mark.size());
+  if (const std::size_t at = name.rfind('['); at != std::string::npos) name.erase(0, at + 1);
+  name.resize(std::min(name.find_first_of("(/]"), name.size()));
+  std::vector<std::string_view> words = util::split(name, " ");
+  const std::vector<std::string> additions{"oam",  "vf",   "hf",          "pcie",     "series",
+                                           "dual", "slot", "accelerator", "[0-9]*gb", "pro"};
+  std::erase_if(words, [&](std::string_view word) { return util::matches_any(additions, word); });
+  return util::join(words, " ");
 }
 
 void require_features(const Target& target, const Processor& processor) {
@@ -96,7 +115,7 @@ std::vector<Gpu> Table::resolve(const std::vector<std::string>& lists) const {
   return gpus;
 }
 
-std::vector<Gpu> Table::resolve_name(std::string_view name) const {
+std::vector<Gpu> Table::resolve_name(std::string_view name, bool is_shortened) const {
   if (host_ && util::lower(name) == "host") return resolve({host_()});
   const std::optional<Target> parsed = Target::parse(util::lower(name));
   if (!parsed)
@@ -107,7 +126,9 @@ std::vector<Gpu> Table::resolve_name(std::string_view name) const {
 
   std::vector<Gpu> gpus;
   for (const Processor& processor : processors_) {
-    const auto product = std::ranges::find_if(processor.products, is_key);
+    auto product = std::ranges::find_if(processor.products, is_key);
+    for (const auto& [cpu, its_product] : processor.cpus)
+      if (is_key(cpu)) product = std::ranges::find(processor.products, its_product);
     const bool by_product = product != processor.products.end();
     // A generic target stands for its members: no GPU is generic.
     const bool by_group = std::ranges::any_of(processor.families, is_key) || processor.generic == parsed->processor;
@@ -117,8 +138,13 @@ std::vector<Gpu> Table::resolve_name(std::string_view name) const {
     require_features(target, processor);
     gpus.push_back({std::move(target), by_product ? *product : ""});
   }
-  if (gpus.empty()) throw unknown_name(name);
-  return gpus;
+  if (!gpus.empty()) return gpus;
+  if (const std::string product = product_in(parsed->processor); !is_shortened && !product.empty()) try {
+      return resolve_name(product, true);
+    } catch (const util::Error&) {
+      throw unknown_name(name);
+    }
+  throw unknown_name(name);
 }
 
 util::Error Table::unknown_name(std::string_view name) const {

@@ -19,6 +19,7 @@ struct Processor {
   unsigned machine = 0;
   std::vector<std::string> families;
   std::vector<std::string> products;
+  std::map<std::string, std::string> cpus;  // the product that is part of each
   std::string generic;
   util::Version generic_since;
   util::Version known_since;
@@ -61,7 +62,7 @@ class Table {
   const std::string& source_text() const { return source_text_; }
 
  private:
-  std::vector<Gpu> resolve_name(std::string_view name) const;
+  std::vector<Gpu> resolve_name(std::string_view name, bool is_shortened = false) const;
   util::Error unknown_name(std::string_view name) const;
 
   std::vector<Processor> processors_;

@@ -55,6 +55,18 @@ MESSAGES = {
     "MIOpen Error: Internal error while accessing SQLite database: locking protocol": "cache-at-launch",
     "PermissionError: [Errno 13] Permission denied: '/venv/aiter/jit/build'": "cache-in-image",
     "/.singularity.d/libs/libdrm.so.2: version `GLIBC_2.38' not found": "apptainer-rocm",
+    "HW Exception by GPU node-1 (Agent handle: 0x5d7a) reason :GPU Hang": "driver",
+    "amdgpu: MES failed to respond to msg=REMOVE_QUEUE": "driver",
+    "rocBLAS error: Could not initialize Tensile host: No devices found": "device-access",
+    "torch.AcceleratorError: HIP error: unspecified launch failure": "kernel-fault",
+    "RuntimeError: HIP error: an illegal memory access was encountered": "kernel-fault",
+    "RuntimeError: NCCL error: unhandled cuda error": "ipc-mode",
+    "RuntimeError: miopenStatusInternalError": "cache-at-launch",
+    "RuntimeError: Failed to infer device type": "no-amdsmi",
+    "ROCk module is NOT loaded, possibly no GPU devices": "driver",
+    "AMDSMI_STATUS_FILE_ERROR": "device-access",
+    "ImportError: cannot import name 'fmha' from 'aiter' (unknown location)": "hidden-editable",
+    "Segmentation fault": "known-bad",
     "NCCL WARN Error while creating shared memory segment /dev/shm/nccl-x1": "shared-memory",
 }
 
@@ -137,7 +149,52 @@ def test_the_data_can_be_replaced_and_is_checked(gfxstack, tmp_path):
     assert causes(explained(gfxstack, "node", "7", "drained", "--data-dir", ".")) == ["slurm"]
 
 
-def test_a_log_that_is_named_gets_advice(gfxstack, tmp_path):
-    (tmp_path / "job.log").write_text("ROCm error: out of memory\n")
-    assert "gfxstack explain - < job.log" in gfxstack.refusal("explain", "job.log")
-    assert "gfxstack gpus" in gfxstack("explain", "-", stdin=(tmp_path / "job.log").read_bytes()).stdout
+def test_a_log_is_read_from_its_file(gfxstack, tmp_path):
+    (tmp_path / "job.log").write_text("loading\nROCm error: out of memory\n", encoding="utf-16")
+    assert "line 2: ROCm error" in gfxstack("explain", "job.log").stdout
+
+
+def first_cause(gfxstack, log):
+    return explained(gfxstack, "-", stdin=log.encode())["symptoms"][0]["causes"][0]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "named"),
+    [
+        ("/a/libamdhip64.so.7: undefined symbol: hsa_amd_queue_create, version ROCR_1", "two-trees", "hsa_amd_queue_create"),
+        ("ImportError: /a/_C.abi3.so: undefined symbol: _ZN3c104impl3cowEPv", "other-torch", "_C.abi3.so"),
+        ("libMIOpen.so.1: undefined symbol: _ZN2ck3addEv", "underlinked", "libMIOpen.so.1"),
+        ("Could not load dynamic library 'libhipblaslt.so'; dlerror: libhipblaslt.so: cannot open shared object file", "plain-name", "libhipblaslt.so"),
+        ("/a/_C.so: libnuma.so.1: cannot open shared object file", "library-not-found", "libnuma.so.1 is absent"),
+    ],
+)
+def test_the_library_and_the_symbol_choose_the_cause(gfxstack, line, cause, named):
+    (symptom,) = explained(gfxstack, line)["symptoms"]
+    assert symptom["causes"][0]["id"] == cause
+    assert named in symptom["causes"][0]["summary"]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        'msg="amdgpu is not supported (supported types:[gfx1030 gfx1100 gfx942])" gpu_type=gfx1031 gpu=0',
+        "Device 0: AMD Radeon Graphics, gfx1031 (0x1031), VMM: no\nROCm error: invalid device function",
+        "Device: cuda:0 AMD Radeon RX 6700 XT : native\nHIP error: invalid device function",
+        'rocBLAS error: Cannot read TensileLibrary.dat: Illegal seek for GPU arch : gfx1031\n"/a/TensileLibrary_lazy_gfx1030.dat"',
+    ],
+)
+def test_a_gpu_that_can_run_a_relatives_code_gets_the_override(gfxstack, log):
+    assert first_cause(gfxstack, log)["remedy"].endswith("HSA_OVERRIDE_GFX_VERSION=10.3.0")
+    assert "--gpu gfx1031\n" in gfxstack("explain", log).stdout
+
+
+def test_no_override_is_offered_where_the_log_shows_that_none_would_help(gfxstack):
+    for line in ("[gfx1030 gfx1100] gpu_type=gfx1201", "[gfx1100 gfx942] gpu_type=gfx1031"):
+        assert "sibling-code" not in causes(explained(gfxstack, f"amdgpu is not supported {line}"))
+
+
+def test_a_second_gpu_or_an_override_in_the_log_comes_first(gfxstack):
+    devices = "Device 0: RX 7900 XTX, gfx1100 (0x1100)\nDevice 1: AMD Radeon Graphics, gfx1036 (0x1036)\n"
+    assert first_cause(gfxstack, devices + "invalid device function")["id"] == "integrated-gpu"
+    assert first_cause(gfxstack, "env=map[HSA_OVERRIDE_GFX_VERSION:11.0.0]\nGPU Hang")["id"] == "override"
+    assert first_cause(gfxstack, "env=map[HSA_OVERRIDE_GFX_VERSION: HTTP_PROXY:]\nGPU Hang")["id"] == "driver"

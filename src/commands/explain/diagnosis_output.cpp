@@ -1,4 +1,4 @@
-#include "cli/diagnosis.hpp"
+#include "commands/explain/diagnosis.hpp"
 
 #include <fmt/core.h>
 
@@ -7,11 +7,10 @@
 #include "base/util/text.hpp"
 #include "domain/report/table.hpp"
 
-namespace gfxstack::cli {
+namespace gfxstack::explain {
 namespace {
 
 using catalogue::Cause;
-using catalogue::Sighting;
 using report::wrapped;
 using util::printable;
 using util::Value;
@@ -26,17 +25,17 @@ std::string details_of(const Cause& cause) {
 
 }  // namespace
 
-std::string diagnosis_text(const std::vector<Sighting>& sightings, const report::TextStyle& style) {
+std::string to_text(const std::vector<Diagnosis>& diagnoses, const report::TextStyle& style) {
   std::string text;
   std::map<std::string, std::size_t> numbers;  // a cause of several symptoms is told once
   std::size_t last_line = 0;
-  for (const Sighting& sighting : sightings) {
-    const bool starts_line = std::exchange(last_line, sighting.line) != sighting.line;
+  for (const Diagnosis& diagnosis : diagnoses) {
+    const bool starts_line = std::exchange(last_line, diagnosis.line) != diagnosis.line;
     if (starts_line)
       text += fmt::format(
           "{}{}\nPossible causes:\n", text.empty() ? "" : "\n",
-          style.paint(fmt::format("line {}: {}", sighting.line, printable(sighting.excerpt)), report::kBold));
-    for (const Cause& cause : sighting.symptom->causes) {
+          style.paint(fmt::format("line {}: {}", diagnosis.line, printable(diagnosis.excerpt)), report::kBold));
+    for (const Cause& cause : diagnosis.causes) {
       const auto [number, is_new] = numbers.emplace(cause.id, numbers.size() + 1);
       if (is_new || starts_line)
         text += fmt::format("{:3}. {}{}", number->second, printable(cause.summary),
@@ -46,12 +45,12 @@ std::string diagnosis_text(const std::vector<Sighting>& sightings, const report:
   return text;
 }
 
-Value diagnosis_value(const std::vector<Sighting>& sightings) {
+Value to_value(const std::vector<Diagnosis>& diagnoses) {
   Value symptoms = Value::Array();
-  for (const Sighting& sighting : sightings) {
-    Value& causes =
-        symptoms.push(Value::Object{{"line", sighting.line}, {"text", sighting.excerpt}}).add("causes", Value::Array());
-    for (const Cause& cause : sighting.symptom->causes)
+  for (const Diagnosis& diagnosis : diagnoses) {
+    Value& causes = symptoms.push(Value::Object{{"line", diagnosis.line}, {"text", diagnosis.excerpt}})
+                        .add("causes", Value::Array());
+    for (const Cause& cause : diagnosis.causes)
       causes.push(Value::Object{{"id", cause.id},
                                 {"summary", cause.summary},
                                 {"command", cause.command},
@@ -62,4 +61,4 @@ Value diagnosis_value(const std::vector<Sighting>& sightings) {
   return symptoms;
 }
 
-}  // namespace gfxstack::cli
+}  // namespace gfxstack::explain
