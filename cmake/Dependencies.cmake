@@ -12,6 +12,6 @@ endif()
 find_package(nlohmann_json REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
-foreach(library IN ITEMS libarchive libcrypto libcurl libisal liblzma libxxhash libzstd sqlite3 squashfuse zlib)
+foreach(library IN ITEMS libarchive libcrypto libcurl libisal liblzma libxxhash libzstd sqlite3 squashfuse yaml-0.1 zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()

@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ ninja-build pkgconf
   libarchive-dev libbz2-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libsqlite3-dev
-  libsquashfuse-dev libssl-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+  libsquashfuse-dev libssl-dev libtomlplusplus-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 )
 
 # After Debian 12, Buildah does not start without netavark, which its package only recommends.

@@ -1,4 +1,5 @@
 #include "base/util/lists.hpp"
+#include "base/util/text.hpp"
 #include "cli/build_elsewhere.hpp"
 #include "cli/check_options.hpp"
 #include "cli/embedded_programs.hpp"
@@ -63,17 +64,20 @@ int build_each_gpu(const Arguments& arguments) {
   for (const std::string& target : gpu::target_ids(load_spec(arguments).gpus))
     requests.push_back(build::for_one_gpu(request_for(arguments, load_spec(arguments, {target}))));
 
-  int status = kExitPassed;
   util::Value reports = util::Value::Array();
+  std::vector<std::string> passed;
+  std::vector<std::string> refused;
   for (const build::BuildRequest& request : requests) {
     const build::BuildOutcome outcome = build(request, arguments);
-    if (!passes(outcome.report, arguments)) status = kExitFindings;
+    (passes(outcome.report, arguments) ? passed : refused).push_back(request.spec.gpus.at(0).target.id());
     if (format == "text") print_report(outcome.report, arguments);
     if (format == "json") reports.push(report::to_value(outcome.report));
     print_progress(outcome.summary);
   }
   if (format == "json") print_result(util::to_json(util::Value::Object{{"schema", 1}, {"images", reports}}));
-  return status;
+  print_progress("passed for " + (passed.empty() ? "no GPU" : util::join_words(passed, "and")) +
+                 (refused.empty() ? "" : "; refused for " + util::join_words(refused, "and")));
+  return refused.empty() ? kExitPassed : kExitFindings;
 }
 
 int run_build_command(const Arguments& arguments) {

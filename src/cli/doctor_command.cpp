@@ -59,10 +59,11 @@ std::string doctor_text(const doctor::Subject& subject, const std::vector<report
                         report::TextStyle style) {
   const host::Host& host = subject.host;
   std::vector<std::string> facts{subject.container ? "the container " + subject.container->name
-                                                   : fmt::format("user {}", subject.caller.uid)};
+                                                   : fmt::format("running as user id {}", subject.caller.uid)};
   if (!host.kernel_release.empty()) facts.push_back("Linux " + host.kernel_release);
   if (host.has_topology)
-    facts.push_back(host.driver_version.empty() ? "the kernel's own amdgpu" : "amdgpu " + host.driver_version);
+    facts.push_back(host.driver_version.empty() ? "the amdgpu driver that comes with Linux"
+                                                : "AMD's amdgpu driver " + host.driver_version);
   if (subject.runner) facts.push_back((subject.runner->is_rootless ? "rootless " : "") + subject.runner->name);
   std::string text = util::printable(util::join(facts, ", ")) + "\n\n";
 

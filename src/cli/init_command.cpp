@@ -18,6 +18,9 @@ int run_init_command(const Arguments& arguments) {
       arguments.has("--gpu") ? gpu::target_ids(named_gpus(arguments)) : std::vector<std::string>{kDefaultGpus},
       arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
+  if (!arguments.has("--gpu"))
+    print_progress(std::string("no GPU was named, so the spec is for ") + kDefaultGpus +
+                   "; --gpu host names this machine's");
   for (const std::string& note : starter.notes) print_progress(note);
   print_progress("next: gfxstack build" + (folder == "." ? "" : " " + util::shell_quote(folder)));
   return kExitPassed;

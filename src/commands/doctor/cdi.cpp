@@ -6,6 +6,7 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "base/util/value.hpp"
+#include "commands/doctor/yaml_reader.hpp"
 
 namespace gfxstack::doctor {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr const char* kKind = "amd.com/gpu";
 
 void add_devices(const host::Sysroot& root, const std::string& file, std::vector<CdiDevice>& devices) try {
-  const util::Value document = util::parse_json(root.read(file).text);
+  const util::Value document = (file.ends_with(".json") ? util::parse_json : parse_yaml)(root.read(file).text);
   if (document["kind"].string() != kKind) return;
   for (const util::Value& entry : document["devices"].array()) {
     CdiDevice device{.name = std::string(kKind) + "=" + entry["name"].string(), .file = file};
@@ -36,7 +37,8 @@ std::vector<CdiDevice> read_cdi(const host::Sysroot& root) {
     std::error_code error;
     for (std::filesystem::directory_iterator entry(root.locate(folder), error), end; !error && entry != end;
          entry.increment(error))
-      if (entry->path().extension() == ".json") add_devices(root, folder + entry->path().filename().string(), devices);
+      if (entry->path().extension() == ".json" || entry->path().extension() == ".yaml")
+        add_devices(root, folder + entry->path().filename().string(), devices);
   }
   return devices;
 }

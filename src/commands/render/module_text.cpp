@@ -58,6 +58,11 @@ std::string site_lines(const catalogue::Site& site) {
 constexpr std::string_view kUndoDoubleMask =
     R"([ -z "${SLURM_JOB_ID-}" ] || [ "${ROCR_VISIBLE_DEVICES-r}" != "${CUDA_VISIBLE_DEVICES-c}" ] || unset CUDA_VISIBLE_DEVICES; )";
 
+// Ray refuses to start with ROCr's mask alone, so HIP's is set to all the GPUs that are left.
+constexpr std::string_view kAddHipMask =
+    R"sh([ -z "${ROCR_VISIBLE_DEVICES-}" ] || [ -n "${HIP_VISIBLE_DEVICES+h}${CUDA_VISIBLE_DEVICES+c}" ] || )sh"
+    R"sh(export HIP_VISIBLE_DEVICES="$(seq -s, 0 "$(printf %s "$ROCR_VISIBLE_DEVICES" | tr -cd , | wc -c)")"; )sh";
+
 // Without the prefix a variable yields to the image's own, and LD_LIBRARY_PATH does not get in at all.
 std::string hand_over(const catalogue::Site& site) {
   std::string text = site.variables.empty() ? "" : "export APPTAINER_NO_EVAL=1 SINGULARITY_NO_EVAL=1; ";
@@ -69,8 +74,9 @@ std::string hand_over(const catalogue::Site& site) {
 // One line that replaces its shell, so that signals and the exit status are the command's.
 std::string launch_line(const Module& module, const std::string& wrapper) {
   return fmt::format(
-      R"sh({}{}exec "$(command -v apptainer || command -v singularity || echo apptainer)" exec {} {} "$@")sh",
-      kUndoDoubleMask, hand_over(module.site), util::shell_quote(module.image), wrapper == kShell ? "bash" : wrapper);
+      R"sh({}{}{}exec "$(command -v apptainer || command -v singularity || echo apptainer)" exec {} {} "$@")sh",
+      kUndoDoubleMask, kAddHipMask, hand_over(module.site), util::shell_quote(module.image),
+      wrapper == kShell ? "bash" : wrapper);
 }
 
 std::string shell_functions(const Module& module) {

@@ -46,16 +46,9 @@ std::string heading(const Deployment& deployment) {
 Words pci_ids(const std::vector<gpu::Gpu>& gpus) {
   Words all;
   for (const gpu::Gpu& gpu : gpus) {
-    Words of_target;
-    Words of_product;
-    for (unsigned id = 0; id <= 0xFFFF; ++id) {
-      const host::KnownDevice* device = host::known_device(id);
-      if (device == nullptr || device->processor != gpu.target.processor) continue;
-      of_target.push_back(host::to_hex(id, 4));
-      if (util::has(util::split(device->product, " "), gpu.product)) of_product.push_back(of_target.back());
-    }
-    if (of_target.empty()) return {};
-    for (const std::string& id : of_product.empty() ? of_target : of_product) util::add_once(all, id);
+    const Words ids = host::pci_ids_of(gpu.target.processor, gpu.product);
+    if (ids.empty()) return {};
+    for (const std::string& id : ids) util::add_once(all, id);
   }
   return all;
 }

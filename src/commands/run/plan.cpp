@@ -124,6 +124,8 @@ class Planner {
     if (gpus_ != reachable_ || would_inherit(host::kRocrMask)) variables[host::kRocrMask] = util::join(positions, ",");
     for (const char* mask : {host::kHipMask, host::kCudaMask, host::kOpenClMask})
       if (would_inherit(mask)) variables[mask] = counting_to(gpus_.size());
+    // Ray refuses to start with ROCr's mask alone.
+    if (variables.contains(host::kRocrMask)) variables[host::kHipMask] = counting_to(gpus_.size());
   }
 
   // One for a single GPU is numbered among the nodes that the container can use.

@@ -34,11 +34,14 @@ std::string section(std::string_view title, Rows rows, const TextStyle& style, s
 
 std::string gpus_text(const Diff& diff, const TextStyle& style) {
   Rows rows;
+  const auto differs = [](const GpuChange& gpu) { return gpu.before != gpu.after; };
+  const bool has_change = std::ranges::any_of(diff.gpus, differs);
   for (const GpuChange& gpu : diff.gpus)
-    if (gpu.before != gpu.after || style.verbose)
-      rows.push_back({{std::string(change_of(gpu)), gpu.is_loss()   ? kRed
-                                                    : gpu.is_gain() ? kGreen
-                                                                    : ""},
+    if (has_change || style.verbose)
+      rows.push_back({{std::string(differs(gpu) && !gpu.is_loss() && !gpu.is_gain() ? "changed" : change_of(gpu)),
+                       gpu.is_loss()   ? kRed
+                       : gpu.is_gain() ? kGreen
+                                       : ""},
                       {gpu.gpu.label()},
                       {fmt::format("{} -> {}", verdict_text(gpu.before), verdict_text(gpu.after))}});
   if (!rows.empty() || !diff.after.gpus_were_asked) return section("GPUs", rows, style, rows.size());

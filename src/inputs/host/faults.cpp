@@ -181,14 +181,16 @@ std::string describe(const std::vector<const Gpu*>& gpus) {
 }
 
 std::string command_to_keep(const Host& host, const std::vector<const Gpu*>& gpus) {
-  // ROCr's mask, because a GPU that only HIP's hides is still initialised.
+  // A GPU that only HIP's mask hides is still initialised, so ROCr's is needed. Ray refuses to start with that alone.
   Texts indices;
+  Texts positions;
   for (const Gpu* gpu : gpus) util::add_once(indices, std::to_string(gpu->rocr_index.value_or(0)));
+  while (positions.size() < indices.size()) positions.push_back(std::to_string(positions.size()));
   Texts others;
   for (const Mask& mask : host.masks)
-    if (mask.variable != kRocrMask) others.push_back(mask.variable);
+    if (mask.variable != kRocrMask && mask.variable != kHipMask) others.push_back(mask.variable);
   return (others.empty() ? "" : "unset " + util::join(others, " ") + "; ") + "export " + kRocrMask + "=" +
-         util::join(indices, ",");
+         util::join(indices, ",") + " " + kHipMask + "=" + util::join(positions, ",");
 }
 
 bool has_slurm_double_mask(const Caller& caller) {

@@ -44,6 +44,7 @@ constexpr auto kTypes = std::to_array<NumberType>({
     {"mxfp4", 39, 32, 17},
     {"nvfp4", 40, 64, 36},
     {"q1_0", 41, 128, 18},
+    {"q2_0", 42, 64, 18},
     {"fp8", kNotInGgml, 1, 1},
     // bitsandbytes with double quantisation: a byte of scale for 64 values, and a float for 256 of those.
     {"nf4", kNotInGgml, 16384, 8192 + 256 + 4},
