@@ -3,13 +3,13 @@
 #include <array>
 
 #include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "inputs/host/kernel_text.hpp"
 
 namespace gfxstack::host {
 namespace {
 
-#include "base/util/text.hpp"
 #include "host_tables.inc"
-#include "inputs/host/kernel_text.hpp"
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-"""Faults from public bug reports, each beside its healthy twin. The files are real linker output in the report's layout."""
+"""Faults from public bug reports, each beside its healthy twin. The files are real linker output."""
 
 import images
 import pytest
@@ -155,7 +155,10 @@ def test_a_family_of_libraries_does_not_hide_the_others(judge):
 
 def test_the_help_names_debians_package(judge):
     judge(torch_needing("libdrm_amdgpu.so.1"))
-    assert "the package libdrm-amdgpu1; a spec lists it in system.packages" in only(judge.report, "library-not-found")["help"]
+    assert (
+        "the package libdrm-amdgpu1; a spec lists it in system.packages"
+        in only(judge.report, "library-not-found")["help"]
+    )
 
 
 def test_an_environment_whose_wheel_has_its_own_hip_must_have_the_rest_of_rocm(gfxstack, tmp_path):

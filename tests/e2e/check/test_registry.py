@@ -65,13 +65,36 @@ def test_an_index_gives_the_platform_asked_for(gfxstack, registry, tmp_path):
     assert binaries(gfxstack.check(name, "--platform", "linux/arm64")) == {"/lib.so": ["gfx1100"]}
 
 
-def test_an_image_seen_before_costs_only_its_manifest(gfxstack, serve, image):
-    server = serve(lambda exchange: answer_from(image, exchange))
+@pytest.mark.parametrize(("says_digest", "methods"), [(True, ["HEAD"]), (False, ["HEAD", "GET"])])
+def test_an_image_seen_before_costs_no_pull(gfxstack, serve, image, says_digest, methods):
+    asked = []
+
+    def answer(exchange):
+        asked.append((exchange.command, exchange.path))
+        if exchange.command == "HEAD" and says_digest:
+            digest = json.loads((image.path / "index.json").read_text())["manifests"][0]["digest"]
+            return exchange.reply(200, headers={"Docker-Content-Digest": digest})
+        return answer_from(image, exchange)
+
+    server = serve(answer)
     by_digest = f"{server.image}@{gfxstack.check(server.image)['artifact']['digest']}"
     gfxstack.check(by_digest)
-    server.seen.clear()
+    asked.clear()
     assert binaries(gfxstack.check(server.image)) == binaries(gfxstack.check(by_digest)) == EXPECTED
-    assert [path for path, _ in server.seen] == ["/v2/", "/v2/team/app/manifests/latest"]
+    assert asked == [("GET", "/v2/"), *((method, "/v2/team/app/manifests/latest") for method in methods)]
+
+
+def test_a_tag_that_has_moved_is_read_again(gfxstack, registry, tmp_path):
+    isolate(gfxstack)
+    for target in ("gfx942", "gfx1100"):
+        layout = images.layout(tmp_path / target, {"lib.so": hip.library(target)})
+        name = images.convert(layout, f"docker://{registry}/moved:1", "--dest-tls-verify=false")
+        assert binaries(gfxstack.check(name)) == {"/lib.so": [target]}
+
+
+def test_an_outage_is_waited_out(gfxstack, faulty):
+    server = faulty(lambda exchange, blob, n: exchange.reply(503) if n <= 5 else exchange.reply(200, blob))
+    assert binaries(gfxstack.check(server.image)) == EXPECTED
 
 
 def test_a_broken_transfer_resumes_as_often_as_it_makes_progress(gfxstack, faulty):
@@ -125,7 +148,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("words", FAULTS)
 def test_a_layer_that_cannot_be_had_whole_is_named_and_not_cached(gfxstack, faulty, image, words):
-    message = gfxstack.refusal("check", faulty(FAULTS[words]).image)
+    message = gfxstack.refusal("check", faulty(FAULTS[words]).image, "--network-timeout", "1")
     assert words in message and image.layers[0]["digest"] in message
     sound = faulty(lambda exchange, blob, _: exchange.reply(200, blob))
     assert gfxstack.check(sound.image)["scan"]["layers_read"] == 1

@@ -99,7 +99,9 @@ def sdk_wheels_over_a_system_rocm(gpus):
 )
 def test_a_healthy_layout_has_no_error_and_its_twin_does(judge, make, feature):
     found = judge(make([RADEON]), gpu=RADEON)
-    assert [(line[:7], line.rpartition("this affects only ")[2]) for line in found] == [("warning", feature)] * bool(feature)
+    assert [(line[:7], line.rpartition("this affects only ")[2]) for line in found] == [("warning", feature)] * bool(
+        feature
+    )
     assert verdicts(judge.report) == {RADEON: "partial" if feature else "covered"}
 
     assert any(line.startswith("error[missing-gpu-code]") for line in judge(make(["gfx942"]), gpu=RADEON))

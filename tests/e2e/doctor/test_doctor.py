@@ -385,8 +385,9 @@ def test_a_card_beside_integrated_graphics_gets_one_fix_that_old_images_read(gfx
     name = image(gfxstack, "gfx1030")
     doctor(name)
     helps = {each["gpus"][0]: each["help"] for each in doctor.report["findings"] if each["rule"] == "unserved-gpu"}
-    assert after(helps["gfx1036"]) == {"ROCR_VISIBLE_DEVICES": "0"}
-    assert after(helps["gfx1031"]) == {"ROCR_VISIBLE_DEVICES": "0", OVERRIDE: "10.3.0"}
+    masks = {"ROCR_VISIBLE_DEVICES": "0", "HIP_VISIBLE_DEVICES": "0"}
+    assert after(helps["gfx1036"]) == masks
+    assert after(helps["gfx1031"]) == masks | {OVERRIDE: "10.3.0"}
     assert doctor(name, **after(helps["gfx1031"])) == []
     assert "covered, as gfx1030" in gfxstack("doctor", name, "--sysroot", "host", env=after(helps["gfx1031"])).stdout
 
@@ -403,3 +404,15 @@ def test_a_numbered_override_needs_a_run_time_that_reads_it(gfxstack, doctor, ro
         assert "error[bad-override]" not in doctor(
             name, **after(only(doctor.report, "bad-override")["help"], **numbered)
         )
+
+
+def test_gpu_direct_is_known_bad_only_on_slingshot_with_rocm_7(gfxstack, doctor):
+    hosts.make(doctor.host, "gfx90a")
+    old, new = (samples.image(gfxstack, hip, stacks.torch(hip_version=hip)) for hip in ("6.4.4", "7.0.2"))
+
+    def warns(name, level):
+        return "warning[known-bad-host]" in doctor(name, NCCL_NET_GDR_LEVEL=level)
+
+    assert not warns(new, "PHB")
+    hosts.write(doctor.host, "dev/cxi0", "")
+    assert [warns(new, "PHB"), warns(new, "3"), warns(new, "2"), warns(old, "PHB")] == [True, True, False, False]

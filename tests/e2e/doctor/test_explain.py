@@ -150,8 +150,10 @@ def test_the_data_can_be_replaced_and_is_checked(gfxstack, tmp_path):
 
 
 def test_a_log_is_read_from_its_file(gfxstack, tmp_path):
-    (tmp_path / "job.log").write_text("loading\nROCm error: out of memory\n", encoding="utf-16")
+    (tmp_path / "job.log").write_text("loading\nROCm error: out of memory\n", encoding="utf-8-sig")
     assert "line 2: ROCm error" in gfxstack("explain", "job.log").stdout
+    (tmp_path / "job.log").write_text("ROCm error: out of memory\n", encoding="utf-16")
+    assert "UTF-16" in gfxstack.refusal("explain", "job.log")
 
 
 def first_cause(gfxstack, log):
@@ -161,10 +163,18 @@ def first_cause(gfxstack, log):
 @pytest.mark.parametrize(
     ("line", "cause", "named"),
     [
-        ("/a/libamdhip64.so.7: undefined symbol: hsa_amd_queue_create, version ROCR_1", "two-trees", "hsa_amd_queue_create"),
+        (
+            "/a/libamdhip64.so.7: undefined symbol: hsa_amd_queue_create, version ROCR_1",
+            "two-trees",
+            "hsa_amd_queue_create",
+        ),
         ("ImportError: /a/_C.abi3.so: undefined symbol: _ZN3c104impl3cowEPv", "other-torch", "_C.abi3.so"),
         ("libMIOpen.so.1: undefined symbol: _ZN2ck3addEv", "underlinked", "libMIOpen.so.1"),
-        ("Could not load dynamic library 'libhipblaslt.so'; dlerror: libhipblaslt.so: cannot open shared object file", "plain-name", "libhipblaslt.so"),
+        (
+            "Could not load dynamic library 'libhipblaslt.so'; dlerror: libhipblaslt.so: cannot open shared object file",
+            "plain-name",
+            "libhipblaslt.so",
+        ),
         ("/a/_C.so: libnuma.so.1: cannot open shared object file", "library-not-found", "libnuma.so.1 is absent"),
     ],
 )

@@ -20,7 +20,7 @@ def test_each_case_draws_what_it_says_and_no_more(gfxstack):
 
 def test_each_rules_bad_recipe_draws_it_and_its_good_one_nothing(gfxstack):
     rules = [rule for rule in json.loads(gfxstack("explain", "--format", "json").stdout)["rules"] if rule["bad_recipe"]]
-    assert len(rules) == 21
+    assert len(rules) == len(list((ROOT / "src/commands/lint/rules").glob("*.cpp")))
     bad = lint_each(gfxstack, [rule["bad_recipe"] for rule in rules])
     assert [[finding["rule"] for finding in each] for each in bad] == [[rule["id"]] for rule in rules]
     assert lint_each(gfxstack, [rule["good_recipe"] for rule in rules]) == [[]] * len(rules)

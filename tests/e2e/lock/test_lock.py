@@ -265,6 +265,24 @@ def test_the_base_is_pinned_until_it_is_upgraded(stack, registry):
     assert stack.pins["base"]["digest"] == second != first
 
 
+def test_docker_may_know_the_base_by_the_digest_of_its_index(stack, registry):
+    """Docker 29 does, with containerd's store. A script stands in for it."""
+    layout = images.Layout(stack.folder / "layout")
+    entry = layout.image([{"etc/os-release": b'ID=ubuntu\nVERSION_ID="24.04"\n', "usr/bin/apt-get": b""}])
+    manifests = [entry | {"platform": {"os": "linux", "architecture": "amd64"}}]
+    index = layout.blob(images.INDEX, {"schemaVersion": 2, "mediaType": images.INDEX, "manifests": manifests})
+    layout.publish(latest=index)
+    images.convert(layout, f"docker://{registry}/indexed:1", "--all", "--dest-tls-verify=false")
+    docker = stack.folder / "bin/docker"
+    docker.parent.mkdir()
+    docker.write_text(f"#!/bin/sh\necho {index['digest']}\n")
+    docker.chmod(0o755)
+    stack.gfxstack.environment["PATH"] = f"{docker.parent}:{stack.gfxstack.environment['PATH']}"
+    stack.write(["requests"], top=f'base.image = "{registry}/indexed:1"')
+    stack.lock()
+    assert stack.pins["base"]["digest"] == entry["digest"]
+
+
 def test_what_the_base_has_is_a_constraint(stack, registry):
     environment = {"opt/venv/bin/python3.12": b"", "opt/venv/pyvenv.cfg": b"home = /usr/bin\n"}
     environment |= stacks.torch("2.7.1+git99ccf24", requires=["absent"]) | stacks.triton()

@@ -179,3 +179,16 @@ def test_slurms_second_mask_is_undone(gfxstack, tmp_path, shell, form):
     for job, mask, inside in [("1", "2,3", "unset"), ("1", "0", "0"), ("", "2,3", "2,3")]:
         masks = {"SLURM_JOB_ID": job, "ROCR_VISIBLE_DEVICES": "2,3", "CUDA_VISIBLE_DEVICES": mask}
         assert shell("module load app; python", PATH=path, **masks) == f"{inside}\n"
+
+
+@pytest.mark.parametrize("form", ["programs", "functions"])
+def test_rocrs_mask_never_comes_alone_since_ray_refuses_that(gfxstack, tmp_path, shell, form):
+    install(gfxstack, form, "--image", "a.sif", "--command", "python")
+    path = echoing_runtime(tmp_path, "apptainer")
+    (tmp_path / "bin/apptainer").write_text('#!/bin/sh\necho "${HIP_VISIBLE_DEVICES-unset}"')
+    for masks, inside in [
+        ({"ROCR_VISIBLE_DEVICES": "2,3"}, "0,1"),
+        ({"ROCR_VISIBLE_DEVICES": "2,3", "HIP_VISIBLE_DEVICES": "1"}, "1"),
+        ({}, "unset"),
+    ]:
+        assert shell("module load app; python", PATH=path, **masks) == f"{inside}\n"

@@ -77,7 +77,7 @@ def test_the_printed_command_can_be_pasted(gfxstack, plan, tmp_path):
         ({"HIP_VISIBLE_DEVICES": "1,3"}, [129, 131], {}),
         ({"ROCR_VISIBLE_DEVICES": "1,2", "HIP_VISIBLE_DEVICES": "1"}, [130], {}),
         ({"ROCR_VISIBLE_DEVICES": hosts.uuid(3)}, [131], {}),
-        ({"HIP_VISIBLE_DEVICES": "3,1"}, [129, 131], {"ROCR_VISIBLE_DEVICES": "1,0"}),
+        ({"HIP_VISIBLE_DEVICES": "3,1"}, [129, 131], {"ROCR_VISIBLE_DEVICES": "1,0", "HIP_VISIBLE_DEVICES": "0,1"}),
         (
             {**dict.fromkeys(["ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"], "2,3"), "SLURM_JOB_ID": "7"},
             [130, 131],
@@ -162,6 +162,12 @@ def test_cdi_is_matched_by_render_node_and_only_while_it_is_true(gfxstack, plan)
     hosts.cdi(plan.host, {"0": [129], "1": [128], "all": [128, 129]})
     assert values(plan(engine="podman", HIP_VISIBLE_DEVICES="0"), "--device") == ["amd.com/gpu=1"]
     assert minors(plan(HIP_VISIBLE_DEVICES="0")) == [128]
+    written = plan.host / "etc/cdi/amd.json"
+    written.with_suffix(".yaml").write_text(yaml.safe_dump(yaml.safe_load(written.read_text())))
+    written.unlink()
+    assert values(plan(engine="podman", HIP_VISIBLE_DEVICES="0"), "--device") == ["amd.com/gpu=1"]
+    written.with_suffix(".yaml").write_text("devices: [")
+    assert minors(plan(engine="podman")) == [128, 129]
     hosts.cdi(plan.host, {"0": [129], "1": [136]})
     assert minors(plan(engine="podman")) == [128, 129]
     hosts.write(plan.host, "etc/cdi/amd.json", "{")
@@ -230,7 +236,7 @@ def test_the_pod_is_valid_against_the_schema_of_kubernetes(gfxstack):
     (container,) = pod["spec"]["containers"]
     assert [word.replace("$$", "$") for word in container["args"]] == ARGUMENTS
     assert container["resources"] == {"limits": {"amd.com/gpu": 8}}
-    assert "'values': ['74a1']" in repr(pod["spec"]["affinity"])
+    assert "'values': ['74a1', '74a9', '74b5', '74bd']" in repr(pod["spec"]["affinity"])
     validate(yaml.safe_load(manifest(gfxstack, "kubernetes", "--gpu", "rdna3")), "1.32", strict=True)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -13,7 +14,7 @@ import packages
 import pytest
 from loading import load
 from program import EXECUTABLE, tool, with_files_up_to
-from registries import isolate
+from registries import isolate, real_registry
 from reports import binaries
 from slim_inputs import GPUS, documents, noise
 
@@ -188,3 +189,16 @@ def test_a_kill_leaves_nothing_under_the_name(gfxstack, tmp_path, cause):
         os.kill(process.pid, cause)
     assert process.returncode == -cause and not (tmp_path / "thin").exists()
     assert cause == signal.SIGKILL or not list(tmp_path.glob(".partial*"))
+
+
+def test_a_kept_layer_is_mounted_from_its_repository(gfxstack, tmp_path):
+    layout = images.layout(tmp_path / "two", {"notes": b"kept"}, {"lib.so": hip.library("gfx942", "gfx1100")})
+    (tmp_path / "served").mkdir()
+    with real_registry(tmp_path / "served") as host:
+        source = images.convert(layout, f"docker://{host}/vendor/app:1", "--dest-tls-verify=false")
+        gfxstack.slim(source, "--output", f"docker://{host}/team/app:1")
+        assert gfxstack.check(f"docker://{host}/team/app:1", "--no-cache")["binaries"][0]["targets"] == ["gfx942"]
+    log = (tmp_path / "served/log").read_text()
+    kept = layout.layers[0]["digest"].removeprefix("sha256:")
+    assert re.search(rf'"POST /v2/team/app/blobs/uploads/\?mount=\S+{kept}\S+ HTTP/1.1" 201', log)
+    assert not re.search(rf'"PUT /v2/team/app/\S+{kept}', log)

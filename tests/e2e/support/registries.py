@@ -83,7 +83,7 @@ class Exchange(BaseHTTPRequestHandler):
             if value is not None:
                 self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body[:cut])
+        self.wfile.write(b"" if self.command == "HEAD" else body[:cut])
         self.close_connection = cut is not None
 
     def reply_range(self, body, cut=None):
