@@ -171,7 +171,7 @@ def first_cause(gfxstack, log):
         ("ImportError: /a/_C.abi3.so: undefined symbol: _ZN3c104impl3cowEPv", "other-torch", "_C.abi3.so"),
         ("libMIOpen.so.1: undefined symbol: _ZN2ck3addEv", "underlinked", "libMIOpen.so.1"),
         (
-            "Could not load dynamic library 'libhipblaslt.so'; dlerror: libhipblaslt.so: cannot open shared object file",
+            "Could not load dynamic library 'libhipblaslt.so'; dlerror: libhipblaslt.so: cannot open shared object",
             "plain-name",
             "libhipblaslt.so",
         ),
@@ -190,7 +190,8 @@ def test_the_library_and_the_symbol_choose_the_cause(gfxstack, line, cause, name
         'msg="amdgpu is not supported (supported types:[gfx1030 gfx1100 gfx942])" gpu_type=gfx1031 gpu=0',
         "Device 0: AMD Radeon Graphics, gfx1031 (0x1031), VMM: no\nROCm error: invalid device function",
         "Device: cuda:0 AMD Radeon RX 6700 XT : native\nHIP error: invalid device function",
-        'rocBLAS error: Cannot read TensileLibrary.dat: Illegal seek for GPU arch : gfx1031\n"/a/TensileLibrary_lazy_gfx1030.dat"',
+        "rocBLAS error: Cannot read TensileLibrary.dat: Illegal seek for GPU arch : gfx1031\n"
+        '"/a/TensileLibrary_lazy_gfx1030.dat"',
     ],
 )
 def test_a_gpu_that_can_run_a_relatives_code_gets_the_override(gfxstack, log):

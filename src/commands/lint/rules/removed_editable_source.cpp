@@ -40,12 +40,10 @@ extern const Rule removed_editable_source{
     .remedy = "install it without -e, or keep the folder",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-        "COPY app /app\n"
-        "RUN pip install -e /app && rm -rf /app\n",
+        "RUN tar -xf /app.tar -C /app && pip install -e /app && rm -rf /app\n",
     .good =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
-        "COPY app /app\n"
-        "RUN pip install -e /app\n",
+        "RUN tar -xf /app.tar -C /app && pip install -e /app\n",
     .check = check_removed_editable_source,
 };
 
