@@ -43,11 +43,11 @@ TEST(AptSettings, HasNoMirrorThatAnImageCouldNotOrMustNotUse) {
 
 TEST(DebianBase, UsesTheMirrorsThatTheSuiteHas) {
   const AptSettings apt{.mirror = "http://mirror.test/main", .security_mirror = "http://mirror.test/security"};
-  EXPECT_THAT(DebianBase("trixie", apt).command("a.tar"),
+  EXPECT_THAT(DebianBase({.name = "trixie"}, apt).command("a.tar"),
               Contains("deb http://mirror.test/security trixie-security main"));
-  EXPECT_EQ(DebianBase("sid", apt).command("a.tar").back(), "deb http://mirror.test/main sid main");
-  EXPECT_EQ(DebianBase("trixie", {}).command("a.tar").back(), "a.tar");
-  EXPECT_NE(DebianBase("trixie", apt).cache_name(), DebianBase("trixie", {}).cache_name());
+  EXPECT_EQ(DebianBase({.name = "sid"}, apt).command("a.tar").back(), "deb http://mirror.test/main sid main");
+  EXPECT_EQ(DebianBase({.name = "trixie"}, {}).command("a.tar").back(), "a.tar");
+  EXPECT_NE(DebianBase({.name = "trixie"}, apt).cache_name(), DebianBase({.name = "trixie"}, {}).cache_name());
 }
 
 }  // namespace

@@ -68,12 +68,9 @@ Instructions register_rocm_wheels(const PlanWriter& writer) {
 
 void add_builder_stages(PlanWriter& writer, const std::string& foundation) {
   add_toolchain(writer, foundation);
-  Instructions steps;
-  if (std::ranges::any_of(writer.spec.components, [](const Component& each) { return each.known.uses_rocm_libraries; }))
-    steps += writer.manager.install(arguments(rocm_library_packages(writer)));
   // The compiler's packages bring the default run time.
-  steps += writer.manager.install(arguments(writer.spec.rocm_packages.value_or(Words())) +
-                                  arguments(writer.spec.system_packages));
+  Instructions steps = writer.manager.install(arguments(writer.spec.rocm_packages.value_or(Words())) +
+                                              arguments(writer.spec.system_packages));
   steps += python_for_builds(writer);
   steps += rocm_from_wheels(writer);
   steps += run(Command{"replace-gpu-detection"} + arguments(catalogue::RecipeFacts(writer.data).detectors));

@@ -12,6 +12,7 @@
 #include "commands/render/context.hpp"
 #include "commands/render/python_stages.hpp"
 #include "commands/render/replacements.hpp"
+#include "commands/render/rocm_packages.hpp"
 #include "commands/selftest/payload.hpp"
 #include "inputs/inventory/packages.hpp"
 #include "inputs/spec/component_order.hpp"
@@ -62,7 +63,9 @@ class StageWriter {
   // The steps go from the most stable to the most volatile.
   void write() {
     const GpuList gpus(component_.gpus, catalogue::build_variables(writer_.data));
-    Instructions steps = tools();
+    Instructions steps =
+        writer_.manager.install(arguments(rocm_library_packages(writer_, component_.known.rocm_libraries)));
+    steps += tools();
     steps += python_packages();
     steps += source();
     steps += needed_components();

@@ -35,6 +35,15 @@ std::string usable_mirror(std::string_view uri) {
   return is_remote && mirror.find_first_of("@ ") == std::string::npos ? mirror : "";
 }
 
+// The suite comes from the same mirror as the one beneath it, and wins only for its ROCm packages.
+std::string hook_that_adds(const catalogue::DebianSuite& suite) {
+  const std::string pin = fmt::format("Package: src:{}\\nPin: release a={}\\nPin-Priority: 990\\n",
+                                      util::join(suite.takes, " src:"), suite.name);
+  return fmt::format(
+      R"(cd "$1/etc/apt" && sed -n {} sources.list >sources.list.d/rocm.list && printf {} >preferences.d/rocm)",
+      util::shell_quote(fmt::format("s/ {} / {} /p", suite.over, suite.name)), util::shell_quote(pin));
+}
+
 }  // namespace
 
 AptSettings AptSettings::parse(std::string_view targets, std::string_view configuration) {
@@ -75,7 +84,7 @@ AptSettings AptSettings::of_this_machine() {
 
 std::string DebianBase::cache_name() const {
   const std::string digest = codec::digest_of(util::join(command(file_name()), "\n"));
-  return fmt::format("debian-{}-{:.12}.tar", suite_, codec::digest_hex(digest));
+  return fmt::format("debian-{}-{:.12}.tar", suite_.name, codec::digest_hex(digest));
 }
 
 std::vector<std::string> DebianBase::command(const util::Path& archive) const {
@@ -84,12 +93,14 @@ std::vector<std::string> DebianBase::command(const util::Path& archive) const {
                                 R"(--customize-hook=rm -f "$1/etc/hostname" "$1/etc/resolv.conf")"};
   if (!apt_.keyring.empty()) argv.push_back("--keyring=" + apt_.keyring);
   for (const std::string& option : apt_.options) argv.push_back("--aptopt=" + option);
-  argv.push_back(suite_);
+  if (!suite_.over.empty()) argv.push_back("--customize-hook=" + hook_that_adds(suite_));
+  const std::string& system = suite_.over.empty() ? suite_.name : suite_.over;
+  argv.push_back(system);
   argv.push_back(archive.string());
   if (apt_.mirror.empty()) return argv;
-  argv.push_back(fmt::format("deb {} {} main", apt_.mirror, suite_));
-  if (!apt_.security_mirror.empty() && std::ranges::count(kSuitesWithoutSecurity, suite_) == 0)
-    argv.push_back(fmt::format("deb {} {}-security main", apt_.security_mirror, suite_));
+  argv.push_back(fmt::format("deb {} {} main", apt_.mirror, system));
+  if (!apt_.security_mirror.empty() && std::ranges::count(kSuitesWithoutSecurity, system) == 0)
+    argv.push_back(fmt::format("deb {} {}-security main", apt_.security_mirror, system));
   return argv;
 }
 

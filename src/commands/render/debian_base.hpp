@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/util/file.hpp"
+#include "domain/catalogue/debian_suites.hpp"
 
 namespace gfxstack::render {
 
@@ -24,16 +25,16 @@ struct AptSettings {
 
 class DebianBase {
  public:
-  DebianBase(std::string suite, AptSettings apt) : suite_(std::move(suite)), apt_(std::move(apt)) {}
+  DebianBase(catalogue::DebianSuite suite, AptSettings apt) : suite_(std::move(suite)), apt_(std::move(apt)) {}
 
   // Its name in a build context.
-  std::string file_name() const { return "debian-" + suite_ + ".tar"; }
+  std::string file_name() const { return "debian-" + suite_.name + ".tar"; }
   // Another mirror or option makes another base.
   std::string cache_name() const;
   std::vector<std::string> command(const util::Path& archive) const;
 
  private:
-  std::string suite_;
+  catalogue::DebianSuite suite_;
   AptSettings apt_;
 };
 

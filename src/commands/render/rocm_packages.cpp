@@ -3,6 +3,7 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "domain/catalogue/distributions.hpp"
+#include "domain/catalogue/recipe_facts.hpp"
 #include "domain/catalogue/releases.hpp"
 
 namespace gfxstack::render {
@@ -44,6 +45,15 @@ Words amd_packages(const PlanWriter& writer, Words catalogue::ReleaseLine::* kin
   return packages;
 }
 
+bool has_amd_base_without_libraries(const PlanWriter& writer) {
+  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data);
+  const catalogue::Release* release =
+      util::find_named(releases, util::Version(writer.choice.rocm_version).major_minor());
+  return writer.choice.rocm_from == RocmSource::base && release != nullptr &&
+         util::matches_any(release->line.images_without_libraries,
+                           catalogue::without_registry(writer.choice.base.image));
+}
+
 }  // namespace
 
 Words amd_repository_arguments(const PlanWriter& writer) {
@@ -67,9 +77,18 @@ Command rocm_run_time_packages(const PlanWriter& writer) {
   return writer.manager.is_apt() ? Command{kDebianHipRuntime} : arguments(writer.packages_for({"hip-runtime"}));
 }
 
-Words rocm_library_packages(const PlanWriter& writer) {
-  return writer.choice.rocm_from == RocmSource::amd_packages ? amd_packages(writer, &catalogue::ReleaseLine::libraries)
-                                                             : Words();
+Words rocm_library_packages(const PlanWriter& writer, const Words& libraries) {
+  Words packages;
+  for (const std::string& library : libraries) {
+    if (writer.choice.rocm_from == RocmSource::distribution) {
+      util::append(packages, writer.packages_for({library + "-headers"}));
+    } else if (writer.choice.rocm_from == RocmSource::amd_packages || has_amd_base_without_libraries(writer)) {
+      const auto kind = library == "all" ? &catalogue::ReleaseLine::libraries : &catalogue::ReleaseLine::library;
+      for (const std::string& name : amd_packages(writer, kind))
+        util::add_once(packages, util::replace_all(name, "@LIBRARY@", library));
+    }
+  }
+  return packages;
 }
 
 Words rocm_compiler_packages(const PlanWriter& writer) {

@@ -11,7 +11,7 @@ Words amd_repository_arguments(const PlanWriter& writer);
 
 Command rocm_run_time_packages(const PlanWriter& writer);
 Words rocm_compiler_packages(const PlanWriter& writer);
-// For a build that links to more than HIP. On the other routes the spec or the base brings them.
-Words rocm_library_packages(const PlanWriter& writer);
+// Returns the packages of the catalogue's `rocm_libraries`. AMD's wheels and most bases have them already.
+Words rocm_library_packages(const PlanWriter& writer, const Words& libraries);
 
 }  // namespace gfxstack::render

@@ -18,7 +18,8 @@ void add_base(PlanWriter& writer) {
     return writer.add_stage("base", digest.empty() ? base.image : lock::pinned_name(base.image, digest),
                             "getting the base image", {});
   }
-  const DebianBase& debian = writer.plan.debian_base.emplace(base.debian_suite, writer.builder.apt);
+  const DebianBase& debian =
+      writer.plan.debian_base.emplace(catalogue::debian_suite(base.debian_suite, writer.data), writer.builder.apt);
   writer.add_stage(
       "base", "scratch", "unpacking the base",
       {Unpack{debian.file_name()}, Env{{{"PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}}},

@@ -10,7 +10,9 @@ ReleaseLine line_of(const util::Value& row) {
                    .pin = row["pin"].string(),
                    .run_time = row["run_time"].strings(),
                    .compiler = row["compiler"].strings(),
-                   .libraries = row["libraries"].strings()};
+                   .libraries = row["libraries"].strings(),
+                   .library = row["library"].strings(),
+                   .images_without_libraries = row["images_without_libraries"].strings()};
   for (const char* manager : {"apt", "dnf", "zypper"}) {
     const util::Value& place = row[manager];
     line.by_manager[manager] = {place["path"].string(), place["suite"].string(), place["companions"].strings()};

@@ -24,6 +24,8 @@ struct ReleaseLine {
   std::vector<std::string> run_time;
   std::vector<std::string> compiler;
   std::vector<std::string> libraries;
+  std::vector<std::string> library;
+  std::vector<std::string> images_without_libraries;
   std::map<std::string, RepositoryPath> by_manager;
 };
 

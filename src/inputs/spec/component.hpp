@@ -29,7 +29,7 @@ struct CatalogueFacts {
   std::vector<std::string> accepts;
   std::vector<std::string> build_needs;
   bool uses_torch = false;
-  bool uses_rocm_libraries = false;
+  std::vector<std::string> rocm_libraries;
   WheelMetadata metadata;
   std::string version_file;
   std::string version_after;

@@ -137,7 +137,7 @@ void apply_catalogue_entry(const Field& entry, Component& component, Logins& log
   known.accepts = entry["accepts"].item_lines();
   known.build_needs = read_packages(entry["build_packages"]);
   known.uses_torch = entry["torch"].flag();
-  known.uses_rocm_libraries = entry["rocm_libraries"].flag();
+  known.rocm_libraries = read_packages(entry["rocm_libraries"]);
   apply_metadata(entry["metadata"], known.metadata, logins);
   known.version_file = entry["metadata"]["version_file"].line();
   known.version_after = entry["metadata"]["version_after"].line();

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/util/text.hpp"
@@ -18,10 +19,18 @@ std::set<const Command*> installs_and_builds(const Subject& subject) {
   return commands;
 }
 
+// A later install or build in the step may well fail for want of this one's result.
+bool is_last_of_step(const Command& command, const std::set<const Command*>& commands) {
+  return std::ranges::none_of(commands, [&](const Command* other) {
+    return other->step == command.step && other->span.begin > command.span.begin;
+  });
+}
+
 void check_swallowed_failure(const Subject& subject, Findings& findings) {
   std::set<std::uint32_t> forgivers;
   std::set<std::size_t> steps;
-  for (const Command* command : installs_and_builds(subject)) {
+  const std::set<const Command*> commands = installs_and_builds(subject);
+  for (const Command* command : commands) {
     const std::string what =
         "`" +
         util::one_line(shown(command->program + " " + (command->words.size() > 1 ? command->words[1].text : "")), 40) +
@@ -41,10 +50,10 @@ void check_swallowed_failure(const Subject& subject, Findings& findings) {
       findings.add(Severity::error, "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
                    command->span, "separate the commands with ; or line breaks");
     else if (command->on_failure == dockerfile::OnFailure::lost_in_pipe)
-      findings.add(subject.trace.base.is_bare ? Severity::error : Severity::warning,
-                   "if " + what + " fails, the step still passes: a pipeline has the status of its last command",
-                   command->span,
-                   R"(put SHELL ["/bin/bash", "-o", "pipefail", "-c"] before this step, or `set -o pipefail` in it)");
+      findings.add(
+          subject.trace.base.is_bare && is_last_of_step(*command, commands) ? Severity::error : Severity::warning,
+          "if " + what + " fails, the step goes on: a pipeline has the status of its last command", command->span,
+          R"(put SHELL ["/bin/bash", "-o", "pipefail", "-c"] before this step, or `set -o pipefail` in it)");
     else if (command->on_failure == dockerfile::OnFailure::lost_in_list)
       findings.add(Severity::warning, "if " + what + " fails, the script goes on to its next command", command->span,
                    "join the commands with &&, or start the script with `set -e`");
