@@ -36,11 +36,12 @@ gfxstack_library(commands/slim ROW 11 USES check LINKS fmt::fmt)
 gfxstack_library(commands/run ROW 12 USES doctor LINKS fmt::fmt)
 gfxstack_library(commands/test ROW 13 USES run LINKS fmt::fmt)
 gfxstack_library(commands/build ROW 14 USES engine render slim test LINKS fmt::fmt)
+gfxstack_library(commands/clean ROW 15 USES build)
 
-gfxstack_library(cli ROW 15 USES build explain fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
-add_subdirectory(capi)  # ROW 15
-add_subdirectory(guard)  # ROW 15
-add_subdirectory(stand_in)  # ROW 15
+gfxstack_library(cli ROW 16 USES build clean explain fit gpus init run LINKS CLI11::CLI11 fmt::fmt)
+add_subdirectory(capi)  # ROW 16
+add_subdirectory(guard)  # ROW 16
+add_subdirectory(stand_in)  # ROW 16
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*")
 add_custom_command(

@@ -9,6 +9,7 @@
 #include "cli/remote_options.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
+#include "cli/stand_in_options.hpp"
 #include "commands/build/build.hpp"
 #include "inputs/engine/engine.hpp"
 
@@ -23,6 +24,7 @@ build::IsolationChoice isolation_of(const Arguments& arguments) {
 }
 
 build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
+  test::Request stand_ins = stand_in_request(arguments, spec.check);
   build::BuildRequest request{
       .spec = std::move(spec),
       .data = arguments.data(),
@@ -34,17 +36,12 @@ build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .isolation = isolation_of(arguments),
       .use_cache = !arguments.has("--no-cache"),
       .guard_program = guard_program(),
+      .stand_ins = std::move(stand_ins),
+      .tests_gpus = !arguments.has("--skip-gpu-test"),
       .passes = [&](const report::CheckReport& report) { return passes(report, arguments); },
       .progress = print_progress,
   };
   request.accepted = accepted_by(arguments, request.spec.check);
-  if (!arguments.has("--skip-gpu-test")) {
-    test::Request& test = request.gpu_test.emplace(test::Request());
-    test.data = request.data;
-    test.programs = stand_in_programs();
-    test.ignores = all_ignores(arguments, request.spec.check);
-    test.progress = print_progress;
-  }
   if (const auto output = arguments.one("--output"); output && !request.remotes.push_to)
     request.output = engine::ImageFile::parse(*output);
   if (request.output) require_no_input(request.output->path, arguments.all("--baseline"));

@@ -21,6 +21,7 @@ inline constexpr int kExitNotDone = 2;
 
 struct Option {
   std::string name;        // "--gpu", or "ARTIFACT" for a positional one
+  std::string short_name;  // "-p", if it has one
   std::string value_name;  // "LIST"; empty for a switch or a positional one
   std::string help;
   std::vector<std::string> choices;

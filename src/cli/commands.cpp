@@ -17,13 +17,14 @@ Command diff_command();
 Command gpus_command();
 Command doctor_command();
 Command run_command();
+Command clean_command();
 Command explain_command();
 Command generate_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(),     render_command(),  build_command(),   check_command(),  test_command(),
-          slim_command(), lint_command(),     diff_command(),    gpus_command(),    doctor_command(), run_command(),
-          fit_command(),  selftest_command(), explain_command(), generate_command()};
+  return {init_command(), lock_command(),     render_command(), build_command(),   check_command(),   test_command(),
+          slim_command(), lint_command(),     diff_command(),   gpus_command(),    doctor_command(),  run_command(),
+          fit_command(),  selftest_command(), clean_command(),  explain_command(), generate_command()};
 }
 
 }  // namespace gfxstack::cli

@@ -14,7 +14,7 @@ constexpr const char* kDefaultGpus = "gfx90a,gfx1030";
 int run_init_command(const Arguments& arguments) {
   const std::string folder = arguments.one("DIR").value_or(".");
   const init::Starter starter = init::write_starter(
-      folder, arguments.one("--stack").value_or(init::starter_stacks().front()),
+      folder, arguments.one("--stack").value_or(init::starter_stacks(arguments.data()).front()),
       arguments.has("--gpu") ? gpu::target_ids(named_gpus(arguments)) : std::vector<std::string>{kDefaultGpus},
       arguments.data());
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
@@ -39,11 +39,11 @@ Command init_command() {
                    .repeats = true},
                   {.name = "--stack",
                    .value_name = "NAME",
-                   .help = "The template (default: hip, a small HIP program)",
-                   .choices = init::starter_stacks()},
+                   .help = "The starter: " + util::join_words(init::starter_stacks(data::DataFiles()), "or") +
+                           " (default: the first)"},
                   sysroot_option()},
       .examples =
-          "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init tuning --gpu strix-halo --stack unsloth",
+          "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init llama --gpu strix-halo --stack llama.cpp",
       .run = run_init_command,
   };
 }

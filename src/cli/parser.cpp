@@ -13,7 +13,9 @@ void declare(CLI::App& parser, const Option& option) {
     parser.add_flag(option.name)->description(option.help)->disable_flag_override();
     return;
   }
-  CLI::Option* declared = parser.add_option(option.name)->description(option.help);
+  CLI::Option* declared =
+      parser.add_option(option.short_name.empty() ? option.name : option.short_name + "," + option.name)
+          ->description(option.help);
   declared->type_name(option.value_name)->required(option.required);
   if (option.repeats) declared->take_all();
   if (option.repeats && positional) declared->expected(1, -1)->allow_extra_args();

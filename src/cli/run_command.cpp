@@ -10,6 +10,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_options.hpp"
+#include "commands/check/check.hpp"
 #include "commands/doctor/rule.hpp"
 #include "commands/run/command_line.hpp"
 #include "commands/run/manifests.hpp"
@@ -158,7 +159,15 @@ int print_manifest(const run::Runnable& runnable, run::RunRequest run_request, c
   deployment.count = gpu_request_of(arguments).count.value_or(1);
   check::Request request = scan_request(arguments, run_request);
   std::string user = run_request.user;
-  if (const Scan image = scan(runnable, request, arguments)) {
+  const Scan image = scan(runnable, request, arguments);
+  if (image) deployment.image = image->config();
+  if (const auto label = deployment.image.labels.find(std::string(check::kGpusLabel));
+      deployment.gpus.empty() && label != deployment.image.labels.end())
+    deployment.gpus = gpu::Table(arguments.data()).resolve({label->second});
+  if (deployment.gpus.empty())
+    throw util::Error("--as needs --gpu, unless the image is here and has the label gfxstack.gpus",
+                      "name the GPUs of the machines that will run it");
+  if (image) {
     if (!accept(doctor::unserved_among(deployment.gpus, *image, run_request.variables), arguments))
       return kExitFindings;
     if (user.empty()) user = image->user();
@@ -168,7 +177,8 @@ int print_manifest(const run::Runnable& runnable, run::RunRequest run_request, c
   deployment.secrets = run::add_portable_variables(run_request, catalogue::launch_settings(arguments.data()),
                                                    host::Caller::this_process());
   deployment.run_request = std::move(run_request);
-  print_result(arguments.one("--as") == "compose" ? run::compose_file(deployment) : run::kubernetes_pod(deployment));
+  print_result(arguments.one("--as") == "compose" ? run::compose_file(deployment)
+                                                  : run::kubernetes_objects(deployment));
   return kExitPassed;
 }
 
@@ -194,6 +204,7 @@ Command run_command() {
           .options = run_options(),
           .examples =
               "  gfxstack run llm:latest -- python train.py\n"
+              "  gfxstack run llama:latest -p 8080 --bind models:/models\n"
               "  gfxstack run llm:latest --print --pick 2 --min-free 20G\n"
               "  srun gfxstack run torch.sif --site lumi --per-task -- python train.py\n"
               "  gfxstack run llm:latest --print --as kubernetes --gpu mi300x --pick 8",

@@ -14,7 +14,6 @@ namespace {
 void refuse_contradictions(const Arguments& arguments) {
   if (arguments.has("--format") && !arguments.has("--print")) throw util::Error("--format needs --print");
   if (!arguments.has("--as")) return;
-  if (!arguments.has("--gpu")) throw util::Error("--as needs --gpu", "name the GPUs of the machines that will run it");
   for (const std::string option : {"--format", "--engine", "--engine-arg", "--min-free", "--per-task", "--bind-cpus"})
     if (arguments.has(option)) throw util::Error(option + " has no effect with --as");
   if (arguments.one("--as") == "compose" && arguments.has("--pick"))
@@ -32,13 +31,18 @@ std::vector<Option> run_options() {
        .choices = engine::Runner::names()},
       {.name = "--gpu",
        .value_name = "LIST",
-       .help = "Only GPUs of these kinds; with --as, those to ask for",
+       .help = "Only GPUs of these kinds; with --as, those to ask for (default: the image's)",
        .repeats = true},
       {.name = "--pick", .value_name = "N", .help = "Only the N best GPUs"},
       {.name = "--min-free", .value_name = "SIZE", .help = "Only GPUs with this much free, such as 20G"},
       {.name = "--per-task", .help = "Under srun, give each task of a node one GPU"},
       {.name = "--bind-cpus", .help = "Keep it on the CPUs nearest to its GPUs"},
       {.name = "--bind", .value_name = "SOURCE[:DEST[:ro]]", .help = "A file or folder to mount", .repeats = true},
+      {.name = "--publish",
+       .short_name = "-p",
+       .value_name = "[[ADDRESS:]HOST:]PORT",
+       .help = "A port to publish",
+       .repeats = true},
       {.name = "--user", .value_name = "UID[:GID]", .help = "The user inside"},
       {.name = "--workdir", .value_name = "DIR", .help = "The folder to start in"},
       {.name = "--share",
@@ -50,13 +54,13 @@ std::vector<Option> run_options() {
       config_option(),
       {.name = "--engine-arg",
        .value_name = "WORD",
-       .help = "One more word for the engine, as in --engine-arg=-p8000:8000",
+       .help = "One more word for the engine, as in --engine-arg=--name=llm",
        .repeats = true},
       {.name = "--force", .help = "Do not read the image, and start it whatever is found"},
       {.name = "--print", .help = "Print the command, and neither pull nor start anything"},
       {.name = "--as",
        .value_name = "FORMAT",
-       .help = "Print a service or a pod for another machine",
+       .help = "Print a Compose service or Kubernetes objects for another machine",
        .choices = {"compose", "kubernetes"}},
       format_option("printed command"),
   };
@@ -87,6 +91,13 @@ run::RunRequest run_request_of(const Arguments& arguments) {
       util::add_once(run_request.forwarded, name);
   }
   for (const std::string& text : arguments.all("--bind")) run_request.binds.push_back(bind_of(text, arguments));
+  for (const std::string& text : arguments.all("--publish")) {
+    const std::optional<run::Port> port = run::Port::parse(text);
+    if (!port)
+      throw util::Error("--publish cannot take '" + text + "'",
+                        "write 8080, 80:8080, 127.0.0.1:80:8080 or 53:5353/udp");
+    run_request.ports.push_back(*port);
+  }
   const auto site = arguments.has("--site") ? arguments.one("--site") : util::environment_variable("GFXSTACK_SITE");
   if (site) run_request.site = catalogue::find_site(*site, arguments.data());
   return run_request;
@@ -115,8 +126,8 @@ std::map<std::string, std::string> foreign_run_options() {
                                             {"--volume", "write --bind"}};
   for (const char* option : {"-i", "-t", "-it", "-ti", "--rm", "--device", "--gpus", "--group-add", "--shm-size"})
     advice[option] = "leave it out: `run` sees to that itself, as --print shows";
-  for (const char* option : {"-d", "-p", "--publish", "--name", "--network", "--entrypoint"})
-    advice[option] = "hand it to the engine as one word, as in --engine-arg=--publish=8000:8000";
+  for (const char* option : {"-d", "--name", "--network", "--entrypoint"})
+    advice[option] = "hand it to the engine as one word, as in --engine-arg=--name=llm";
   return advice;
 }
 

@@ -3,9 +3,15 @@
 #include "cli/check_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
+#include "cli/stand_in_options.hpp"
+#include "commands/check/check.hpp"
 #include "commands/slim/slim.hpp"
+#include "commands/test/source.hpp"
+#include "commands/test/test.hpp"
+#include "inputs/engine/engine.hpp"
 
 namespace gfxstack::cli {
 namespace {
@@ -16,9 +22,41 @@ slim::Result slim_with_progress(slim::Request request) {
   return slim::run(request);
 }
 
+slim::Depth depth_of(const Arguments& arguments) {
+  if (arguments.has("--run-time-only") && arguments.has("--data-only"))
+    throw util::Error("--run-time-only and --data-only exclude each other");
+  if (arguments.has("--run-time-only")) return slim::Depth::run_time;
+  if (arguments.has("COMMAND") || arguments.has("--engine"))
+    throw util::Error("a command and --engine are for the test that follows --run-time-only");
+  return arguments.has("--data-only") ? slim::Depth::data : slim::Depth::all;
+}
+
+// Loads all that the image has on a stand-in for each GPU, and then runs the user's command there.
+std::vector<std::string> failures_on_stand_ins(const std::string& location, check::Request what,
+                                               const Arguments& arguments) {
+  test::Request request = stand_in_request(arguments, {});
+  test::Source source(location, arguments.one("--engine"), print_progress);
+  what.artifacts = {source.location()};
+  std::vector<test::Words> commands{{}};
+  if (arguments.has("COMMAND")) commands.push_back(arguments.all("COMMAND"));
+  std::vector<std::string> failures;
+  check::examine(what, [&](const check::Subject& image) {
+    request.place = source.place();
+    request.place.workdir = image.inventory.artifact().config.workdir;
+    for (const test::Words& command : commands) {
+      request.command = command;
+      const test::Outcome outcome = test::test_image(request, image, check::judge(image));
+      for (const report::Finding& finding : outcome.findings)
+        if (finding.severity == report::Severity::error || outcome.is_incomplete())
+          failures.push_back("it would not pass `gfxstack test`: " + finding.message);
+    }
+  });
+  return failures;
+}
+
 int run_slim_command(const Arguments& arguments) {
   slim::Request request{.what = request_of(arguments, {}),
-                        .depth = arguments.has("--data-only") ? slim::Depth::data : slim::Depth::all,
+                        .depth = depth_of(arguments),
                         .output = arguments.has("--dry-run") ? "" : arguments.one("--output").value_or("")};
   if (request.output.empty() && !arguments.has("--dry-run"))
     throw util::Error("there is nowhere to write the result", "add --output IMAGE, or --dry-run to see the saving");
@@ -27,6 +65,11 @@ int run_slim_command(const Arguments& arguments) {
   request.what.artifacts = arguments.all("IMAGE");
   if (arguments.one("--compression") == "zstd") request.compression = codec::Compression::zstd;
   request.largest_layer = size_of(arguments, "--max-layer-size", 1).value_or(request.largest_layer);
+
+  if (request.depth == slim::Depth::run_time)
+    request.prove = [what = request.what, &arguments](const std::string& location) {
+      return failures_on_stand_ins(location, what, arguments);
+    };
 
   const slim::Result result = slim_with_progress(std::move(request));
   print_result(arguments.one("--format") == "json" ? util::to_json(slim::to_value(result)) + "\n"
@@ -48,6 +91,13 @@ Command slim_command() {
        .help = "FILE, docker-archive:FILE, oci-archive:FILE, oci:DIR, FILE.sif, NAME:TAG in an engine, "
                "docker://HOST/NAME:TAG, or a wheel"},
       {.name = "--data-only", .help = "Drop whole files only, and rewrite no library"},
+      {.name = "--run-time-only",
+       .help =
+           "Also drop what only building needs, and run the result on stand-in GPUs, with the command after -- too"},
+      {.name = "--engine",
+       .value_name = "NAME",
+       .help = "The engine for that test",
+       .choices = engine::Engine::names()},
       {.name = "--dry-run", .help = "Print the saving, and write nothing"},
       {.name = "--compression",
        .value_name = "CODEC",
@@ -64,7 +114,8 @@ Command slim_command() {
           .examples =
               "  gfxstack slim docker://rocm/pytorch --gpu mi300x --dry-run\n"
               "  gfxstack slim llm:latest --gpu 7900xtx --output llm:gfx1100",
-          .run = run_slim_command};
+          .run = run_slim_command,
+          .takes_command = true};
 }
 
 }  // namespace gfxstack::cli

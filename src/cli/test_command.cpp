@@ -6,12 +6,13 @@
 #include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/command.hpp"
-#include "cli/embedded_programs.hpp"
+
 #include "cli/host_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/progress.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report_output.hpp"
+#include "cli/stand_in_options.hpp"
 #include "commands/test/card_facts.hpp"
 #include "commands/test/source.hpp"
 #include "commands/test/test.hpp"
@@ -38,9 +39,7 @@ std::vector<int> accepted_statuses(const Arguments& arguments) {
 
 test::Request test_request_of(const Arguments& arguments, const spec::CheckSettings& settings) {
   constexpr std::uint64_t kLongestLimit = 7 * 24 * 3600;
-  test::Request request;
-  request.data = arguments.data();
-  request.programs = stand_in_programs();
+  test::Request request = stand_in_request(arguments, settings);
   request.count = static_cast<unsigned>(number_of(arguments, "--count", 1, test::kMostGpus).value_or(1));
   request.memory = size_of(arguments, "--memory", std::uint64_t{256} << 20U);
   request.command = arguments.all("COMMAND");
@@ -50,8 +49,7 @@ test::Request test_request_of(const Arguments& arguments, const spec::CheckSetti
   request.accepted_statuses = accepted_statuses(arguments);
   request.port = static_cast<unsigned>(number_of(arguments, "--port", 1, 65'535).value_or(0));
   request.ready_path = arguments.one("--ready-path").value_or("");
-  request.ignores = all_ignores(arguments, settings);
-  request.progress = print_progress;
+
   request.on_output = [](std::string_view line) {
     print_progress(util::replace_all(util::replace_all(line, "\t", "  "), "\r", "\n"));
   };

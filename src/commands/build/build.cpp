@@ -14,6 +14,7 @@
 #include "commands/build/last_build.hpp"
 #include "commands/build/saved_image.hpp"
 #include "commands/build/slimming.hpp"
+#include "commands/build/warming.hpp"
 #include "commands/check/check.hpp"
 #include "commands/check/manual.hpp"
 #include "commands/check/rule.hpp"
@@ -25,9 +26,6 @@
 namespace gfxstack::build {
 namespace {
 
-// Keeps the latest refused image from being pruned before someone has looked at it.
-constexpr std::string_view kRefusedName = "gfxstack-refused:latest";
-
 std::string image_name_of(const BuildRequest& request) {
   const std::string name = request.tag.value_or(request.spec.name);
   if (!spec::is_image_name(name))
@@ -38,6 +36,13 @@ std::string image_name_of(const BuildRequest& request) {
 }
 
 void refuse_the_impossible(const BuildRequest& request) {
+  const spec::ImageSettings& image = request.spec.image;
+  if (!image.warm.empty() && request.output && request.output->format == engine::ImageFile::Format::sif)
+    throw util::Error(
+        "image.warm cannot be used for a SIF, which is read-only, so that no further kernel could be compiled",
+        "leave it out in a variant; `gfxstack run` keeps what the first start compiles");
+  if (image.slim == "run-time" && !request.tests_gpus)
+    throw util::Error(R"(slim = "run-time" is safe only with the test that --skip-gpu-test leaves out)");
   if (!lock::must_read_base(request.spec, request.data)) lock::choose(request.spec, request.data);
 }
 
@@ -109,7 +114,7 @@ report::Finding finding_for(const FailedTest& test) {
 }
 
 std::string refuse(const engine::Engine& engine, const std::string& id, const BuildRequest& request, bool was_tested) {
-  engine.tag(id, std::string(kRefusedName));
+  engine.tag(id, kRefusedName);
   const std::string short_id = id.substr(0, 12);
   const char* step = was_tested ? "test" : "check";
   return fmt::format(
@@ -148,7 +153,7 @@ CheckedComponents build_components(const render::Plan& plan, const lock::Pinned&
       continue;
     }
     const std::string stage = builder.build(stages.build);
-    engine.tag(stage, std::string(kRefusedName));
+    engine.tag(stage, kRefusedName);
     result.refusal = BuildOutcome{
         std::move(report),
         fmt::format("refused: the component {} failed its check, so nothing after it was built{}\n"
@@ -183,8 +188,9 @@ class ImageBuild {
     const LastBuild last = write_context();
     std::string id = last.recall().value_or("");
     CheckedComponents components;
-    if (id.empty()) {
-      StageBuilder builder = stage_builder();
+    const bool is_new = id.empty();
+    StageBuilder builder = stage_builder();
+    if (is_new) {
       components = build_components(plan_, pinned_, builder, engine_, work_.path(), request_);
       if (components.refusal) return *components.refusal;
       id = builder.build(render::kImageStage);
@@ -196,6 +202,7 @@ class ImageBuild {
 
     log_.announce("checking the image");
     BuildOutcome outcome = review(id);
+    if (is_new && request_.passes(outcome.report) && !request_.spec.image.warm.empty()) warm(builder, id, outcome);
     // A remembered image is not built again, so its tests and component checks would be skipped. It is therefore
     // remembered only if they all passed without an ignore.
     if (request_.passes(outcome.report) && !failed_test_ && !components.needed_ignores) last.remember(id);
@@ -204,7 +211,7 @@ class ImageBuild {
       id = slim_in_engine(request_.spec, check_of(location_, request_), engine_, work_.path(), log_);
       outcome = review(id);
     }
-    if (request_.passes(outcome.report) && request_.gpu_test) test_gpus(id, outcome.report);
+    if (request_.passes(outcome.report) && request_.tests_gpus) test_gpus(id, outcome.report);
     outcome.summary = request_.passes(outcome.report) ? publish(id, outcome)
                                                       : refuse(engine_, id, request_, !outcome.report.tests.empty());
     return outcome;
@@ -225,7 +232,9 @@ class ImageBuild {
             .notify = request.progress};
   }
 
-  bool has_health_check() const { return base_config_ && base_config_->has_health_check; }
+  bool has_health_check() const {
+    return request_.spec.image.serving.health_check || (base_config_ && base_config_->health_check);
+  }
 
   render::Plan checked_plan() const {
     const spec::Spec& spec = request_.spec;
@@ -247,8 +256,8 @@ class ImageBuild {
   void announce() const {
     for (const std::string& warning : plan_.warnings) request_.progress("warning: " + warning);
     if (has_health_check() && request_.output && request_.output->format != engine::ImageFile::Format::docker_archive)
-      request_.progress("warning: the image keeps its base's health check, but the format of " +
-                        request_.output->location() + " has no place for one");
+      request_.progress("warning: the image has a health check, but the format of " + request_.output->location() +
+                        " has no place for one");
     log_.announce(fmt::format("building {} for {} with {}; the log is {}", name_,
                               util::join_words(gpu::target_ids(request_.spec.gpus), "and"), engine_.name(),
                               log_.path().string()));
@@ -300,14 +309,32 @@ class ImageBuild {
     return outcome;
   }
 
-  void test_gpus(const std::string& id, report::CheckReport& report) const {
-    test::Request request = *request_.gpu_test;
+  // Replaces the image and its outcome by those with the kernels that image.warm compiles.
+  void warm(StageBuilder& builder, std::string& id, BuildOutcome& outcome) {
+    log_.announce("compiling kernels on stand-in GPUs");
+    const std::optional<render::Stage> stage = warm_up(
+        request_.spec, stand_in_request(id), check_of(location_, request_), work_.path(), context(), outcome.report);
+    if (!request_.passes(outcome.report)) return;
+    if (!stage) return request_.progress("warning: image.warm compiled nothing that can be kept");
+    plan_.stages.push_back(*stage);
+    util::write_file(context() / "Containerfile", plan_.containerfile());
+    id = builder.build(stage->name);
+    outcome = review(id);
+  }
+
+  test::Request stand_in_request(const std::string& id) const {
+    test::Request request = request_.stand_ins;
     request.place.engine = engine_.name();
     request.place.image = engine_.known_as(id);
     request.place.is_chroot = sandbox_ >= engine::Sandbox::chroot;
     // Only Buildah can run a command in a chroot, and it has Podman's images.
     if (request.place.is_chroot && util::find_program("buildah")) request.place.engine = "buildah";
-    test_on_stand_ins(request_.spec, request, check_of(location_, request_), report);
+    return request;
+  }
+
+  void test_gpus(const std::string& id, report::CheckReport& report) const {
+    log_.announce("testing the image");
+    test_on_stand_ins(request_.spec, stand_in_request(id), check_of(location_, request_), report);
     if (request_.accepted.baseline) report::mark_known(*request_.accepted.baseline, report);
   }
 
@@ -336,7 +363,7 @@ class ImageBuild {
   const lock::Locker locker_;
   const lock::Pinned pinned_;
   const std::optional<image::Config> base_config_;
-  const render::Plan plan_;
+  render::Plan plan_;
   const lock::Access access_;
   const std::map<std::string, util::Path> secrets_;
   const BuildLog log_;

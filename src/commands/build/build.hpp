@@ -21,6 +21,9 @@
 
 namespace gfxstack::build {
 
+// Keeps the latest refused image from being pruned before someone has looked at it.
+inline constexpr const char* kRefusedName = "gfxstack-refused:latest";
+
 struct BuildRequest {
   spec::Spec spec;
   data::DataFiles data;
@@ -33,7 +36,8 @@ struct BuildRequest {
   IsolationChoice isolation = IsolationChoice::as_needed;
   bool use_cache = true;
   std::string_view guard_program;
-  std::optional<test::Request> gpu_test;  // how to test it on stand-in GPUs, unless that is skipped
+  test::Request stand_ins;  // how to run it on stand-in GPUs
+  bool tests_gpus = true;
   check::Accepted accepted;
   std::function<bool(const report::CheckReport&)> passes;
   Progress progress;

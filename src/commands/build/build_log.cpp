@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "base/util/error.hpp"
+#include "base/util/mask.hpp"
 #include "base/util/text.hpp"
 
 namespace gfxstack::build {
@@ -31,9 +32,16 @@ BuildLog::BuildLog(const util::Path& folder, std::string_view name, data::DataFi
   file_ = util::File::create(path_);
 }
 
+void BuildLog::write(std::string_view line) const {
+  const std::string masked = util::mask_addresses(line);
+  file_.write(masked + "\n");
+  heartbeat_.hear(engine::without_colours(masked));
+}
+
 void BuildLog::announce(std::string_view activity) const {
   const std::string line = fmt::format("==> {}", activity);
   write(line);
+  heartbeat_.start(activity);
   progress_(line);
 }
 

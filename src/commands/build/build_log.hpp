@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/util/file.hpp"
-#include "base/util/mask.hpp"
+#include "commands/build/heartbeat.hpp"
 #include "domain/data/data_files.hpp"
 #include "inputs/engine/build_output.hpp"
 
@@ -20,7 +20,7 @@ class BuildLog {
   BuildLog(const util::Path& folder, std::string_view name, data::DataFiles data, Progress progress);
 
   const util::Path& path() const { return path_; }
-  void write(std::string_view line) const { file_.write(util::mask_addresses(line) + "\n"); }
+  void write(std::string_view line) const;
   void announce(std::string_view activity) const;
   void note(std::string_view text) const;
 
@@ -34,6 +34,7 @@ class BuildLog {
   util::File file_;
   data::DataFiles data_;
   Progress progress_;
+  mutable Heartbeat heartbeat_{std::chrono::seconds(30), progress_};
 };
 
 }  // namespace gfxstack::build

@@ -21,7 +21,9 @@ std::string slim_in_engine(const spec::Spec& spec, const check::Request& what, c
                            const util::Path& work_folder, const BuildLog& log) {
   const util::Path archive = work_folder / "slim.tar";
   const slim::Result result = slim::run({.what = what,
-                                         .depth = spec.image.slim == "data" ? slim::Depth::data : slim::Depth::all,
+                                         .depth = spec.image.slim == "data"  ? slim::Depth::data
+                                                  : spec.image.slim == "all" ? slim::Depth::all
+                                                                             : slim::Depth::run_time,
                                          .output = archive.string()});
   if (!result.refusals.empty())
     throw util::Error("slimming would harm the image: " + result.refusals[0],

@@ -5,6 +5,7 @@
 
 #include "base/util/text.hpp"
 #include "commands/check/path_names.hpp"
+#include "domain/catalogue/warm_caches.hpp"
 
 namespace gfxstack::check {
 namespace {
@@ -90,6 +91,7 @@ Role role_of_code(const Node& file, const catalogue::Library* library, const roo
   const Run* run = stack.run_of(file);
   if (!is_insisted_on(file, system.inventory)) {
     if (stack.is_passed_over(file)) return Role::unused(std::string(kPassedOver));
+    if (file.path().starts_with(catalogue::kWarmFolder)) return Role::unused("caches of compiled kernels");
     if (library != nullptr && util::matches_any(library->side_files, file.path()))
       return Role::unused("kernels of rarely used functions");
     if (!stack.reach().has(file) && (run == nullptr || run->role.need == Need::never)) {

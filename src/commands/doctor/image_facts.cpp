@@ -10,6 +10,7 @@
 #include "commands/check/review.hpp"
 #include "commands/check/rule.hpp"
 #include "commands/check/verdict.hpp"
+#include "domain/catalogue/starters.hpp"
 #include "domain/gpu/override.hpp"
 #include "inputs/host/overrides.hpp"
 
@@ -22,6 +23,16 @@ bool breaks_a_gpu(const report::Finding& finding, const report::CheckReport& rep
   return std::ranges::any_of(report.gpus, [&](const report::GpuVerdict& gpu) {
     return gpu.code != Support::missing && check::stops_gpu(finding, gpu.gpu.target.id());
   });
+}
+
+std::string starter_for(const check::Subject& subject) {
+  std::string last;
+  for (const catalogue::Starter& starter : catalogue::starters(subject.request.data))
+    for (const std::string& sign : starter.signs)
+      for (const inventory::Node* file : subject.inventory.files())
+        if (util::glob_match(std::string(util::base_name(sign)), file->name) && util::glob_match(sign, file->path()))
+          last = starter.name;
+  return last;
 }
 
 void note_libraries(const check::Subject& subject, ImageFacts& facts) {
@@ -69,6 +80,8 @@ ScannedImage::ScannedImage(const check::Request& request, std::vector<report::Ig
 
 ScannedImage::~ScannedImage() = default;
 
+const image::Config& ScannedImage::config() const { return inventory_->artifact().config; }
+
 const Variables& ScannedImage::variables() const { return inventory_->artifact().config.environment; }
 
 const std::string& ScannedImage::user() const { return inventory_->artifact().config.user; }
@@ -98,6 +111,7 @@ ImageFacts ScannedImage::judge(const std::vector<gpu::Target>& targets) const {
   facts.reads_numbered_overrides =
       facts.rocm.empty() || util::Version(facts.rocm) >= subject.knowledge.hip.numbered_overrides_since;
   note_libraries(subject, facts);
+  facts.starter = starter_for(subject);
   for (std::size_t i = 0; i < request.gpus.size(); ++i)
     facts.coverage[request.gpus[i].target.id()] = check::service_for(subject, report, i);
   for (const report::Finding& finding : report.findings) {

@@ -10,6 +10,7 @@
 #include "domain/gpu/target.hpp"
 #include "domain/report/check_report.hpp"
 #include "domain/report/ignore.hpp"
+#include "inputs/image/artifact.hpp"
 
 namespace gfxstack::check {
 struct Request;
@@ -30,6 +31,7 @@ struct ImageFacts {
   std::string id;                                  // the digest of its configuration; empty if it has none
   std::string site;                                // that its label suggests
   std::string rocm;                                // its version, if that is known
+  std::string starter;                             // of `init`, if one makes such an image
   std::set<std::string> libraries;                 // by stem
   std::map<std::string, std::string> providers;    // of RDMA, by name: the package that brought each
   std::set<std::string> caching_libraries;         // of data/libraries.toml
@@ -53,6 +55,7 @@ class ScannedImage {
   ScannedImage(const ScannedImage&) = delete;
   ScannedImage& operator=(const ScannedImage&) = delete;
 
+  const image::Config& config() const;
   const Variables& variables() const;
   const std::string& user() const;
   // Judges it for targets as the GPUs will report them. Masks and overrides are left to the rules about the host.

@@ -8,8 +8,8 @@
 
 namespace gfxstack::init {
 
-// The templates of data/starter. The first is a small HIP program.
-inline std::vector<std::string> starter_stacks() { return {"hip", "pytorch", "unsloth"}; }
+// Returns the names in data/starters.toml. The first is the default.
+std::vector<std::string> starter_stacks(const data::DataFiles& data);
 
 struct Starter {
   std::vector<util::Path> files;

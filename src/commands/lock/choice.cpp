@@ -38,12 +38,14 @@ std::string default_python(const data::DataFiles& data) {
 
 class Chooser {
  public:
-  Chooser(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base)
+  Chooser(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base,
+          const Preferences& preferences)
       : spec_(spec),
         data_(data),
         base_(base),
+        preferences_(preferences),
         images_(data),
-        releases_(catalogue::releases(data)),
+        releases_(catalogue::releases(data, spec.rocm_version)),
         choice_(chosen_.choice) {}
 
   Chosen run() {
@@ -58,6 +60,7 @@ class Chooser {
     identify_base();
     if (choice_.rocm_from == RocmSource::amd_packages) require_amd_packages();
     if (choice_.rocm_from == RocmSource::distribution && !spec_.components.empty()) require_capable_suite();
+    require_buildable_components();
     if (spec_.python) choose_python();
     refuse_idle_keys(spec_, choice_, data_);
     return chosen_;
@@ -93,7 +96,7 @@ class Chooser {
       if (!asked.torch_from) chosen_.reasons.emplace_back("torch is the base's, and is not installed again");
       return;
     }
-    torch_ = choose_torch_index(spec_, base_rocm_, data_);
+    torch_ = choose_torch_index(spec_, base_rocm_, preferences_, data_);
     const bool is_needed = brings_torch(spec_, data_) || spec_.rocm_from == RocmSource::amd_wheels;
     // A base that has not been read may yet have a torch of its own.
     const bool is_last_word = base_ || spec_.base.image.empty() || plain_distribution(spec_.base, data_);
@@ -108,6 +111,15 @@ class Chooser {
     if (!torch_.warning.empty()) chosen_.warnings.push_back(torch_.warning);
   }
 
+  bool needs_system_rocm() const { return !torch_.row || !spec_.components.empty() || spec_.rocm_packages; }
+
+  bool is_locked_to_amds_image() const {
+    const std::optional<spec::Choice>& locked = preferences_.locked;
+    return locked && locked->rocm_from == RocmSource::base && std::ranges::any_of(releases_, [&](const Release& each) {
+             return !each.image.empty() && each.image_for(locked->rocm_version) == locked->base.image;
+           });
+  }
+
   void choose_route() {
     const bool base_lacks_rocm =
         spec_.base.image.empty() || (plain_distribution(spec_.base, data_) && base_rocm_.empty());
@@ -115,7 +127,9 @@ class Chooser {
       choice_.rocm_from = *spec_.rocm_from;
     } else if (torch_.row && torch_.row->has_rocm_wheels() && base_lacks_rocm && !spec_.rocm_packages) {
       choice_.rocm_from = RocmSource::amd_wheels;
-      chosen_.reasons.emplace_back("ROCm from AMD's wheels: that torch requires them");
+      chosen_.reasons.push_back("ROCm " + torch_.row->rocm + " as wheels: that torch requires them");
+    } else if (spec_.base.empty() && !is_locked_to_amds_image() && needs_system_rocm()) {
+      choice_.rocm_from = RocmSource::amd_packages;
     } else {
       choice_.rocm_from = spec_.base.debian_suite.empty() ? RocmSource::base : RocmSource::distribution;
     }
@@ -131,7 +145,8 @@ class Chooser {
         util::Version(base_rocm_).major_minor() != util::Version(choice_.rocm_version).major_minor())
       throw util::Error(fmt::format("rocm.version is {}, but the base has ROCm {}", spec_.rocm_version, base_rocm_),
                         "leave out rocm.version or base.image, or set rocm.from = \"amd-packages\"");
-    const bool picks_image = choice_.rocm_from == RocmSource::base && spec_.base.empty();
+    const bool picks_image =
+        choice_.rocm_from == RocmSource::base && spec_.base.empty() && (spec_.rocm_from || is_locked_to_amds_image());
     if (choice_.rocm_from != RocmSource::amd_packages && !picks_image) return;
 
     const std::vector<Constraint> constraints = release_wishes();
@@ -143,16 +158,28 @@ class Chooser {
       throw conflict_among(constraints, names, "release of ROCm",
                            "bring a ROCm of your own with base.image and rocm.from = \"base\"");
     }
-    const auto of_torch = std::ranges::find(fitting, torch_.row ? torch_.row->rocm : "",
-                                            [&](std::size_t i) { return releases_[i].name; });
-    release_ = &releases_[of_torch == fitting.end() ? fitting[0] : *of_torch];
-    if (std::ranges::count(spec_.rocm_version, '.') < 2) choice_.rocm_version = release_->latest;
+    const auto find = [&](const std::string& series) {
+      return std::ranges::find(fitting, series, [&](std::size_t i) { return releases_[i].name; });
+    };
+    const std::string locked_version = preferences_.locked ? preferences_.locked->rocm_version : "";
+    const auto of_torch = find(torch_.row ? torch_.row->rocm : "");
+    const auto locked = find(util::Version(locked_version).major_minor());
+    release_ = &releases_[of_torch != fitting.end() ? *of_torch : locked != fitting.end() ? *locked : fitting[0]];
+    const bool is_kept = locked != fitting.end() && release_ == &releases_[*locked];
+    if (std::ranges::count(spec_.rocm_version, '.') < 2)
+      choice_.rocm_version =
+          is_kept && std::ranges::count(locked_version, '.') == 2 ? locked_version : release_->latest;
+    if (util::Version(release_->name) > util::Version(releases_[0].name))
+      chosen_.warnings.push_back(
+          fmt::format("this version of gfxstack knows ROCm up to {0}, and takes {1} to be like {0}", releases_[0].name,
+                      release_->name));
     if (picks_image && release_->image.empty()) choice_.rocm_from = RocmSource::amd_packages;
     if (spec_.rocm_version.empty()) {
       chosen_.reasons.push_back(fmt::format("ROCm {}: {}", choice_.rocm_version,
-                                            of_torch != fitting.end()
-                                                ? "torch is built for that series"
-                                                : "it is the first choice that serves every GPU"));
+                                            of_torch != fitting.end() ? "torch is built for that series"
+                                            : is_kept
+                                                ? "the lock has it, and `gfxstack lock --upgrade rocm` chooses again"
+                                                : "it is the newest stable release that serves every GPU"));
     }
   }
 
@@ -173,12 +200,21 @@ class Chooser {
   void choose_base() {
     if (choice_.rocm_from == RocmSource::distribution) {
       const std::vector<catalogue::DebianSuite> suites = catalogue::debian_suites(data_);
-      choice_.base.debian_suite = catalogue::first_suite_for(spec_.gpus, suites).name;
-      chosen_.reasons.push_back("the base is Debian " + choice_.base.debian_suite + ": its ROCm may know every GPU");
+      const auto asked =
+          std::ranges::find(suites, util::Version(spec_.rocm_version).major_minor(), &catalogue::DebianSuite::rocm);
+      const catalogue::DebianSuite* locked =
+          preferences_.locked ? util::find_named(suites, preferences_.locked->base.debian_suite) : nullptr;
+      const catalogue::DebianSuite& suite = asked != suites.end() ? *asked
+                                            : locked != nullptr && locked->processors.empty()
+                                                ? *locked
+                                                : catalogue::first_suite_for(spec_.gpus, least_rocm(), suites);
+      choice_.base.debian_suite = suite.name;
+      chosen_.reasons.push_back(fmt::format("the base is Debian {}, which has ROCm {}", suite.name, suite.rocm));
+    } else if (choice_.rocm_from == RocmSource::base && release_ == nullptr) {
+      choice_.base.image = default_base(nullptr, data_);
+      chosen_.reasons.push_back("the base is " + choice_.base.image + ": torch brings its own ROCm");
     } else if (choice_.rocm_from == RocmSource::base) {
-      const util::Version version(choice_.rocm_version);
-      choice_.base.image = util::replace_all(release_->image, "@VERSION@",
-                                             version.part(2) == 0 ? version.major_minor() : choice_.rocm_version);
+      choice_.base.image = release_->image_for(choice_.rocm_version);
       chosen_.reasons.push_back("the base is " + choice_.base.image + ": AMD's image of that release");
     } else {
       choice_.base.image = default_base(release_, data_);
@@ -223,7 +259,34 @@ class Chooser {
     for (const gpu::Gpu& gpu : spec_.gpus) {
       if (suite == nullptr || suite->processors.empty() || util::has(suite->processors, gpu.target.processor)) continue;
       throw util::Error(fmt::format("the ROCm of Debian {} does not know {}", suite->name, gpu.label()),
-                        "set rocm.from = \"amd-packages\"\nor leave out [base] and [rocm], so that they are chosen");
+                        fmt::format("set base.debian = \"{}\", which has ROCm {}\nor set rocm.from = \"amd-packages\"\n"
+                                    "or leave out [base] and [rocm], so that they are chosen",
+                                    suites.back().name, suites.back().rocm));
+    }
+  }
+
+  std::string least_rocm() const {
+    std::string least;
+    for (const spec::Component& component : spec_.components)
+      if (util::Version(component.known.least_rocm) > util::Version(least)) least = component.known.least_rocm;
+    return least;
+  }
+
+  void require_buildable_components() const {
+    const std::vector<catalogue::DebianSuite> suites = catalogue::debian_suites(data_);
+    const bool is_debians = choice_.rocm_from == RocmSource::distribution;
+    const std::string rocm =
+        is_debians ? catalogue::debian_suite(choice_.base.debian_suite, data_).rocm : choice_.rocm_version;
+    for (const spec::Component& component : spec_.components) {
+      if (!rocm.empty() && util::Version(rocm) < util::Version(component.known.least_rocm))
+        throw util::Error(fmt::format("{} needs ROCm {} or later, and the image would have {}", component.name,
+                                      component.known.least_rocm, rocm),
+                          is_debians ? fmt::format("set base.debian = \"{}\", which has ROCm {}", suites.back().name,
+                                                   suites.back().rocm)
+                                     : "choose a later release in rocm.version or base.image");
+      if (component.known.takes_one_gpu && component.gpus.size() > 1)
+        throw util::Error(component.name + " can be built for only one GPU at a time",
+                          "name one GPU, or pass --each-gpu to `gfxstack build`");
     }
   }
 
@@ -276,6 +339,7 @@ class Chooser {
   const spec::Spec& spec_;
   const data::DataFiles& data_;
   const std::optional<BaseFacts>& base_;
+  const Preferences& preferences_;
   catalogue::RecipeFacts images_;
   std::vector<Release> releases_;
   Chosen chosen_;
@@ -288,8 +352,9 @@ class Chooser {
 
 }  // namespace
 
-Chosen choose(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base) {
-  return Chooser(spec, data, base).run();
+Chosen choose(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base,
+              const Preferences& preferences) {
+  return Chooser(spec, data, base, preferences).run();
 }
 
 std::optional<Distribution> plain_distribution(const spec::Base& base, const data::DataFiles& data) {
@@ -315,7 +380,10 @@ void refuse_idle_keys(const spec::Spec& spec, const spec::Choice& choice, const 
   const bool has_only_wheels = spec.python && spec.components.empty() && !spec.rocm_from && !spec.rocm_packages;
   const bool is_distributions = choice.rocm_from == RocmSource::distribution || !choice.base.debian_suite.empty();
   if (spec.rocm_version.empty() || is_from_amd || !is_distributions || has_only_wheels) return;
-  const std::string series = plain_distribution(choice.base, data).value_or(Distribution()).rocm;
+  const std::string series =
+      plain_distribution(choice.base, data)
+          .value_or(Distribution{.rocm = catalogue::debian_suite(choice.base.debian_suite, data).rocm})
+          .rocm;
   if (series == util::Version(spec.rocm_version).major_minor()) return;
   const std::string base = choice.base.image.empty() ? "Debian " + choice.base.debian_suite : choice.base.image;
   throw util::Error(

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "commands/lock/base_facts.hpp"
+#include "commands/lock/preferences.hpp"
 #include "domain/catalogue/distributions.hpp"
 #include "inputs/spec/lock.hpp"
 
@@ -21,7 +22,8 @@ struct Chosen {
 };
 
 // Reads nothing but `data`. An impossible request is an Error that names the conflict and the ways out.
-Chosen choose(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base = std::nullopt);
+Chosen choose(const spec::Spec& spec, const data::DataFiles& data, const std::optional<BaseFacts>& base = std::nullopt,
+              const Preferences& preferences = {});
 
 // The distribution of which this base is a plain image, with no Python packages to be found in it.
 std::optional<catalogue::Distribution> plain_distribution(const spec::Base& base, const data::DataFiles& data);

@@ -15,8 +15,10 @@ ComponentLocker::ComponentLocker(const spec::Spec& spec, const std::vector<spec:
       spec::LockedComponent pin = pin_source(component, util::find_named(earlier, component.name), access);
       std::vector<std::string> build_requires = component.build_requires;
       if (component.known.uses_torch) build_requires.emplace_back("torch");
+      SourceFiles files(component, pin, spec.folder, access);
+      if (!component.is_wheel() && !component.known.requirements_file.empty())
+        util::append(requirements_of_sources_, requirements_in(component.known.requirements_file, files));
       if (component.is_wheel()) {
-        SourceFiles files(component, pin, spec.folder, access);
         const ExpectedWheel expected = expect_wheel(component, files);
         if (std::ranges::count(locked_, expected.package.name, &spec::LockedComponent::wheel) > 0)
           throw util::Error("another component builds " + expected.package.name + " too");

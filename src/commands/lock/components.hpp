@@ -16,6 +16,8 @@ class ComponentLocker {
 
   // They take part in the image's resolution, and are never downloaded.
   std::vector<Provided> wheels() const;
+  // Returns what the components that build no wheel require of the image.
+  const std::vector<std::string>& requirements_of_sources() const { return requirements_of_sources_; }
   // After that resolution: the Python packages of each component's stage.
   void resolve_builds(PythonResolver& resolver);
 
@@ -23,6 +25,7 @@ class ComponentLocker {
 
  private:
   const spec::Spec& spec_;
+  std::vector<std::string> requirements_of_sources_;
   std::vector<spec::LockedComponent> locked_;  // these two are in the spec's order
   std::vector<std::vector<std::string>> build_requires_;
 };

@@ -10,6 +10,7 @@
 #include "base/util/names.hpp"
 #include "base/util/parallel.hpp"
 #include "base/util/text.hpp"
+#include "domain/python/device_wheels.hpp"
 #include "domain/python/requirement.hpp"
 #include "inputs/spec/names.hpp"
 
@@ -50,14 +51,6 @@ bool is_build(const Link& link, const std::string& build) {
   // rocm7.1 is not rocm7.14.
   return build == "rocm" ||
          std::isdigit(static_cast<unsigned char>(link.file[link.file.size() - local.size() + at + build.size()])) == 0;
-}
-
-// A multi-arch index has some hundred projects for other GPUs.
-bool is_for_another_gpu(const std::string& name, const std::vector<gpu::Gpu>& gpus) {
-  if (!util::glob_match("*-device-gfx[0-9][0-9][0-9a-f]", name) &&
-      !util::glob_match("*-device-gfx1[0-9][0-9][0-9]", name))
-    return false;
-  return std::ranges::none_of(gpus, [&](const gpu::Gpu& gpu) { return name.ends_with("-" + gpu.target.processor); });
 }
 
 std::vector<std::string> guessed_names(const std::string& url, const python::TorchFamily& family,
@@ -103,12 +96,16 @@ std::vector<Link> links_in(std::string_view html) {
 void FamilyIndex::fetch(const std::string& url, const python::TorchFamily& family,
                         const catalogue::PythonStacks& stacks, const std::vector<gpu::Gpu>& gpus, Access& access) {
   const Fetched root = fetch_page(url + "/", access).value_or(Fetched());
+  std::vector<std::string> processors;
+  for (const gpu::Gpu& gpu : gpus) util::add_once(processors, gpu.target.processor);
   std::vector<std::string> names;
   for (const Link& link : root.links) {
     const std::string name =
         util::normal_name(is_archive(link.file) ? link.file.substr(0, link.file.find('-')) : link.file);
-    if (!spec::is_project_name(name) || !family.is_member(name) || is_for_another_gpu(name, gpus)) continue;
-    if (is_archive(link.file)) {
+    if (!spec::is_project_name(name) || !family.is_member(name)) continue;
+    if (python::is_device_wheel_of_others(name, processors)) {
+      util::add_once(of_other_gpus_, name);
+    } else if (is_archive(link.file)) {
       pages_[name].base = root.address;
       pages_[name].links.push_back(link);
     } else {

@@ -32,6 +32,8 @@ class FamilyIndex {
 
   bool has(const std::string& name) const { return pages_.contains(name); }
   bool has_any(const std::string& pattern) const;
+  // Returns the device wheels that the index lists for other GPUs. Their pages, some hundred, are not read.
+  const std::vector<std::string>& of_other_gpus() const { return of_other_gpus_; }
 
   // Drops the files of a project whose version does not name `build`: "rocm", "rocm7.14".
   void keep_build(const std::string& name, const std::string& build);
@@ -47,6 +49,7 @@ class FamilyIndex {
   };
 
   std::map<std::string, Page> pages_;
+  std::vector<std::string> of_other_gpus_;
 };
 
 }  // namespace gfxstack::lock

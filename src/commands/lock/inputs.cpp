@@ -74,6 +74,9 @@ std::string digest_of_inputs(const spec::Spec& spec) {
     const util::Path project = spec.folder / component.path / component.subdirectory / "pyproject.toml";
     if (component.is_wheel() && !component.path.empty() && std::filesystem::is_regular_file(project))
       components.back() += codec::digest_of(util::with_plain_encoding(util::read_file(project), project.string()));
+    const util::Path requirements = project.parent_path() / component.known.requirements_file;
+    if (!component.path.empty() && std::filesystem::is_regular_file(requirements))
+      components.back() += digest_of_file(requirements);
   }
   inputs.add_unordered("component", components);
   if (spec.python) add_python(*spec.python, spec.folder, inputs);

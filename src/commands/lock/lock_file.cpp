@@ -72,6 +72,7 @@ Pinned unpinned(const spec::Spec& spec, const Locker& locker) {
 
 std::map<std::string, std::string> versions_in(const Pins& pins) {
   std::map<std::string, std::string> versions;
+  if (pins.choice.rocm_from == spec::RocmSource::amd_packages) versions["ROCm"] = pins.choice.rocm_version;
   if (!pins.choice.base.image.empty())
     versions["base"] = pins.choice.base.image + "@" + (pins.base_digest + pins.base_id).substr(0, 19);
   for (const auto& package : pins.conda) versions[package.name] = package.version;

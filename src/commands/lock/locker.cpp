@@ -29,7 +29,8 @@ std::optional<BaseFacts> facts_in(const spec::Spec& spec, const spec::Choice& ch
 bool serves_other_gpus(const Pins& pins, const spec::Spec& spec, const data::DataFiles& data) {
   const bool has_device_wheels =
       std::ranges::any_of(pins.packages, [](const auto& package) { return util::contains(package.name, "-device-"); });
-  return !has_device_wheels && choose(spec, data, facts_in(spec, pins.choice)).choice == pins.choice;
+  return !has_device_wheels &&
+         choose(spec, data, facts_in(spec, pins.choice), {.locked = pins.choice}).choice == pins.choice;
 }
 
 template <class Package>
@@ -50,7 +51,8 @@ std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
   if (pins.inputs != digest_of_inputs(spec) || pins.choice.python.has_value() != spec.python.has_value())
     return "the spec has changed";
   refuse_idle_keys(spec, pins.choice, data);
-  if (spec.image.selftest && pins.choice.rocm_from == spec::RocmSource::amd_wheels && pins.build_packages.empty())
+  if (spec.image.selftest && pins.choice.rocm_from == spec::RocmSource::amd_wheels && pins.build_packages.empty() &&
+      util::find_named(pins.packages, "rocm-sdk-devel") == nullptr)
     return "it lacks the compiler that image.selftest needs";
   if (pins.gpus != sorted_targets(spec) && !serves_other_gpus(pins, spec, data))
     return "it is for " + util::join_words(pins.gpus, "and") + ", and these GPUs need other packages";
@@ -59,11 +61,36 @@ std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
   return "";
 }
 
+// A package may accept only a torch that the newest index does not have. Older indexes are then tried, and if none will
+// do, the first failure is the one to tell.
 Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& upgrade) const {
-  const Pins before = earlier == nullptr ? Pins() : *earlier;
+  constexpr std::size_t kMostIndexes = 5;
+  Preferences preferences;
+  if (earlier != nullptr && !upgrade.covers("rocm")) preferences.locked = earlier->choice;
+  std::optional<NoSolution> first_failure;
+  while (true) {
+    std::string index;
+    try {
+      return lock_with(spec, earlier == nullptr ? Pins() : *earlier, upgrade, preferences, index);
+    } catch (const NoSolution& failure) {
+      if (!first_failure) first_failure = failure;
+      if (index.empty() || !util::contains(failure.help(), "torch") ||
+          preferences.failed_indexes.size() == kMostIndexes)
+        break;
+      preferences.failed_indexes.push_back(index);
+    } catch (const util::Error&) {
+      if (!first_failure) throw;
+      break;
+    }
+  }
+  throw NoSolution(*first_failure);
+}
+
+Pins Locker::lock_with(const spec::Spec& spec, const Pins& before, const Upgrade& upgrade,
+                       const Preferences& preferences, std::string& chosen_index) const {
   const bool reads_base = must_read_base(spec, data);
   // Whatever is impossible is refused before any server is asked.
-  Chosen chosen = reads_base ? Chosen{.choice = {.base = spec.base}} : choose(spec, data);
+  Chosen chosen = reads_base ? Chosen{.choice = {.base = spec.base}} : choose(spec, data, std::nullopt, preferences);
 
   BasePin base;
   if (const std::string& image = chosen.choice.base.image; !image.empty()) {
@@ -80,8 +107,9 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
     // A torch from an index does not go over the base's, but into an environment of its own.
     if (spec.python && spec.python->prefix.empty() && spec.python->torch_from == spec::TorchSource::index)
       facts->environment.reset();
-    chosen = choose(spec, data, facts);
+    chosen = choose(spec, data, facts, preferences);
   }
+  if (spec.python && spec.python->torch_index.empty()) chosen_index = chosen.choice.python->torch_row;
   for (const std::string& reason : chosen.reasons) notify(reason);
   for (const std::string& warning : chosen.warnings) notify("warning: " + warning);
 
@@ -118,7 +146,9 @@ Pins Locker::lock(const spec::Spec& spec, const Pins* earlier, const Upgrade& up
     std::erase_if(provided, [&](const Provided& other) { return other.name == wheel.name; });
     provided.push_back(wheel);
   }
-  PythonResolver resolver(spec, chosen, data, access, std::move(provided), kept(preferred, upgrade), notify);
+  spec::Spec whole = spec;
+  util::append(whole.python->packages, components.requirements_of_sources());
+  PythonResolver resolver(whole, chosen, data, access, std::move(provided), kept(preferred, upgrade), notify);
   pins.packages = resolver.resolve_image();
   if (pins.choice.rocm_from == spec::RocmSource::amd_wheels && !spec.components.empty())
     pins.build_packages = resolver.resolve_build({"rocm[devel]"}).packages;
@@ -149,7 +179,7 @@ bool has_something_to_pin(const spec::Spec& spec) {
 }
 
 std::vector<std::string> names_in(const Pins& pins) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"rocm"};
   if (!pins.choice.base.image.empty()) names.emplace_back("base");
   for (const auto& package : pins.packages) names.push_back(package.name);
   for (const auto& package : pins.build_packages) names.push_back(package.name);

@@ -15,7 +15,7 @@ namespace gfxstack::lock {
 // What may move although the earlier pins still fit.
 struct Upgrade {
   bool everything = false;
-  std::vector<std::string> names;  // of packages or components, or "base"
+  std::vector<std::string> names;  // of packages or components, "base" or "rocm"
 
   bool any() const { return everything || !names.empty(); }
   bool covers(const std::string& name) const;
@@ -32,6 +32,9 @@ struct Locker {
 
   // Keeps what `earlier` has, if it is not null, as far as it fits and `upgrade` does not cover it.
   spec::Pins lock(const spec::Spec& spec, const spec::Pins* earlier, const Upgrade& upgrade) const;
+  // One attempt of lock(). `chosen_index` receives the name of torch's index, if the spec left that open.
+  spec::Pins lock_with(const spec::Spec& spec, const spec::Pins& before, const Upgrade& upgrade,
+                       const Preferences& preferences, std::string& chosen_index) const;
 };
 
 // As pins list them.

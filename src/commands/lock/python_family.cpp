@@ -30,7 +30,8 @@ std::string PythonResolver::wanted_release() const {
     return spec_.rocm_version;
   const std::vector<catalogue::TorchIndex> rows = catalogue::torch_indexes(data_);
   const catalogue::TorchIndex* row = util::find_named(rows, choice_.torch_row);
-  return row != nullptr && asked_.torch_index.empty() ? row->rocm : "";
+  if (row == nullptr || !asked_.torch_index.empty()) return "";
+  return spec_.rocm_version.empty() ? row->rocm : util::Version(spec_.rocm_version).major_minor();
 }
 
 void PythonResolver::use_torch_index() {
@@ -42,6 +43,8 @@ void PythonResolver::use_torch_index() {
     throw util::Error(fmt::format("cannot read the index {}: {}", choice_.torch_index, error.what()),
                       error.help().empty() ? "python.torch_index can name a mirror of it" : error.help());
   }
+  // PyTorch's and vLLM's builds require the device wheels of every GPU.
+  for (const std::string& name : family_.of_other_gpus()) util::add_once(request_.dropped, name);
   std::string build = "rocm";
   if (const std::string release = wanted_release(); !release.empty() && family_.has("rocm")) {
     build += release;

@@ -30,7 +30,20 @@ bool may_have(const TorchIndex& row, const python::Requirement& wanted) {
   });
 }
 
-std::vector<Constraint> constraints_of(const spec::Spec& spec, const Rows& rows) {
+std::vector<python::Requirement> wanted_of_torch(const spec::Spec& spec) {
+  std::vector<std::string> lines = spec.python->packages;
+  util::append(lines, spec.python->constraints);
+  lines.push_back("torch" + spec.python->torch_range.value_or(""));
+  std::vector<python::Requirement> wanted;
+  for (const std::string& line : lines)
+    if (auto each = python::Requirement::parse(line);
+        each.name == "torch" && !each.specifier.empty() && each.surely_applies(spec.python->version))
+      wanted.push_back(std::move(each));
+  return wanted;
+}
+
+std::vector<Constraint> constraints_of(const spec::Spec& spec, const std::vector<python::Requirement>& wanted_torch,
+                                       const Rows& rows) {
   std::vector<Constraint> constraints;
   constraints.reserve(spec.gpus.size());
   for (const gpu::Gpu& gpu : spec.gpus) {
@@ -47,16 +60,24 @@ std::vector<Constraint> constraints_of(const spec::Spec& spec, const Rows& rows)
     constraints.push_back({"rocm.from = \"amd-wheels\"", "take ROCm from elsewhere",
                            [&](std::size_t i) { return rows[i].has_rocm_wheels(); }});
   }
-  std::vector<std::string> lines = spec.python->packages;
-  util::append(lines, spec.python->constraints);
-  lines.push_back("torch" + spec.python->torch_range.value_or(""));
-  for (const std::string& line : lines) {
-    const auto wanted = python::Requirement::parse(line);
-    if (wanted.name != "torch" || wanted.specifier.empty() || !wanted.surely_applies(spec.python->version)) continue;
+  for (const python::Requirement& wanted : wanted_torch) {
     constraints.push_back({wanted.text(), "allow another version of torch",
                            [&rows, wanted](std::size_t i) { return may_have(rows[i], wanted); }});
   }
   return constraints;
+}
+
+// The table may be out of date, so such a limit never excludes what the spec itself asks for.
+void add_limits_of_packages(const spec::Spec& spec, const data::DataFiles& data, const Rows& rows,
+                            std::vector<Constraint>& constraints) {
+  const catalogue::PythonStacks stacks(data);
+  for (const std::string& line : spec.python->packages) {
+    const auto limit = stacks.accepted_torch.find(python::Requirement::parse(line).name);
+    if (limit == stacks.accepted_torch.end()) continue;
+    const auto accepted = python::Requirement::parse("torch" + limit->second);
+    constraints.push_back({limit->first, "", [&rows, accepted](std::size_t i) { return may_have(rows[i], accepted); }});
+    if (candidates_meeting(constraints, rows.size()).empty()) constraints.pop_back();
+  }
 }
 
 std::string path_of(const std::string& url) { return url.substr(spec::origin_of(url).size()); }
@@ -69,40 +90,86 @@ std::optional<TorchIndex> row_mirrored_at(const std::string& url, const std::str
   return found == rows.end() ? std::nullopt : std::optional(*found);
 }
 
+// What is newer than the table is looked for where the newest is. Returns the warning for that, or an empty string.
+std::string add_what_is_newer(const spec::Spec& spec, const std::vector<python::Requirement>& wanted_torch,
+                              Rows& rows) {
+  constexpr unsigned kReleasesAhead = 20;
+  TorchIndex newer = rows.at(0);
+  std::vector<std::string> unknown;
+  if (!spec.rocm_version.empty() && util::Version(series_of(spec.rocm_version)) > util::Version(newer.rocm)) {
+    newer.rocm = series_of(spec.rocm_version);
+    unknown.push_back("ROCm " + newer.rocm);
+  }
+  const util::Version newest(newer.torch.at(newer.torch.size() - 1));
+  for (unsigned ahead = 1; ahead <= kReleasesAhead; ++ahead)
+    newer.torch.push_back(fmt::format("{}.{}", newest.part(0), newest.part(1) + ahead));
+  for (const python::Requirement& wanted : wanted_torch)
+    if (may_have(newer, wanted) && std::ranges::none_of(rows, [&](const auto& row) { return may_have(row, wanted); }))
+      unknown.push_back(wanted.text());
+  if (unknown.empty()) return "";
+  rows.push_back(std::move(newer));
+  return fmt::format(
+      "this version of gfxstack knows nothing as new as {}, and tries the index of the newest that it knows",
+      util::join_words(unknown, "and"));
+}
+
 std::string reason_for(const TorchIndex& row, const std::vector<Constraint>& constraints, const Rows& rows,
-                       bool is_best, bool is_the_bases) {
-  if (is_best) return "AMD's own wheels for this family mend faults that the general ones have on it";
-  if (is_the_bases) return "it is the release that the base has";
+                       const Preferences& preferences) {
   std::vector<std::string> obstacles;
   for (const Constraint& constraint : constraints)
     if (!constraint.is_met_by(0)) obstacles.push_back(constraint.what);
-  if (&row == &rows.front() || obstacles.empty()) return "it is the newest general index, and serves every GPU";
-  return fmt::format("it is the first that suits {}", util::join_words(obstacles, "and"));
+  if (!preferences.failed_indexes.empty()) obstacles.emplace_back("the packages");
+  if (&row == &rows.front() || obstacles.empty()) return "it is the newest stable release, and serves every GPU";
+  return fmt::format("it is the newest that suits {}", util::join_words(obstacles, "and"));
+}
+
+// An index is worth trying after others have failed only if it has a release of torch that none of them has.
+bool is_untried(const TorchIndex& row, const Rows& rows, const std::vector<std::string>& failed) {
+  return std::ranges::any_of(row.torch, [&](const std::string& series) {
+    return std::ranges::none_of(
+        rows, [&](const TorchIndex& other) { return util::has(failed, other.name) && util::has(other.torch, series); });
+  });
 }
 
 }  // namespace
 
-TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const data::DataFiles& data) {
-  const Rows rows = catalogue::torch_indexes(data);
-  const std::vector<Constraint> constraints = constraints_of(spec, rows);
-  const std::vector<std::size_t> fitting = candidates_meeting(constraints, rows.size());
-  const auto first_that = [&](auto holds) -> const TorchIndex* {
-    const auto found = std::ranges::find_if(fitting, [&](std::size_t i) { return holds(rows[i]); });
-    return found == fitting.end() ? nullptr : &rows[*found];
-  };
-  const TorchIndex* best = first_that([&](const TorchIndex& row) {
-    return std::ranges::all_of(spec.gpus,
-                               [&](const gpu::Gpu& gpu) { return util::has(row.best_for, gpu.target.processor); });
-  });
-  const TorchIndex* the_bases = first_that([&](const TorchIndex& row) { return row.rocm == series_of(base_rocm); });
-  const TorchIndex* row = best != nullptr ? best : the_bases;
-  if (row == nullptr && !fitting.empty()) row = &rows[fitting[0]];
-
+TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const Preferences& preferences,
+                               const data::DataFiles& data) {
   const spec::Python& python = *spec.python;
   TorchChoice choice{.url = python.torch_index, .range = python.torch_range.value_or("")};
+  Rows rows = catalogue::torch_indexes(data);
+  const std::vector<python::Requirement> wanted_torch = wanted_of_torch(spec);
+  choice.warning = add_what_is_newer(spec, wanted_torch, rows);
+  std::vector<Constraint> constraints = constraints_of(spec, wanted_torch, rows);
+  add_limits_of_packages(spec, data, rows, constraints);
+  const std::vector<std::size_t> fitting = candidates_meeting(constraints, rows.size());
+  const auto first_that = [&](auto holds) -> const TorchIndex* {
+    const auto found = std::ranges::find_if(fitting, [&](std::size_t i) {
+      return holds(rows[i]) && is_untried(rows[i], rows, preferences.failed_indexes);
+    });
+    return found == fitting.end() ? nullptr : &rows[*found];
+  };
+  const TorchIndex* locked = first_that([&](const TorchIndex& row) {
+    return preferences.locked && preferences.locked->python && preferences.locked->python->torch_row == row.name;
+  });
+  const TorchIndex* the_bases = first_that([&](const TorchIndex& row) { return row.rocm == series_of(base_rocm); });
+  // Wheels that bring their ROCm would be a second one beside the spec's packages.
+  const bool has_own_rocm =
+      !base_rocm.empty() || spec.rocm_packages || spec.rocm_from == spec::RocmSource::amd_packages;
+  // Of an index that the table lacks, it cannot be assumed that it has ROCm's wheels.
+  const TorchIndex* bundled = first_that(
+      [&](const TorchIndex& row) { return !row.has_rocm_wheels() && (has_own_rocm || !choice.url.empty()); });
+  const TorchIndex* row = nullptr;
+  for (const TorchIndex* each : {the_bases, locked, bundled, first_that([](const TorchIndex&) { return true; })})
+    if (row == nullptr) row = each;
+
   if (!choice.url.empty()) {
     choice.row = row_mirrored_at(choice.url, spec.rocm_version, rows);
     if (!choice.row && row != nullptr) choice.row = *row;
+    return choice;
+  }
+  if (row == nullptr && !fitting.empty()) {
+    choice.conflict = util::Error("no index has a ROCm build of torch that the packages accept");
     return choice;
   }
   if (row == nullptr) {
@@ -113,9 +180,12 @@ TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_r
     return choice;
   }
   choice.row = *row;
-  choice.url = row->has_rocm_wheels() && !spec.rocm_mirror.empty() ? spec.rocm_mirror + path_of(row->url) : row->url;
+  choice.url = row->is_amds() && !spec.rocm_mirror.empty() ? spec.rocm_mirror + path_of(row->url) : row->url;
   choice.range = python.torch_range.value_or(row->range);
-  choice.reason = reason_for(*row, constraints, rows, row == best, row == the_bases);
+  choice.reason = row == the_bases ? "it is the release that the base has"
+                  : row == locked  ? "the lock has it, and `gfxstack lock --upgrade rocm` chooses again"
+                  : row == bundled ? "it is the newest whose torch needs no wheels of ROCm"
+                                   : reason_for(*row, constraints, rows, preferences);
   if (std::ranges::any_of(spec.gpus, [&](const gpu::Gpu& gpu) { return util::has(row->avoid, gpu.target.processor); }))
     choice.warning = row->because + "; without rocm.version it gets AMD's wheels";
   return choice;

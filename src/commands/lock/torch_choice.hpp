@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "commands/lock/preferences.hpp"
 #include "domain/catalogue/torch_indexes.hpp"
 #include "inputs/spec/spec.hpp"
 
@@ -18,7 +19,8 @@ struct TorchChoice {
 };
 
 // The index for a spec that has Python. `base_rocm` is the release in the base, if that is known and in use.
-TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const data::DataFiles& data);
+TorchChoice choose_torch_index(const spec::Spec& spec, const std::string& base_rocm, const Preferences& preferences,
+                               const data::DataFiles& data);
 
 // Whether the packages or components that the spec names are known to bring torch.
 bool brings_torch(const spec::Spec& spec, const data::DataFiles& data);

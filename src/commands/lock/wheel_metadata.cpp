@@ -70,7 +70,40 @@ void remove_logins(std::vector<std::string>& requirements) {
   for (std::string& line : requirements) line = spec::plain_requirement(line, discarded);
 }
 
+// Gives each bare name the pin that the text has for it in quotes, as setup.py files write them.
+void apply_pins(std::string_view text, std::vector<std::string>& requirements,
+                std::vector<std::string>& build_requires) {
+  for (const std::string_view word : util::split(text, "\"'")) {
+    const std::size_t equals = word.find("==");
+    const auto found = std::ranges::find(requirements, word.substr(0, equals));
+    if (equals == std::string_view::npos || found == requirements.end() ||
+        !spec::is_python_version(word.substr(equals + 2)))
+      continue;
+    build_requires.push_back(*found = word);
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> requirements_in(const std::string& file, SourceFiles& files) {
+  std::vector<std::string> lines;
+  std::vector<util::Path> names{file};
+  for (std::size_t i = 0; i < names.size() && i < spec::kMostRequirementFiles; ++i) {
+    const util::Path name = names[i];
+    const std::optional<std::string> bytes =
+        name.is_absolute() || *name.begin() == ".." ? std::nullopt : files.read(name);
+    if (!bytes) throw util::Error("its source has no " + name.string());
+    const std::string text = util::with_plain_encoding(*bytes, name.string());
+    for (const std::string_view whole : util::split(text, "\n")) {
+      const std::string_view line = util::trim(whole.substr(0, std::min(whole.find(" #"), whole.find("\t#"))));
+      if (line.starts_with("-r "))
+        util::add_once(names, (name.parent_path() / util::trim(line.substr(3))).lexically_normal());
+      if (!line.empty() && line[0] != '#' && line[0] != '-') lines.emplace_back(line);
+    }
+  }
+  remove_logins(lines);
+  return lines;
+}
 
 std::string version_in_ref(const std::string& ref) {
   const std::string tag = ref.substr(ref.starts_with("tags/") ? 5 : 0);
@@ -82,8 +115,12 @@ std::string version_in_ref(const std::string& ref) {
 ExpectedWheel expect_wheel(const spec::Component& component, SourceFiles& files) {
   WheelMetadata metadata = component.metadata;
   ExpectedWheel expected;
-  if (const std::optional<std::string> text = files.read("pyproject.toml")) {
-    const Value document = util::parse_toml(util::with_plain_encoding(*text, "pyproject.toml"), "pyproject.toml");
+  const spec::CatalogueFacts& known = component.known;
+  const std::string project = known.project_file.empty() ? "pyproject.toml" : known.project_file;
+  if (!metadata.requirements && !known.requirements_file.empty())
+    metadata.requirements = requirements_in(known.requirements_file, files);
+  if (const std::optional<std::string> text = files.read(project)) {
+    const Value document = util::parse_toml(util::with_plain_encoding(*text, project), project);
     fill_gaps(metadata, from_project(document["project"]));
     const Value& backend_needs = document["build-system"]["requires"];
     expected.build_requires =
@@ -93,7 +130,6 @@ ExpectedWheel expect_wheel(const spec::Component& component, SourceFiles& files)
   }
   if (const std::optional<std::string> text = files.read("PKG-INFO"))
     fill_gaps(metadata, from_package_info(util::replace_all(*text, "\r\n", "\n")));
-  const spec::CatalogueFacts& known = component.known;
   fill_gaps(metadata, {.version = version_in_ref(component.ref)});
   if (metadata.version.empty()) metadata.version = version_in_file(known, files);
   if (!known.metadata.name.empty()) {
@@ -108,6 +144,8 @@ ExpectedWheel expect_wheel(const spec::Component& component, SourceFiles& files)
   }
   expected.package = {util::normal_name(metadata.name), metadata.version,
                       metadata.requirements.value_or(std::vector<std::string>())};
+  if (!known.pins_file.empty())
+    apply_pins(files.read(known.pins_file).value_or(""), expected.package.requirements, expected.build_requires);
   remove_logins(expected.package.requirements);
   remove_logins(expected.build_requires);
   return expected;

@@ -32,12 +32,15 @@ Instructions rocm_from_wheels(PlanWriter& writer) {
   if (writer.choice.rocm_from != RocmSource::amd_wheels) return {};
   if (!writer.is_locked)
     throw util::Error("components cannot be built against AMD's wheels without a lock", "run `gfxstack lock`");
-  add_install_stage(writer, "python-rocm-devel", "installing ROCm's development wheels", writer.pins.build_packages);
+  Instructions steps{copy_output_of("python-torch")};
+  // An image that compiles as it runs has them itself.
+  if (!writer.pins.build_packages.empty()) {
+    add_install_stage(writer, "python-rocm-devel", "installing ROCm's development wheels", writer.pins.build_packages);
+    steps += copy_output_of("python-rocm-devel");
+  }
   const Run unpack{
       {Command{"rocm-sdk", "init"}, Command{"ln", "-s", Shell("\"$(rocm-sdk path --root)\""), "/opt/rocm"}}};
-  return Instructions{copy_output_of("python-torch"), copy_output_of("python-rocm-devel"), unpack,
-                      Env{{{"ROCM_PATH", "/opt/rocm"}}}} +
-         register_rocm_wheels(writer);
+  return steps + unpack + Env{{{"ROCM_PATH", "/opt/rocm"}}} + register_rocm_wheels(writer);
 }
 
 // Builds call `python -m pip`, which the environment may not have.

@@ -131,6 +131,12 @@ std::string printed(const Workdir& workdir) { return "WORKDIR " + workdir.path +
 
 std::string printed(const User& user) { return "USER " + user.name + "\n"; }
 
+std::string printed(const Setting& setting) { return continued(setting.keyword, {util::join(setting.words, " ")}); }
+
+std::string printed(const Healthcheck& check) {
+  return continued("HEALTHCHECK", {util::join(check.options, " "), "CMD " + json_array(check.argv)});
+}
+
 std::string copied_scripts(const Scripts& scripts) {
   Command words;
   for (const std::string& name : scripts.names) words.emplace_back(fmt::format("{}/{}", kScriptFolder, name));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "base/util/version.hpp"
 #include "commands/check/check.hpp"
@@ -19,9 +20,11 @@ Instructions make_user(const spec::ImageSettings& image) {
   const std::string name = image.user.substr(0, image.user.find(':'));
   Instructions steps;
   if (!name.empty() && !util::parse_unsigned(name)) steps = run_script_in_image("add-user", {name});
-  if (!name.empty() && !image.workdir.empty())
-    steps += run({"test", "-e", image.workdir, Shell("|| {"), "mkdir", "-p", image.workdir, Shell("&&"), "chown",
-                  image.user, image.workdir, Shell("; }")});
+  Words folders = image.serving.volumes;
+  if (!image.workdir.empty()) util::add_once(folders, image.workdir);
+  for (const std::string& folder : name.empty() ? Words() : folders)
+    steps += run({"test", "-e", folder, Shell("|| {"), "mkdir", "-p", folder, Shell("&&"), "chown", image.user, folder,
+                  Shell("; }")});
   return steps;
 }
 
@@ -69,10 +72,44 @@ Instructions start_instructions(PlanWriter& writer) {
   return steps;
 }
 
-Label labels(const spec::Spec& spec) {
-  Pairs pairs(spec.image.labels.begin(), spec.image.labels.end());
+// They come after image.run, because some engines discard what a step writes into a volume.
+Instructions serving_instructions(const spec::ServingSettings& serving) {
+  Instructions steps;
+  if (!serving.ports.empty()) steps += Setting{"EXPOSE", serving.ports};
+  if (!serving.volumes.empty()) steps += Exec{"VOLUME", serving.volumes};
+  if (!serving.stop_signal.empty()) steps += Setting{"STOPSIGNAL", {serving.stop_signal}};
+  if (!serving.health_check) return steps;
+  const spec::HealthCheck& check = *serving.health_check;
+  Healthcheck instruction;
+  instruction.options = {fmt::format("--interval={}s", check.interval), fmt::format("--timeout={}s", check.timeout),
+                         fmt::format("--start-period={}s", check.start_period),
+                         fmt::format("--retries={}", check.retries)};
+  instruction.argv = check.path.empty() ? run_bash(check.command).argv
+                                        : Words{std::string(kScriptsInImage) + "/check-health",
+                                                std::to_string(check.port), check.path};
+  return steps + instruction;
+}
+
+// The spec's own labels win. There is no date or revision, which would change an image that is otherwise the same.
+Pairs standard_labels(const PlanWriter& writer) {
+  const spec::Spec& spec = writer.spec;
+  Pairs pairs{{"title", spec.name},
+              {"description", spec.name + " for " + util::join_words(gpu::target_ids(spec.gpus), "and")}};
+  if (!writer.choice.base.image.empty()) pairs.emplace_back("base.name", writer.choice.base.image);
+  if (!writer.pins.base_digest.empty()) pairs.emplace_back("base.digest", writer.pins.base_digest);
+  for (auto& [name, value] : pairs) name.insert(0, "org.opencontainers.image.");
+  std::erase_if(pairs, [&](const auto& pair) {
+    return std::ranges::count(spec.image.labels, pair.first, &Pairs::value_type::first) > 0;
+  });
+  return pairs;
+}
+
+Label labels(const PlanWriter& writer) {
+  const spec::Spec& spec = writer.spec;
+  Pairs pairs = standard_labels(writer);
+  util::append(pairs, spec.image.labels);
   pairs.emplace_back(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ","));
-  pairs.emplace_back("gfxstack.spec", spec.name + "@" + spec.digest);
+  pairs.emplace_back(kSpecLabel, spec.name + "@" + spec.digest);
   pairs.emplace_back("gfxstack.version", util::program_version());
   for (const spec::Component& component : spec.components) {
     if (component.is_narrowed)
@@ -119,11 +156,16 @@ void add_image_stage(PlanWriter& writer, const Instructions& contents, const std
   steps += copy_files(writer);
   if (!image.run.empty()) steps += run_commands_of(image);
   if (image.guard) steps += copy_guard(writer);
-  steps += copy_lock(writer, lock_text) + labels(writer.spec);
+  if (image.serving.health_check && !image.serving.health_check->path.empty())
+    steps += Scripts{{"check-health"}, std::string(kScriptsInImage)};
+  steps += copy_lock(writer, lock_text) + labels(writer) + serving_instructions(image.serving);
   if (!image.user.empty()) steps += User{image.user};
   steps += start_instructions(writer);
   writer.add_stage(kImageStage, "runtime", "assembling the image", steps);
   add_test_stages(writer);
+  if (!image.warm.empty() && !writer.builder.checks_components)
+    writer.plan.warnings.emplace_back(
+        "only `gfxstack build` runs image.warm, so this image compiles its kernels as it starts");
 }
 
 }  // namespace gfxstack::render

@@ -47,7 +47,7 @@ Run run(Command command) { return {.commands = {std::move(command)}}; }
 Exec run_bash(const std::string& script) { return {"RUN", {"/bin/bash", "-e", "-o", "pipefail", "-c", script}}; }
 
 Instructions run_script_in_image(const std::string& name, const Command& script_arguments) {
-  const std::string folder = "/usr/share/gfxstack/scripts";
+  const std::string folder(kScriptsInImage);
   return {Scripts{{name}, folder}, run(Command{folder + "/" + name} + script_arguments)};
 }
 

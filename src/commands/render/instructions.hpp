@@ -15,6 +15,8 @@ namespace gfxstack::render {
 
 using Words = std::vector<std::string>;
 
+inline constexpr std::string_view kScriptsInImage = "/usr/share/gfxstack/scripts";
+
 // Text that the shell interprets. It can only be a string literal, so nothing from a spec can become code.
 struct Shell {
   consteval explicit Shell(const char* literal) : text(literal) {}
@@ -66,7 +68,7 @@ struct Run {
   Command lister;
 };
 
-// An instruction in its JSON form, which no shell reads: RUN, ENTRYPOINT or CMD.
+// An instruction in its JSON form, which no shell reads: RUN, ENTRYPOINT, CMD or VOLUME.
 struct Exec {
   std::string keyword;
   Words argv;
@@ -111,7 +113,18 @@ struct User {
   std::string name;
 };
 
-using Instruction = std::variant<Run, Exec, Copy, Unpack, Scripts, Env, Label, Workdir, User>;
+// An instruction of plain words that need no quotes: EXPOSE or STOPSIGNAL.
+struct Setting {
+  std::string keyword;
+  Words words;
+};
+
+struct Healthcheck {
+  Words options;
+  Words argv;
+};
+
+using Instruction = std::variant<Run, Exec, Copy, Unpack, Scripts, Env, Label, Workdir, User, Setting, Healthcheck>;
 using Instructions = std::vector<Instruction>;
 
 Instructions& operator+=(Instructions& instructions, const Instructions& more);

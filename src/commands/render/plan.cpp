@@ -52,6 +52,14 @@ void add_runtime_stage(PlanWriter& writer, const std::string& foundation) {
                    foundation == "base" ? end_of_base(writer) + steps : steps);
 }
 
+// The label comes last, so that it changes no layer. An engine removes a stage's ancestors with it.
+void label_last_stages(Plan& plan) {
+  for (Stage& stage : plan.stages)
+    if (stage.name != kImageStage && std::ranges::count(plan.stages, stage.name, &Stage::from) == 0 &&
+        !stage.instructions.empty())
+      stage.instructions += Label{{{kStageLabel, stage.name}}};
+}
+
 void add_origins_in(std::string_view text, Words& origins) {
   for (const std::string_view word : util::split(text, " \t\n\"'=,;()"))
     if (const std::string origin = spec::origin_of(word.substr(std::min(word.find("http"), word.size())));
@@ -116,6 +124,7 @@ Plan make_plan(const spec::Spec& spec, const lock::Pinned& pinned, const data::D
   add_component_stages(writer, foundation);
   contents += copy_components(writer);
   add_image_stage(writer, contents, pinned.lock_text);
+  if (builder.checks_components) label_last_stages(writer.plan);
   if (!spec.logins.empty()) writer.plan.left_out.push_back(spec.file);
   for (const spec::Login& login : spec.logins)
     if (!login.file.empty() && !util::contains(login.user_info, "${")) writer.plan.left_out.push_back(login.file);

@@ -26,6 +26,9 @@ namespace gfxstack::render {
 
 inline constexpr const char* kImageStage = "image";
 inline constexpr const char* kTestStage = "test";
+inline constexpr const char* kSpecLabel = "gfxstack.spec";
+// `build` puts this on the stages that the engine keeps as untagged images, so that `clean` can find them.
+inline constexpr const char* kStageLabel = "gfxstack.stage";
 
 // A file or folder that the Containerfile copies.
 struct Source {

@@ -103,6 +103,10 @@ void add_unpinned_stage(PlanWriter& writer) {
   if (asked.hashes.are_required || !asked.hashes.sha256_by_name.empty())
     throw util::Error("the requirements have hashes, which an unpinned Containerfile would not check",
                       "run `gfxstack lock` first");
+  for (const spec::Component& component : writer.spec.components)
+    if (!component.known.requirements_file.empty())
+      throw util::Error("what " + component.name + " requires is written in its source, which only `lock` reads",
+                        "run `gfxstack lock` first");
   const catalogue::PythonStacks stacks(writer.data);
   const python::TorchFamily torch_family(writer.data);
   Words requirements = asked.packages;
@@ -127,6 +131,14 @@ void add_unpinned_stage(PlanWriter& writer) {
   const bool uses_index = takes_torch_from_index(writer);
   if (uses_index)
     for (const std::string& line : family) util::add_once(requirements, line);
+
+  if (uses_index && writer.choice.rocm_from == spec::RocmSource::amd_wheels &&
+      !lock::brings_torch(writer.spec, writer.data)) {
+    std::erase(requirements, family[0]);
+    family[0] = fmt::format("rocm[libraries{}{}]=={}.*", devices.empty() ? "" : ",", util::join(devices, ","),
+                            writer.choice.rocm_version);
+    requirements.push_back(family[0]);
+  }
 
   Words overrides = asked.overrides;
   Words dropped = torch_family.cuda_only_patterns();

@@ -16,7 +16,7 @@ constexpr Shell kDebianHipRuntime(
     "$(apt-cache depends libamdhip64-dev | grep -o 'libamdhip64-[0-9]*$' || echo libamdhip64)");
 
 catalogue::ReleaseLine line_of(const PlanWriter& writer) {
-  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data);
+  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data, writer.choice.rocm_version);
   const catalogue::Release* release =
       util::find_named(releases, util::Version(writer.choice.rocm_version).major_minor());
   if (release == nullptr) throw util::Error("releases.toml does not have ROCm " + writer.choice.rocm_version);
@@ -46,7 +46,7 @@ Words amd_packages(const PlanWriter& writer, Words catalogue::ReleaseLine::* kin
 }
 
 bool has_amd_base_without_libraries(const PlanWriter& writer) {
-  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data);
+  const std::vector<catalogue::Release> releases = catalogue::releases(writer.data, writer.choice.rocm_version);
   const catalogue::Release* release =
       util::find_named(releases, util::Version(writer.choice.rocm_version).major_minor());
   return writer.choice.rocm_from == RocmSource::base && release != nullptr &&

@@ -5,6 +5,7 @@
 #include "base/codec/digest.hpp"
 #include "base/util/file.hpp"
 #include "base/util/text.hpp"
+#include "domain/catalogue/warm_caches.hpp"
 
 namespace gfxstack::run {
 namespace {
@@ -58,9 +59,13 @@ void add_kernel_cache(const doctor::Subject& subject, RunRequest& run_request) t
   fs::permissions(parent, fs::perms::owner_all, error);
   if (!error) fs::permissions(folder, fs::perms::all, error);
   if (error || !add_bind(folder, kKernels, run_request)) return;
-  for (const std::string& name : subject.settings.kernel_caches)
-    if (!subject.image || !subject.image->variables.contains(name))
+  for (const std::string& name : subject.settings.kernel_caches) {
+    const bool is_set = subject.image && subject.image->variables.contains(name);
+    // Apptainer's image is read-only, so nothing could be added to the kernels that its build compiled.
+    if (!is_set ||
+        (subject.runner->is_apptainer() && subject.image->variables.at(name).starts_with(catalogue::kWarmFolder)))
       run_request.variables.emplace(name, std::string(kKernels) + "/" + util::lower(name.substr(0, name.find('_'))));
+  }
 } catch (const util::Error&) {
   return;  // compute nodes often have no home, or one that they cannot write
 }

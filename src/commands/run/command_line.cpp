@@ -23,6 +23,14 @@ void add_access(const Plan& plan, const engine::Runner& runner, Words& argv) {
   if (plan.has_rdma) add(argv, "--cap-add", "IPC_LOCK");
 }
 
+// On the host's network every port is reachable as it is, and no other mapping can be had.
+void require_plain_ports(const RunRequest& run_request, const std::string& reason) {
+  for (const Port& port : run_request.ports)
+    if (port.outside != port.inside || !port.address.empty())
+      throw util::Error(fmt::format("cannot publish {}, because {} uses the host's network", port.text(), reason),
+                        "have the server itself listen on that address and port");
+}
+
 void add_resources(const Plan& plan, const engine::Runner& runner, Words& argv) {
   // Podman refuses its own size together with the host's memory.
   const auto is_given = [&](const char* flag) {
@@ -35,7 +43,12 @@ void add_resources(const Plan& plan, const engine::Runner& runner, Words& argv) 
     else
       argv.emplace_back("--ipc=host");
   }
-  if (plan.is_slurm_task && !is_given("--net")) argv.emplace_back("--network=host");
+  if (plan.is_slurm_task && !is_given("--net")) {
+    argv.emplace_back("--network=host");
+    require_plain_ports(plan.run_request, "a Slurm job");
+  } else {
+    for (const Port& port : plan.run_request.ports) add(argv, "-p", port.text());
+  }
   if (plan.locked_bytes)
     add(argv, "--ulimit",
         plan.locked_bytes == host::kUnlimited ? "memlock=-1:-1" : fmt::format("memlock={0}:{0}", *plan.locked_bytes));
@@ -84,6 +97,7 @@ CommandLine for_apptainer(const Plan& plan, const engine::Runner& runner) {
   const RunRequest& run_request = plan.run_request;
   if (!run_request.user.empty())
     throw util::Error(runner.name + " runs a container as the user who starts it", "leave out --user");
+  require_plain_ports(run_request, runner.name);
   // `run` goes through the entry point, and is for no command, or for that entry point's options.
   const bool is_exec = !run_request.command.empty() && !run_request.command[0].starts_with('-');
   CommandLine line{.argv = {runner.name, is_exec ? "exec" : "run"}};

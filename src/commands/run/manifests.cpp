@@ -29,7 +29,7 @@ std::string name_of(const std::string& image) {
   std::string name = util::lower(last.substr(0, std::min<std::size_t>(last.find(':'), 50)));
   std::ranges::replace_if(name, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
   name = util::join(util::split(name, "-"), "-");
-  return name.empty() ? "app" : name;
+  return name.empty() || name[0] < 'a' ? "app" + name : name;
 }
 
 Words hidden_variables(const Deployment& deployment) {
@@ -82,6 +82,66 @@ Value pod_identity(const std::string& user) {
   return context;
 }
 
+// The servers of this field have no login, so a port that only the image names is offered to the host alone.
+std::vector<Port> ports_of(const Deployment& deployment) {
+  std::vector<Port> ports = deployment.run_request.ports;
+  if (!ports.empty()) return ports;
+  for (const std::string& text : deployment.image.ports) {
+    if (std::optional<Port> port = Port::parse(text)) {
+      port->address = "127.0.0.1";
+      ports.push_back(*port);
+    }
+  }
+  return ports;
+}
+
+Value compose_health_check(const image::HealthCheck& check) {
+  Words test{"CMD"};
+  util::append(test, check.argv);
+  return Object{{"test", literals(test)},
+                {"interval", fmt::format("{}s", check.interval)},
+                {"timeout", fmt::format("{}s", check.timeout)},
+                {"start_period", fmt::format("{}s", check.start_period)},
+                {"retries", check.retries}};
+}
+
+// Kubernetes ignores an image's own health check. The first probe gives the server its time to start.
+void add_probes(const image::HealthCheck& check, Value& container) {
+  constexpr std::uint64_t kStartupPeriod = 5;
+  const auto probe = [&](std::uint64_t period, std::uint64_t failures) {
+    return Object{{"exec", Object{{"command", literals(check.argv)}}},
+                  {"periodSeconds", period},
+                  {"timeoutSeconds", check.timeout},
+                  {"failureThreshold", failures}};
+  };
+  container.add("startupProbe",
+                probe(kStartupPeriod, (check.start_period + (check.retries * check.interval)) / kStartupPeriod + 1));
+  container.add("readinessProbe", probe(check.interval, check.retries));
+}
+
+std::string deployment_and_service(const std::string& name, const Value& pod, const std::vector<Port>& ports) {
+  const Value labels = Object{{"app.kubernetes.io/name", name}};
+  const auto object = [&](const char* version, const char* kind, const Value& spec) {
+    return report::to_yaml(Object{{"apiVersion", version},
+                                  {"kind", kind},
+                                  {"metadata", Object{{"name", name}, {"labels", labels}}},
+                                  {"spec", spec}});
+  };
+  Value offered = Value::Array();
+  for (const Port& port : ports)
+    offered.push(Object{{"name", fmt::format("{}-{}", port.protocol, port.outside)},
+                        {"port", port.outside},
+                        {"targetPort", port.inside},
+                        {"protocol", port.protocol == "tcp" ? "TCP" : "UDP"}});
+  // A rolling update would wait for ever for the GPU that the old pod holds.
+  return object("apps/v1", "Deployment",
+                Object{{"replicas", 1},
+                       {"strategy", Object{{"type", "Recreate"}}},
+                       {"selector", Object{{"matchLabels", labels}}},
+                       {"template", Object{{"metadata", Object{{"labels", labels}}}, {"spec", pod}}}}) +
+         "---\n" + object("v1", "Service", Object{{"selector", labels}, {"ports", offered}});
+}
+
 }  // namespace
 
 std::string compose_file(const Deployment& deployment) {
@@ -101,13 +161,31 @@ std::string compose_file(const Deployment& deployment) {
   if (!variables.empty()) service.add("environment", literals(variables));
   Words volumes;
   for (const catalogue::Bind& bind : run_request.binds) util::add_once(volumes, bind.with_destination());
+  Value named_volumes = Object();
+  for (const std::string& folder : deployment.image.volumes) {
+    if (std::ranges::count(run_request.binds, folder, &catalogue::Bind::destination) > 0 || util::contains(folder, ":"))
+      continue;
+    const std::string name = name_of(util::replace_all(folder, "/", "-"));
+    if (named_volumes[name].is_null()) named_volumes.add(name, Object{{"driver", "local"}});
+    volumes.push_back(fmt::format("{}:{}", name, folder));
+  }
   if (!volumes.empty()) service.add("volumes", literals(volumes));
+  Words ports;
+  for (const Port& port : ports_of(deployment)) ports.push_back(port.text());
+  if (!ports.empty()) service.add("ports", ports);
+  if (!ports.empty()) service.add("restart", "unless-stopped");
+  if (deployment.image.health_check) service.add("healthcheck", compose_health_check(*deployment.image.health_check));
+  Value file = Object{{"services", Object{{name_of(run_request.image), service}}}};
+  if (!named_volumes.object().empty()) file.add("volumes", named_volumes);
   return heading(deployment) +
          "# It gets every GPU of its host; for some, name their render nodes in place of /dev/dri.\n" +
-         report::to_yaml(Object{{"services", Object{{name_of(run_request.image), service}}}});
+         (ports.empty() || !run_request.ports.empty()
+              ? ""
+              : "# Only its host can reach it; take 127.0.0.1 out of a port to change that.\n") +
+         report::to_yaml(file);
 }
 
-std::string kubernetes_pod(const Deployment& deployment) {
+std::string kubernetes_objects(const Deployment& deployment) {
   const RunRequest& run_request = deployment.run_request;
   const std::string name = name_of(run_request.image);
   Value container = Object{{"name", name}, {"image", run_request.image}};
@@ -124,8 +202,17 @@ std::string kubernetes_pod(const Deployment& deployment) {
     volumes.push(Object{{"name", volume}, {"hostPath", Object{{"path", bind.source}}}});
   }
   container.add("volumeMounts", mounts);
+  for (const Port& port : run_request.ports)
+    if (!port.address.empty())
+      throw util::Error("a Service cannot be bound to the address " + port.address, "leave it out of --publish");
+  const std::vector<Port> ports = ports_of(deployment);
+  if (deployment.image.health_check && !ports.empty()) add_probes(*deployment.image.health_check, container);
 
-  Value spec = Object{{"restartPolicy", "Never"}, {"containers", Value::Array{container}}, {"volumes", volumes}};
+  Value spec = Object{{"restartPolicy", ports.empty() ? "Never" : "Always"},
+                      {"containers", Value::Array{container}},
+                      {"volumes", volumes}};
+  // For a Service named vllm, Kubernetes would set VLLM_PORT to an address, and vLLM reads that variable.
+  if (!ports.empty()) spec.add("enableServiceLinks", false);
   std::string text = heading(deployment) + "# It needs AMD's device plugin";
   if (const Words ids = pci_ids(deployment.gpus); ids.empty()) {
     text += ". Where the nodes have other GPUs too, add a nodeSelector.\n";
@@ -135,6 +222,7 @@ std::string kubernetes_pod(const Deployment& deployment) {
   }
   if (!deployment.runs_as_root)
     text += "# Its user needs the group of the node's /dev/kfd in securityContext.supplementalGroups.\n";
+  if (!ports.empty()) return text + deployment_and_service(name, spec, ports);
   return text + report::to_yaml(Object{
                     {"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", Object{{"name", name}}}, {"spec", spec}});
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "commands/run/choice.hpp"
+#include "commands/run/ports.hpp"
 
 namespace gfxstack::run {
 
@@ -23,6 +24,7 @@ struct RunRequest {
   doctor::Variables variables;
   Words forwarded;  // by name
   std::vector<catalogue::Bind> binds;
+  std::vector<Port> ports;
   std::string user;
   std::string workdir;
   std::optional<catalogue::Site> site;

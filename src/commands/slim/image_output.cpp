@@ -132,6 +132,14 @@ class ImageOutput final : public Output {
     }
     const image::NewImage image(new_configuration(artifact, layers_, labels_for(subject, request_.depth), entrypoint),
                                 all);
+    if (request_.prove) {
+      const engine::ImageFile trial{.format = engine::ImageFile::Format::docker_archive,
+                                    .path = scratch_.path() / "trial.tar"};
+      image::save_image(image, trial);
+      result.refusals = request_.prove(trial.location());
+      std::filesystem::remove(trial.path);
+      if (!result.refusals.empty()) return;
+    }
     for (const Blob& layer : all) {
       result.after.stored += layer.size;
       if (layer.size > request_.largest_layer)

@@ -1,6 +1,7 @@
 #include "commands/slim/plan.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "commands/slim/useless_files.hpp"
 #include "inputs/binary/thin_file.hpp"
@@ -34,6 +35,14 @@ std::string what_forbids_thinning(const Node& file, const Wanted& wanted) {
   return wanted.wants_some_of(code) ? binary::obstacle_to_thinning(code) : "it has no code for the chosen GPUs";
 }
 
+// Python takes even an empty .dist-info folder for a distribution.
+void drop_if_emptied(const Node& folder, Plan& plan) {
+  for (const auto& [name, child] : folder.children)
+    if (child->is_folder()) drop_if_emptied(*child, plan);
+  if (std::ranges::all_of(folder.children, [&](const auto& child) { return plan.drops(*child.second); }))
+    plan.dropped_others.emplace(&folder, Kind::device_wheel);
+}
+
 void plan_bundles(const Inventory& inventory, Depth depth, Plan& plan) {
   for (const Node* file : inventory.notable()) {
     if (!file->is_file() || plan.changes.contains(file->stored)) continue;
@@ -59,10 +68,12 @@ bool is_in_tree(const Node& node) {
 Plan::Plan(const check::Subject& input, Depth depth) : subject(input), wanted(input) {
   const Inventory& inventory = subject.inventory;
   const std::unordered_set<const Stored*> pinned = linked_from_other_layers(inventory);
-  for (const auto& [node, kind] : find_useless_files(subject, wanted)) {
-    if (node->is_symlink()) dropped_links.insert(node);
+  for (const auto& [node, kind] : find_useless_files(subject, wanted, depth)) {
+    if (node->is_symlink()) dropped_others.emplace(node, kind);
     if (node->is_file() && !pinned.contains(node->stored)) changes[node->stored] = {kind, node->size()};
   }
+  for (const inventory::Package& package : inventory.packages())
+    if (package.is_python() && drops(*package.metadata)) drop_if_emptied(*package.metadata->parent, *this);
   plan_bundles(inventory, depth, *this);
 
   std::unordered_set<std::uint32_t> changing_layers;
@@ -81,7 +92,7 @@ const Change* Plan::change_of(const Node& node) const {
 
 bool Plan::drops(const Node& node) const {
   const Change* change = change_of(node);
-  return change != nullptr ? change->kind != Kind::bundles : dropped_links.contains(&node);
+  return change != nullptr ? change->kind != Kind::bundles : dropped_others.contains(&node);
 }
 
 std::vector<Saving> Plan::savings() const {
@@ -103,9 +114,10 @@ std::vector<Dropped> Plan::dropped() const {
   std::vector<Dropped> all;
   for (std::size_t layer = 0; layer < subject.inventory.layers().size(); ++layer) {
     for (const inventory::Placing& placing : subject.inventory.tree().placings(layer)) {
-      if (placing.node == nullptr || !drops(*placing.node)) continue;
+      if (placing.node == nullptr || placing.node->is_folder() || !drops(*placing.node)) continue;
       const Change* change = change_of(*placing.node);
-      all.push_back({placing.node->path(), change != nullptr ? change->kind : Kind::kernel_data, placing.node->size()});
+      all.push_back({placing.node->path(), change != nullptr ? change->kind : dropped_others.at(placing.node),
+                     placing.node->size()});
     }
   }
   std::ranges::stable_sort(all, {}, &Dropped::path);

@@ -3,7 +3,6 @@
 // What is to become of each file, decided from the inventory alone.
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "commands/slim/result.hpp"
 #include "commands/slim/sums.hpp"
@@ -31,7 +30,7 @@ struct Plan {
 
   Wanted wanted;
   std::unordered_map<const inventory::Stored*, Change> changes;
-  std::unordered_set<const inventory::Node*> dropped_links;
+  std::unordered_map<const inventory::Node*, Kind> dropped_others;  // links and folders
   std::vector<Unchanged> unchanged;
 };
 

@@ -25,11 +25,13 @@ struct KindNames {
 };
 
 // In the order of Kind.
-constexpr std::array<KindNames, 5> kKinds{{{"dead", "hidden by later layers"},
+constexpr std::array<KindNames, 7> kKinds{{{"dead", "hidden by later layers"},
                                            {"kernel-data", "kernel data"},
                                            {"kpack", "kpack archives"},
                                            {"bitsandbytes", "unused builds"},
-                                           {"bundles", "code in bundles"}}};
+                                           {"bundles", "code in bundles"},
+                                           {"device-wheel", "the whole device wheel"},
+                                           {"build-files", "only for building"}}};
 
 const KindNames& names_of(Kind kind) { return kKinds.at(static_cast<std::size_t>(kind)); }
 

@@ -9,11 +9,14 @@
 
 namespace gfxstack::slim {
 
-enum class Depth { data, all };
+// Each drops what those before it do: other GPUs' files, their code in libraries, and what only building needs.
+enum class Depth { data, all, run_time };
 
-inline std::string_view name_of(Depth depth) { return depth == Depth::data ? "data" : "all"; }
+inline std::string_view name_of(Depth depth) {
+  return depth == Depth::data ? "data" : depth == Depth::all ? "all" : "run-time";
+}
 
-enum class Kind { dead, kernel_data, kpack, bitsandbytes, bundles };
+enum class Kind { dead, kernel_data, kpack, bitsandbytes, bundles, device_wheel, build_files };
 
 // Returns the kind that the JSON spells so. Throws if there is none.
 Kind kind_named(std::string_view key);

@@ -98,11 +98,12 @@ void require_apart(const std::string& input, const util::Path& output) {
 Result run(const Request& request) {
   util::share_freed_memory();
   std::unique_ptr<Output> output = request.output.empty() ? nullptr : file_output(request);
+  if (output && request.prove) throw util::Error("only an image can be tested, and so lose its build files");
   if (!output && !request.output.empty()) output = image_output(request);
   check::Request what = request.what;
   what.open.spools = output != nullptr;
   // Thinning inflates the bundles anyway, and all that stays of them is inflated in full when the result is read back.
-  if (output && request.depth == Depth::all) what.reading = binary::Reading::quick;
+  if (output && request.depth != Depth::data) what.reading = binary::Reading::quick;
   inventory::Progress unwatched;
   const gpu::Table table(what.data);
   const auto scanned = inventory::take_inventory(what.artifacts, what.open, {table, what.reading},

@@ -4,6 +4,7 @@
 // rewrites the layers that hold them, from the drafts that were made during the scan where the plan confirms those. It
 // then reads the result back and compares it with the input, and only then gives it its name.
 
+#include <functional>
 #include <string>
 
 #include "base/codec/decompress.hpp"
@@ -18,6 +19,8 @@ struct Request {
   std::string output;  // empty for a dry run
   codec::Compression compression = codec::Compression::gzip;
   std::uint64_t largest_layer = 8'000'000'000;
+  // If it is set, it gets the result as an archive before that is published, and returns the reasons to refuse it.
+  std::function<std::vector<std::string>(const std::string& location)> prove;
 };
 
 // Throws if the job cannot be done. A result that is worse than the input is not written, and has refusals.

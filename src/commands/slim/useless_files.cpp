@@ -7,6 +7,8 @@
 #include "base/util/text.hpp"
 #include "commands/check/bitsandbytes.hpp"
 #include "commands/check/path_names.hpp"
+#include "commands/slim/build_files.hpp"
+#include "commands/slim/device_wheels.hpp"
 #include "commands/slim/droppable.hpp"
 
 namespace gfxstack::slim {
@@ -104,12 +106,13 @@ void spare_what_is_shared(const Nodes& all, const Tree& tree, const NodeSet& oth
   std::erase_if(useless,
                 [&](const auto& each) { return useless_names[each.first->stored] < each.first->stored->names; });
   for (const Node* link : others_links)
-    if (useless.contains(tree.find(link->name, link->parent))) useless.emplace(link, Kind::kernel_data);
+    if (const auto target = useless.find(tree.find(link->name, link->parent)); target != useless.end())
+      useless.emplace(link, Kind(target->second));
 }
 
 }  // namespace
 
-UselessFiles find_useless_files(const check::Subject& subject, const Wanted& wanted) {
+UselessFiles find_useless_files(const check::Subject& subject, const Wanted& wanted, Depth depth) {
   if (!subject.inventory.artifact().named_files.empty()) return {};
   const Tree& tree = subject.inventory.tree();
   const Nodes all = Tree::below(tree.root());
@@ -124,6 +127,11 @@ UselessFiles find_useless_files(const check::Subject& subject, const Wanted& wan
     for (const Node* file : Tree::below(*library.folder))
       if (library.droppable->has_file(file->name) && is_others_kpack(code_of(*file), wanted))
         useless.emplace(file, kind);
+  }
+  for (const Node* file : files_of_others_device_wheels(subject, wanted)) useless[file] = Kind::device_wheel;
+  for (const Node* node : depth == Depth::run_time ? find_build_files(subject, all) : Nodes()) {
+    if (node->is_symlink()) others_links.insert(node);
+    if (node->is_file()) useless.emplace(node, Kind::build_files);
   }
   spare_what_is_shared(all, tree, others_links, useless);
   return useless;

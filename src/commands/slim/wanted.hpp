@@ -22,6 +22,8 @@ class Wanted {
   // Whether the text names GPUs, and only others.
   bool names_only_others(std::string_view text) const;
 
+  std::vector<std::string> processors() const { return {processors_.begin(), processors_.end()}; }
+
   bool wants_some_of(const binary::GpuCode& code) const;
   // The stored bytes of the entries that choose() leaves out.
   std::uint64_t unwanted_bytes(const binary::GpuCode& code) const;

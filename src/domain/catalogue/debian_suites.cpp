@@ -1,6 +1,8 @@
 #include "domain/catalogue/debian_suites.hpp"
 
 #include "base/util/lists.hpp"
+#include "base/util/text.hpp"
+#include "base/util/version.hpp"
 
 namespace gfxstack::catalogue {
 
@@ -21,9 +23,11 @@ DebianSuite debian_suite(const std::string& name, const data::DataFiles& data) {
   return row != nullptr ? *row : DebianSuite{.name = name};
 }
 
-const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites) {
+const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::string& least_rocm,
+                                   const std::vector<DebianSuite>& suites) {
   const auto knows_all = [&](const DebianSuite& suite) {
-    return std::ranges::all_of(gpus,
+    return util::Version(suite.rocm) >= util::Version(least_rocm) &&
+           std::ranges::all_of(gpus,
                                [&](const gpu::Gpu& gpu) { return util::has(suite.processors, gpu.target.processor); });
   };
   return *std::find_if(suites.begin(), suites.end() - 1, knows_all);

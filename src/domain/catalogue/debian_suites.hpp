@@ -21,7 +21,8 @@ std::vector<DebianSuite> debian_suites(const data::DataFiles& data);
 // Returns the suite's row, or one that has only its name.
 DebianSuite debian_suite(const std::string& name, const data::DataFiles& data);
 
-// The first that knows every GPU, or else the last.
-const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::vector<DebianSuite>& suites);
+// Returns the first that knows every GPU and has at least that ROCm, or else the last.
+const DebianSuite& first_suite_for(const std::vector<gpu::Gpu>& gpus, const std::string& least_rocm,
+                                   const std::vector<DebianSuite>& suites);
 
 }  // namespace gfxstack::catalogue

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,7 @@ struct PythonStacks {
   std::vector<std::string> brings_torch;
 
   std::vector<std::string> floors;
+  std::map<std::string, std::string> accepted_torch;
   std::vector<LeftOut> left_out;
   std::vector<std::pair<std::string, std::vector<std::string>>> run_time_tools;
 };

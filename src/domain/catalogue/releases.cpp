@@ -1,5 +1,8 @@
 #include "domain/catalogue/releases.hpp"
 
+#include "base/util/text.hpp"
+#include "base/util/version.hpp"
+
 namespace gfxstack::catalogue {
 namespace {
 
@@ -22,8 +25,14 @@ ReleaseLine line_of(const util::Value& row) {
 
 }  // namespace
 
-std::vector<Release> releases(const data::DataFiles& data) {
-  return data.load("releases.toml", [](const util::Value& document) {
+std::string Release::image_for(const std::string& version) const {
+  const util::Version parts(version);
+  return util::replace_all(util::replace_all(image, "@RELEASE@", version), "@VERSION@",
+                           parts.part(2) == 0 ? parts.major_minor() : version);
+}
+
+std::vector<Release> releases(const data::DataFiles& data, const std::string& wanted) {
+  return data.load("releases.toml", [&](const util::Value& document) {
     std::vector<Release> rows;
     for (const auto& [name, row] : document["series"].object()) {
       rows.push_back({.name = name,
@@ -32,6 +41,13 @@ std::vector<Release> releases(const data::DataFiles& data) {
                       .gpus = row["gpus"].strings(),
                       .distributions = row["distributions"].strings(),
                       .image = row["image"].string()});
+    }
+    const std::string series = util::Version(wanted).major_minor();
+    if (!wanted.empty() && !rows.empty() && util::Version(series) > util::Version(rows[0].name)) {
+      Release newer = rows[0];
+      newer.name = series;
+      newer.latest = series + ".0";
+      rows.push_back(std::move(newer));
     }
     return rows;
   });

@@ -36,9 +36,12 @@ struct Release {
   std::vector<std::string> gpus;
   std::vector<std::string> distributions;
   std::string image;
+
+  // Returns AMD's development image for a release of the series, or an empty string.
+  std::string image_for(const std::string& version) const;
 };
 
-// In the order of preference.
-std::vector<Release> releases(const data::DataFiles& data);
+// Returns them in the order of preference. If `wanted` is a version that is newer than all, a last one stands for it.
+std::vector<Release> releases(const data::DataFiles& data, const std::string& wanted = "");
 
 }  // namespace gfxstack::catalogue

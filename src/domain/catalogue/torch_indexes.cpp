@@ -15,7 +15,6 @@ std::vector<TorchIndex> torch_indexes(const data::DataFiles& data) {
                       .gpus = row["gpus"].strings(),
                       .avoid = row["avoid"].strings(),
                       .because = row["because"].string(),
-                      .best_for = row["best_for"].strings(),
                       .remove = row["remove"].strings()});
     }
     return rows;

@@ -18,10 +18,10 @@ struct TorchIndex {
   std::vector<std::string> gpus;
   std::vector<std::string> avoid;
   std::string because;
-  std::vector<std::string> best_for;
   std::vector<std::string> remove;
 
   bool has_rocm_wheels() const { return layout != "bundled"; }
+  bool is_amds() const { return url.find(".amd.com/") != std::string::npos; }
 };
 
 // In the order of preference.

@@ -90,6 +90,14 @@ struct Layer {
 // Engines and Apptainer give this PATH to an image that sets none.
 inline constexpr std::string_view kDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
+struct HealthCheck {
+  std::vector<std::string> argv;
+  std::uint64_t interval = 30;  // these three are seconds, and all four have the engines' defaults
+  std::uint64_t timeout = 30;
+  std::uint64_t start_period = 0;
+  std::uint64_t retries = 3;
+};
+
 struct Config {
   std::map<std::string, std::string> labels;
   std::map<std::string, std::string> environment;
@@ -97,7 +105,9 @@ struct Config {
   std::vector<std::string> entrypoint;
   std::vector<std::string> command;
   std::string workdir;
-  bool has_health_check = false;
+  std::optional<HealthCheck> health_check;
+  std::vector<std::string> ports;  // as in "8080/tcp"
+  std::vector<std::string> volumes;
   std::vector<std::string> beyond_oci;  // the parts of an Apptainer image that an OCI configuration cannot express
   std::vector<std::string> history;     // each step's `created_by`; empty for those before the last kBaseLabel
   std::string document;                 // the whole, as JSON; empty unless it is an OCI or Docker image's

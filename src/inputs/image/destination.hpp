@@ -34,8 +34,8 @@ class Destination {
   std::optional<engine::SifMaker> sif_maker_;
   std::optional<engine::ImageStore> store_;
   std::optional<Reference> reference_;  // in the store or, without one, in a registry
-  std::string name_;  // in the store, as it was given
-  std::string source_repository_;  // if the source is in the same registry
+  std::string name_;                    // in the store, as it was given
+  std::string source_repository_;       // if the source is in the same registry
 };
 
 }  // namespace gfxstack::image

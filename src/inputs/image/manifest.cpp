@@ -130,6 +130,23 @@ bool names_image(std::string_view name, std::string_view wanted) {
   return path.ends_with(suffix) || path.ends_with(suffix + ":latest");
 }
 
+std::optional<HealthCheck> health_check_of(const Value& settings) {
+  const std::vector<std::string> test = settings["Test"].strings();
+  if (test.size() < 2) return std::nullopt;
+  HealthCheck check;
+  if (test[0] == "CMD-SHELL") check.argv = {"/bin/sh", "-c"};
+  check.argv.insert(check.argv.end(), test.begin() + 1, test.end());
+  const auto read = [&](const char* key, std::uint64_t unit, std::uint64_t& value) {
+    if (settings[key].integer() > 0) value = (static_cast<std::uint64_t>(settings[key].integer()) + unit - 1) / unit;
+  };
+  constexpr std::uint64_t kNanoseconds = 1'000'000'000;
+  read("Interval", kNanoseconds, check.interval);
+  read("Timeout", kNanoseconds, check.timeout);
+  read("StartPeriod", kNanoseconds, check.start_period);
+  read("Retries", 1, check.retries);
+  return check;
+}
+
 Config config_of(const Value& settings) {
   // Docker also takes one string in place of a list.
   const auto words_of = [](const Value& value) {
@@ -139,7 +156,9 @@ Config config_of(const Value& settings) {
                 .entrypoint = words_of(settings["Entrypoint"]),
                 .command = words_of(settings["Cmd"]),
                 .workdir = settings["WorkingDir"].string(),
-                .has_health_check = !settings["Healthcheck"]["Test"].array().empty()};
+                .health_check = health_check_of(settings["Healthcheck"])};
+  for (const auto& [port, nothing] : settings["ExposedPorts"].object()) config.ports.push_back(port);
+  for (const auto& [folder, nothing] : settings["Volumes"].object()) config.volumes.push_back(folder);
   for (const auto& [name, value] : settings["Labels"].object()) config.labels[name] = value.string();
   for (const std::string& variable : settings["Env"].strings())
     if (const std::size_t equals = variable.find('='); equals != std::string::npos)

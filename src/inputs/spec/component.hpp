@@ -33,6 +33,11 @@ struct CatalogueFacts {
   WheelMetadata metadata;
   std::string version_file;
   std::string version_after;
+  std::string project_file;
+  std::string pins_file;
+  std::string requirements_file;
+  std::string least_rocm;
+  bool takes_one_gpu = false;
   std::vector<std::string> traps;
 };
 

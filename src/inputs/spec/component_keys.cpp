@@ -141,6 +141,11 @@ void apply_catalogue_entry(const Field& entry, Component& component, Logins& log
   apply_metadata(entry["metadata"], known.metadata, logins);
   known.version_file = entry["metadata"]["version_file"].line();
   known.version_after = entry["metadata"]["version_after"].line();
+  known.project_file = entry["metadata"]["project_file"].line();
+  known.pins_file = entry["metadata"]["pins_file"].line();
+  known.requirements_file = entry["requirements_file"].line();
+  known.least_rocm = entry["least_rocm"].line();
+  known.takes_one_gpu = entry["one_gpu"].flag();
   known.traps = entry["traps"].item_lines();
 }
 

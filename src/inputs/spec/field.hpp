@@ -20,6 +20,7 @@ class Field {
 
   bool is_set() const { return !value_->is_null(); }
   bool is_table() const { return value_->is_object(); }
+  bool is_text() const { return value_->is_string(); }
   // The last part of its dotted key.
   const std::string& key() const { return key_; }
   // "file:line"

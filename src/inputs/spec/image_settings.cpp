@@ -31,7 +31,7 @@ bool is_user(std::string_view text) {
          std::ranges::all_of(parts, is_project_name);
 }
 
-bool is_slimming(std::string_view text) { return text == "data" || text == "all"; }
+bool is_slimming(std::string_view text) { return text == "data" || text == "all" || text == "run-time"; }
 
 bool is_folder(std::string_view text) { return is_plain_path(text) && text[0] == '/'; }
 
@@ -48,7 +48,8 @@ std::vector<std::string> read_commands(const Field& list) {
 
 ImageSettings read_image_settings(const Field& table) {
   table.allow_only({"env", "labels", "files", "remove", "user", "workdir", "entrypoint", "cmd", "run", "test",
-                    "gpu_test", "selftest", "guard", "slim"});
+                    "gpu_test", "selftest", "guard", "slim", "warm", "expose", "healthcheck", "volumes",
+                    "stop_signal"});
   ImageSettings image{
       .env = read_variables(table["env"]),
       .labels = read_labels(table["labels"]),
@@ -56,13 +57,15 @@ ImageSettings read_image_settings(const Field& table) {
       .remove = table["remove"].items_that(is_removal, "match whole paths: /opt/app/doc, or */__pycache__"),
       .run = read_commands(table["run"]),
       .test = read_commands(table["test"]),
-      .gpu_test = read_commands(table["gpu_test"])};
+      .gpu_test = read_commands(table["gpu_test"]),
+      .warm = read_commands(table["warm"])};
+  image.serving = read_serving_settings(table);
   if (table["user"].is_set()) image.user = table["user"].line_that(is_user, "write NAME, UID or UID:GID");
   if (table["workdir"].is_set())
     image.workdir = table["workdir"].line_that(is_folder, "use an absolute path with no spaces, such as /workspace");
   if (table["entrypoint"].is_set()) image.entrypoint = table["entrypoint"].item_lines();
   if (table["cmd"].is_set()) image.cmd = table["cmd"].item_lines();
-  if (table["slim"].is_set()) image.slim = table["slim"].line_that(is_slimming, R"(write "data" or "all")");
+  if (table["slim"].is_set()) image.slim = table["slim"].line_that(is_slimming, R"(write "data", "all" or "run-time")");
   image.selftest = table["selftest"].flag();
   image.guard = table["guard"].flag();
   return image;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "inputs/spec/serving_settings.hpp"
 #include "inputs/spec/values.hpp"
 
 namespace gfxstack::spec {
@@ -21,7 +22,9 @@ struct ImageSettings {
   std::vector<std::string> run;
   std::vector<std::string> test;
   std::vector<std::string> gpu_test;
-  std::string slim;  // "data", "all", or empty
+  std::vector<std::string> warm;
+  ServingSettings serving;
+  std::string slim;  // "data", "all", "run-time", or empty
   bool selftest = false;
   bool guard = false;
 };

@@ -21,6 +21,10 @@ util::Value parse_document(const std::string& text, const util::Path& file) {
   try {
     return util::parse_toml(text, file.string());
   } catch (const util::FormatError& error) {
+    if (util::matches_any({"Dockerfile*", "Containerfile*", "*.[dD]ockerfile"}, file.filename().string()))
+      throw util::Error(
+          file.string() + " is a Dockerfile, and not a spec",
+          "build it with your engine and run `gfxstack check` on the image; `gfxstack lint` reads it as it is");
     if (!util::contains(error.what(), "parsing floating-point")) throw;
     throw util::Error(error.what(), "a version with two dots needs quotes: version = \"7.2.4\"");
   }
@@ -84,7 +88,9 @@ void read_keys(const Field& root, const data::DataFiles& data, const Selection& 
   spec.python = read_python(root, spec.folder, spec.logins);
   spec.conda = read_conda(root["conda"], spec.logins);
   spec.components = read_components(root, spec.gpus, table, data, spec.logins);
-  const auto uses_python = [](const Component& each) { return each.is_wheel() || !each.build_requires.empty(); };
+  const auto uses_python = [](const Component& each) {
+    return each.is_wheel() || !each.build_requires.empty() || !each.known.requirements_file.empty();
+  };
   if (!spec.python && (spec.rocm_from == RocmSource::amd_wheels || std::ranges::any_of(spec.components, uses_python)))
     spec.python.emplace();
   spec.image = read_image_settings(root["image"]);

@@ -53,8 +53,7 @@ std::string remedy(const Subject& subject, const Gpus& gpus) {
   return fmt::format(
       "for what to rebuild or install: {}\n"
       "or build an image for this host: gfxstack init my-stack --gpu host{} && gfxstack build my-stack",
-      check_command(image, gpus[0]->target.processor),
-      image.libraries.contains("libtorch_python") ? " --stack pytorch" : "");
+      check_command(image, gpus[0]->target.processor), image.starter.empty() ? "" : " --stack " + image.starter);
 }
 
 void check_unserved_gpu(const Subject& subject, Findings& findings) {

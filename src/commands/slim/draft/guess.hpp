@@ -13,7 +13,7 @@ class Guess {
   Guess(const gpu::Table& table, std::vector<Droppable> droppables, const std::vector<gpu::Gpu>& gpus, Depth depth);
 
   bool drops(std::string_view path) const;
-  bool thins() const { return depth_ == Depth::all; }
+  bool thins() const { return depth_ != Depth::data; }
   // As Wanted::choose().
   std::vector<bool> choose(const std::vector<std::string>& targets) const;
 
