@@ -106,8 +106,9 @@ class Chooser {
     python.torch_index = torch_.url;
     python.torch_range = torch_.range;
     if (!is_needed) torch_ = {};
+    const std::string what = brings_torch(spec_, data_) ? "torch" + torch_.range : "ROCm's wheels";
     if (!torch_.url.empty() && asked.torch_index.empty())
-      chosen_.reasons.push_back(fmt::format("torch{} from {}: {}", torch_.range, torch_.url, torch_.reason));
+      chosen_.reasons.push_back(fmt::format("{} from {}: {}", what, torch_.url, torch_.reason));
     if (!torch_.warning.empty()) chosen_.warnings.push_back(torch_.warning);
   }
 

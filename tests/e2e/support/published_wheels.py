@@ -1,6 +1,8 @@
-"""Published ROCm wheels, which are downloaded once."""
+"""Published wheels and source releases, which are downloaded once."""
 
 import sys
+import tempfile
+from pathlib import Path
 
 from program import DEV_CACHE, tool
 
@@ -16,3 +18,16 @@ def download(name, version, python="3.12"):
         options = ["--no-deps", "--only-binary=:all:", f"--python-version={python}", *platforms, f"--dest={folder}"]
         tool(sys.executable, "-m", "pip", "download", *options, f"{name}=={version}")
     return next(folder.glob(pattern))
+
+
+def source_of(name, version):
+    """The folder of a release's unpacked sdist."""
+    folder = DEV_CACHE / "sdists" / f"{name.replace('-', '_')}-{version}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            options = ["--no-deps", f"--no-binary={name}", f"--dest={scratch}"]
+            tool(sys.executable, "-m", "pip", "download", *options, f"{name}=={version}")
+            tool("tar", "-xf", f"{folder.name}.tar.gz", cwd=scratch)
+            Path(scratch, folder.name).rename(folder)
+    return folder
