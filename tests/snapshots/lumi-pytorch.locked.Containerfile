@@ -203,6 +203,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component aws-ofi-rccl.
 FROM builder AS build-aws-ofi-rccl
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -253,6 +259,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component rccl-tests.
 FROM builder AS build-rccl-tests
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -303,6 +315,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component magma.
 FROM builder AS build-magma
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -355,6 +373,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component pytorch.
 FROM builder AS build-pytorch
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -473,6 +497,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component apex.
 FROM builder AS build-apex
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -587,6 +617,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component vision.
 FROM builder AS build-vision
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -894,6 +930,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component audio.
 FROM builder AS build-audio
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1080,7 +1122,9 @@ ENV CXI_FORK_SAFE_HP=1
 ENV FI_CXI_DISABLE_CQ_HUGETLB=1
 ENV WITH_CONDA=true
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
-LABEL gfxstack.gpus="gfx90a" \
+LABEL org.opencontainers.image.title="lumi-pytorch" \
+      org.opencontainers.image.description="lumi-pytorch for gfx90a" \
+      gfxstack.gpus="gfx90a" \
       gfxstack.spec="lumi-pytorch@sha256:DIGEST" \
       gfxstack.version="0.1.0" \
       gfxstack.site="lumi"

@@ -192,9 +192,6 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
 # Passing on the spec's packages.
 FROM toolchain AS builder
 RUN zypper --non-interactive install -y --no-recommends \
-      rocm-ml-sdk \
- && zypper clean --all
-RUN zypper --non-interactive install -y --no-recommends \
       rocm-dev rocm-ml-sdk autoconf automake cmake gawk gcc10 gcc10-c++ gcc10-fortran git graphviz \
       libjson-c-devel libtool nano ncurses-devel numactl patch tar which zlib-devel \
  && zypper clean --all
@@ -260,6 +257,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component aws-ofi-rccl.
 FROM builder AS build-aws-ofi-rccl
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -305,6 +305,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component rccl-tests.
 FROM builder AS build-rccl-tests
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -355,6 +358,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component magma.
 FROM builder AS build-magma
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -408,6 +414,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component pytorch.
 FROM builder AS build-pytorch
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -509,6 +518,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component apex.
 FROM builder AS build-apex
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -607,6 +619,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component vision.
 FROM builder AS build-vision
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -876,6 +891,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component audio.
 FROM builder AS build-audio
+RUN zypper --non-interactive install -y --no-recommends \
+      rocm-ml-sdk \
+ && zypper clean --all
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done); \
     [ -z "$missing" ] || { \
     zypper --non-interactive install -y --no-recommends $missing \
@@ -1048,7 +1066,10 @@ ENV CXI_FORK_SAFE=1
 ENV CXI_FORK_SAFE_HP=1
 ENV FI_CXI_DISABLE_CQ_HUGETLB=1
 ENV WITH_CONDA=true
-LABEL gfxstack.gpus="gfx90a" \
+LABEL org.opencontainers.image.title="lumi-pytorch" \
+      org.opencontainers.image.description="lumi-pytorch for gfx90a" \
+      org.opencontainers.image.base.name="registry.suse.com/bci/bci-base:15.3.17.20.145" \
+      gfxstack.gpus="gfx90a" \
       gfxstack.spec="lumi-pytorch@sha256:b2fa844a87c3cd115f8d9a49bc934e4e6e591b5c87254a4ad0eb473be596adad" \
       gfxstack.version="0.1.0" \
       gfxstack.variant="release" \

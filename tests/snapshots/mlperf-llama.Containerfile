@@ -243,7 +243,7 @@ RUN printf '%s\n' \
       'pyarrow<21.0.0' \
       'pybind11>=3.0.1' \
       'pandas' \
-      'flydsl==0.4.0' \
+      'flydsl' \
       >> /tmp/requirements.txt
 RUN touch /tmp/constraints.txt
 RUN printf '%s\n' \
@@ -329,12 +329,6 @@ FROM toolchain AS builder
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      rocm-ml-sdk \
- && apt-get clean \
- && rm -rf /var/lib/apt/lists/*
-RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
-    apt-get update -o APT::Update::Error-Mode=any \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       rocm ethtool ffmpeg git git-lfs ibverbs-utils infiniband-diags jq kmod libionic-dev libz3-dev \
       make numactl pciutils rdma-core sudo wget xz-utils \
  && apt-get clean \
@@ -363,6 +357,12 @@ RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerato
 
 # Building the component hipblaslt.
 FROM builder AS build-hipblaslt
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -417,8 +417,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       '[ ! -d projects/hipblaslt ] || cd projects/hipblaslt' \
       'export PATH=$PATH:$ROCM_PATH/bin:$ROCM_PATH/llvm/bin FC=${FC:-gfortran}' \
       'if grep -q HIPBLASLT_ENABLE_CLIENT CMakeLists.txt; then' \
+      '  # rocRoller downloads its dependencies as it is configured, which no lock covers. An entry in `args` turns it on.' \
       '  set -- -DHIPBLASLT_ENABLE_CLIENT="$BUILD_BENCH" -DHIPBLASLT_BUILD_TESTING=OFF -DHIPBLASLT_ENABLE_SAMPLES=OFF \' \
-      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
+      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DHIPBLASLT_ENABLE_ROCROLLER=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
       'else' \
       '  if [ "$BUILD_BENCH" = ON ]; then' \
       '    # The older benchmark wants the CMake package of CBLAS, which deps/ downloads and builds.' \
@@ -564,7 +565,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-7.2 with-submodules
+    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-7.2 alone
 ENV GFXSTACK_GPUS=gfx942,gfx950 \
     HCC_AMDGPU_TARGET=gfx942,gfx950 \
     GPU_TARGETS="gfx942;gfx950" \
@@ -755,6 +756,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component pytorch.
 FROM builder AS build-pytorch
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -854,6 +861,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component apex.
 FROM builder AS build-apex
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -947,6 +960,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component audio.
 FROM builder AS build-audio
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -1046,6 +1065,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component vision.
 FROM builder AS build-vision
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1137,6 +1162,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component flash-attention.
 FROM builder AS build-flash-attention
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1227,6 +1258,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component grouped_gemm.
 FROM builder AS build-grouped_gemm
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1312,6 +1349,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component causal-conv1d.
 FROM builder AS build-causal-conv1d
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1394,6 +1437,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component mamba.
 FROM builder AS build-mamba
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -1514,6 +1563,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component aiter.
 FROM builder AS build-aiter
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1617,6 +1672,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component primus-turbo.
 FROM builder AS build-primus-turbo
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -1816,6 +1877,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 # Building the component transformerengine.
 FROM builder AS build-transformerengine
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1916,6 +1983,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component fbgemm.
 FROM builder AS build-fbgemm
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -2067,6 +2140,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component torchao.
 FROM builder AS build-torchao
+RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
+    apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      rocm-ml-sdk \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
@@ -2316,7 +2395,10 @@ ENV FBGEMM_TBE_ROCM_HIP_BACKWARD_KERNEL=1
 ENV RCCL_AINIC_ROCE=1
 ENV NCCL_NET_PLUGIN=librccl-anp.so
 WORKDIR /workspace/code
-LABEL gfxstack.gpus="gfx942,gfx950" \
-      gfxstack.spec="mlperf-llama@sha256:fa9bae751a24a468e30f215867829275a0ecb9e26a9a21d6a35e68662659295e" \
+LABEL org.opencontainers.image.title="mlperf-llama" \
+      org.opencontainers.image.description="mlperf-llama for gfx942 and gfx950" \
+      org.opencontainers.image.base.name="docker.io/library/ubuntu:24.04" \
+      gfxstack.gpus="gfx942,gfx950" \
+      gfxstack.spec="mlperf-llama@sha256:74b9dcd94f085ac31ed28599ea2856b3ffd7a07a24f9586e40a249a3c16fc36a" \
       gfxstack.version="0.1.0"
 CMD ["/usr/bin/bash"]

@@ -76,7 +76,7 @@ RUN printf '%s\n' \
       'filelock==9999 --hash=sha256:DIGEST' \
       'flask-restful==9999 --hash=sha256:DIGEST' \
       'flatten-dict==0.4.2 --hash=sha256:DIGEST' \
-      'flydsl==0.4.0 --hash=sha256:DIGEST' \
+      'flydsl==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
       'hip-python==9999 --hash=sha256:DIGEST' \
       'huggingface-hub==9999 --hash=sha256:DIGEST' \
@@ -286,6 +286,12 @@ RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerato
 
 # Building the component hipblaslt.
 FROM builder AS build-hipblaslt
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -344,8 +350,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       '[ ! -d projects/hipblaslt ] || cd projects/hipblaslt' \
       'export PATH=$PATH:$ROCM_PATH/bin:$ROCM_PATH/llvm/bin FC=${FC:-gfortran}' \
       'if grep -q HIPBLASLT_ENABLE_CLIENT CMakeLists.txt; then' \
+      '  # rocRoller downloads its dependencies as it is configured, which no lock covers. An entry in `args` turns it on.' \
       '  set -- -DHIPBLASLT_ENABLE_CLIENT="$BUILD_BENCH" -DHIPBLASLT_BUILD_TESTING=OFF -DHIPBLASLT_ENABLE_SAMPLES=OFF \' \
-      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
+      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DHIPBLASLT_ENABLE_ROCROLLER=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
       'else' \
       '  if [ "$BUILD_BENCH" = ON ]; then' \
       '    # The older benchmark wants the CMake package of CBLAS, which deps/ downloads and builds.' \
@@ -470,7 +477,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl \
-      DIGEST with-submodules
+      DIGEST alone
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
@@ -642,6 +649,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component pytorch.
 FROM builder AS build-pytorch
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -745,6 +758,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component apex.
 FROM builder AS build-apex
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -851,6 +870,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component audio.
 FROM builder AS build-audio
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -953,6 +978,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component vision.
 FROM builder AS build-vision
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1049,6 +1080,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component flash-attention.
 FROM builder AS build-flash-attention
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1143,6 +1180,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component grouped_gemm.
 FROM builder AS build-grouped_gemm
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1237,6 +1280,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component causal-conv1d.
 FROM builder AS build-causal-conv1d
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1329,6 +1378,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component mamba.
 FROM builder AS build-mamba
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1455,6 +1510,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component aiter.
 FROM builder AS build-aiter
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1569,6 +1630,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component primus-turbo.
 FROM builder AS build-primus-turbo
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1579,7 +1646,7 @@ RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; don
 RUN printf '%s\n' \
       'einops==9999 --hash=sha256:DIGEST' \
       'filelock==9999 --hash=sha256:DIGEST' \
-      'flydsl==0.4.0 --hash=sha256:DIGEST' \
+      'flydsl==9999 --hash=sha256:DIGEST' \
       'fsspec==9999 --hash=sha256:DIGEST' \
       'jinja2==9999 --hash=sha256:DIGEST' \
       'networkx==9999 --hash=sha256:DIGEST' \
@@ -1774,6 +1841,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component transformerengine.
 FROM builder AS build-transformerengine
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1881,6 +1954,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component fbgemm.
 FROM builder AS build-fbgemm
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -2044,6 +2123,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component torchao.
 FROM builder AS build-torchao
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -2300,7 +2385,9 @@ ENV RCCL_AINIC_ROCE=1
 ENV NCCL_NET_PLUGIN=librccl-anp.so
 WORKDIR /workspace/code
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
-LABEL gfxstack.gpus="gfx942,gfx90a" \
+LABEL org.opencontainers.image.title="mlperf-llama" \
+      org.opencontainers.image.description="mlperf-llama for gfx942 and gfx90a" \
+      gfxstack.gpus="gfx942,gfx90a" \
       gfxstack.spec="mlperf-llama@sha256:DIGEST" \
       gfxstack.version="0.1.0"
 CMD ["/usr/bin/bash"]

@@ -190,6 +190,8 @@ RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while 
  && rm -rf /var/lib/apt/lists/*; }
 COPY --from=build-saxpy /out/files/ /
 RUN ldconfig
-LABEL gfxstack.gpus="gfx90a,gfx1030" \
+LABEL org.opencontainers.image.title="saxpy" \
+      org.opencontainers.image.description="saxpy for gfx90a and gfx1030" \
+      gfxstack.gpus="gfx90a,gfx1030" \
       gfxstack.spec="saxpy@sha256:a19137d8f78c9eb45e1eab95fc0b3abd3742e12e5cd0d82ef21949609bd71493" \
       gfxstack.version="0.1.0"

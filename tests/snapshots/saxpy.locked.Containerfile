@@ -67,6 +67,8 @@ RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while 
 COPY --from=build-saxpy /out/files/ /
 RUN ldconfig
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
-LABEL gfxstack.gpus="gfx90a,gfx1030" \
+LABEL org.opencontainers.image.title="saxpy" \
+      org.opencontainers.image.description="saxpy for gfx90a and gfx1030" \
+      gfxstack.gpus="gfx90a,gfx1030" \
       gfxstack.spec="saxpy@sha256:DIGEST" \
       gfxstack.version="0.1.0"

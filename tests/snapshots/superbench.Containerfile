@@ -318,7 +318,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-6.4 with-submodules
+    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-6.4 alone
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -486,8 +486,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       '[ ! -d projects/hipblaslt ] || cd projects/hipblaslt' \
       'export PATH=$PATH:$ROCM_PATH/bin:$ROCM_PATH/llvm/bin FC=${FC:-gfortran}' \
       'if grep -q HIPBLASLT_ENABLE_CLIENT CMakeLists.txt; then' \
+      '  # rocRoller downloads its dependencies as it is configured, which no lock covers. An entry in `args` turns it on.' \
       '  set -- -DHIPBLASLT_ENABLE_CLIENT="$BUILD_BENCH" -DHIPBLASLT_BUILD_TESTING=OFF -DHIPBLASLT_ENABLE_SAMPLES=OFF \' \
-      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
+      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DHIPBLASLT_ENABLE_ROCROLLER=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
       'else' \
       '  if [ "$BUILD_BENCH" = ON ]; then' \
       '    # The older benchmark wants the CMake package of CBLAS, which deps/ downloads and builds.' \
@@ -971,9 +972,12 @@ WORKDIR /opt/superbench
 COPY sshd.conf /etc/ssh/sshd_config.d/superbench.conf
 COPY limits.conf /etc/security/limits.d/superbench.conf
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "(\npython3 -m pip install --no-cache-dir --no-deps \"$ROCM_PATH/share/amd_smi\"\n)\n(\ninstall -d -m 700 /root/.ssh && touch /root/.ssh/authorized_keys && mkdir -p /run/sshd\n)\n(\nenv | grep -E \"^(PATH|LD_LIBRARY_PATH|SB_MICRO_PATH)=\" >/etc/environment\n)"]
-LABEL maintainer="SuperBench" \
+LABEL org.opencontainers.image.title="superbench" \
+      org.opencontainers.image.description="superbench for gfx942" \
+      org.opencontainers.image.base.name="docker.io/rocm/pytorch:rocm6.4.4_ubuntu24.04_py3.12_pytorch_release_2.7.1" \
+      maintainer="SuperBench" \
       gfxstack.gpus="gfx942" \
-      gfxstack.spec="superbench@sha256:e14530d5a5c88c2a62edbdeb3c7075457e44b6c9661c5224a8cc822f9b018d88" \
+      gfxstack.spec="superbench@sha256:d571d99a2e96e9f15a48b4a8fd6b861188edac4baa8af847dfc072e9533421da" \
       gfxstack.version="0.1.0"
 
 # Running the image's tests.

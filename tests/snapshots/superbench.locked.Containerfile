@@ -370,7 +370,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl \
-      DIGEST with-submodules
+      DIGEST alone
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -398,6 +398,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component rccl-tests.
 FROM builder AS build-rccl-tests
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -475,6 +481,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component hipblaslt.
 FROM builder AS build-hipblaslt
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -533,8 +545,9 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       '[ ! -d projects/hipblaslt ] || cd projects/hipblaslt' \
       'export PATH=$PATH:$ROCM_PATH/bin:$ROCM_PATH/llvm/bin FC=${FC:-gfortran}' \
       'if grep -q HIPBLASLT_ENABLE_CLIENT CMakeLists.txt; then' \
+      '  # rocRoller downloads its dependencies as it is configured, which no lock covers. An entry in `args` turns it on.' \
       '  set -- -DHIPBLASLT_ENABLE_CLIENT="$BUILD_BENCH" -DHIPBLASLT_BUILD_TESTING=OFF -DHIPBLASLT_ENABLE_SAMPLES=OFF \' \
-      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
+      '    -DHIPBLASLT_ENABLE_BLIS=OFF -DHIPBLASLT_ENABLE_ROCROLLER=OFF -DPython_EXECUTABLE="$PYTHON" "$@"' \
       'else' \
       '  if [ "$BUILD_BENCH" = ON ]; then' \
       '    # The older benchmark wants the CMake package of CBLAS, which deps/ downloads and builds.' \
@@ -555,6 +568,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component rocblas.
 FROM builder AS build-rocblas
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -642,6 +661,12 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 
 # Building the component transformerengine.
 FROM builder AS build-transformerengine
+RUN apt-get update -o APT::Update::Error-Mode=any \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      libhipblas-dev libhipcub-dev libhipfft-dev libhiprand-dev libhipsolver-dev libhipsparse-dev \
+      librccl-dev librocblas-dev librocthrust-dev \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/*
 RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; done; \
       [ -e /etc/ssl/certs/ca-certificates.crt ] || echo ca-certificates); \
     [ -z "$missing" ] || { \
@@ -1009,7 +1034,9 @@ COPY sshd.conf /etc/ssh/sshd_config.d/superbench.conf
 COPY limits.conf /etc/security/limits.d/superbench.conf
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "(\ninstall -d -m 700 /root/.ssh && touch /root/.ssh/authorized_keys && mkdir -p /run/sshd\n)\n(\nenv | grep -E \"^(PATH|LD_LIBRARY_PATH|SB_MICRO_PATH)=\" >/etc/environment\n)"]
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
-LABEL maintainer="SuperBench" \
+LABEL org.opencontainers.image.title="superbench" \
+      org.opencontainers.image.description="superbench for gfx942" \
+      maintainer="SuperBench" \
       gfxstack.gpus="gfx942" \
       gfxstack.spec="superbench@sha256:DIGEST" \
       gfxstack.version="0.1.0"

@@ -119,6 +119,8 @@ RUN missing=$(cd /usr/share/gfxstack/components && sort -u ./*.packages | while 
 COPY --from=build-transferbench /out/files/ /
 COPY --from=build-saxpy /out/files/ /
 RUN ldconfig
-LABEL gfxstack.gpus="gfx90a,gfx1030" \
+LABEL org.opencontainers.image.title="transferbench" \
+      org.opencontainers.image.description="transferbench for gfx90a and gfx1030" \
+      gfxstack.gpus="gfx90a,gfx1030" \
       gfxstack.spec="transferbench@sha256:a78a008741f36effb0a2408dc08afc2b68272250a6df9b4c3cd0a2d8f61f93f8" \
       gfxstack.version="0.1.0"

@@ -120,6 +120,8 @@ COPY --from=build-transferbench /out/files/ /
 COPY --from=build-saxpy /out/files/ /
 RUN ldconfig
 COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
-LABEL gfxstack.gpus="gfx90a,gfx1030" \
+LABEL org.opencontainers.image.title="transferbench" \
+      org.opencontainers.image.description="transferbench for gfx90a and gfx1030" \
+      gfxstack.gpus="gfx90a,gfx1030" \
       gfxstack.spec="transferbench@sha256:DIGEST" \
       gfxstack.version="0.1.0"

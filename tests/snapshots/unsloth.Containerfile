@@ -110,7 +110,8 @@ COPY smoke_test_rocm.py /workspace/smoke_test_rocm.py
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "mkdir -p \"$HF_HOME\" \"$TRITON_CACHE_DIR\"\nfind / -xdev -mindepth 1 '(' -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +"]
 COPY gfxstack-sources/guard/gfxstack-guard /usr/local/bin/gfxstack-guard
 COPY gfxstack-sources/guard/guard.txt /usr/share/gfxstack/guard.txt
-LABEL org.opencontainers.image.title="Unsloth (AMD ROCm)" \
+LABEL org.opencontainers.image.base.name="docker.io/rocm/dev-ubuntu-24.04:7.2.4" \
+      org.opencontainers.image.title="Unsloth (AMD ROCm)" \
       org.opencontainers.image.description="Fine-tuning with Unsloth on AMD's CDNA and RDNA GPUs" \
       gfxstack.gpus="gfx908,gfx90a,gfx942,gfx1030,gfx1100,gfx1101,gfx1102,gfx1200,gfx1201" \
       gfxstack.spec="unsloth-rocm@sha256:87022c6179400842f86596b3779f3d368773b31345dfa87baccc40984cd17846" \

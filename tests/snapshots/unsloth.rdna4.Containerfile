@@ -51,9 +51,11 @@ RUN missing=$(for tool in git; do command -v $tool >/dev/null || echo $tool; don
  && rm -rf /var/lib/apt/lists/*; }
 COPY gfxstack-scripts/install-unpinned /usr/local/bin/
 RUN printf '%s\n' \
-      'torch>=2.11,<2.12' \
+      'torch[device-gfx1200,device-gfx1201]' \
       'torch' \
+      'torch[device-gfx1200,device-gfx1201]' \
       'torchvision' \
+      'torchvision[device-gfx1200,device-gfx1201]' \
       'torchaudio' \
       >> /tmp/family.txt
 RUN printf '%s\n' \
@@ -70,7 +72,8 @@ RUN printf '%s\n' \
       'certifi>=2026.10.19' \
       'unsloth[huggingface] @ git+https://github.com/unslothai/unsloth@main' \
       'unsloth-zoo @ git+https://github.com/unslothai/unsloth-zoo@main' \
-      'torch>=2.11,<2.12' \
+      'torch[device-gfx1200,device-gfx1201]' \
+      'torchvision[device-gfx1200,device-gfx1201]' \
       >> /tmp/requirements.txt
 RUN touch /tmp/constraints.txt
 RUN printf '%s\n' \
@@ -85,7 +88,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-python-changes install-unpinned https://repo.amd.com/rocm/whl/gfx120X-all \
+    with-network keep-python-changes install-unpinned https://stable.repo.amd.com/rocm/whl-next \
       'torch|torchvision|torchaudio|torchcodec|torchtext|triton|triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly|rocm|rocm[-_]sdk[-_][^=]*|rocm[-_]bootstrap|amd[-_]torch[-_][^=]*|amd[-_]torchvision[-_][^=]*' \
       'triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly'
 
@@ -111,7 +114,8 @@ COPY smoke_test_rocm.py /workspace/smoke_test_rocm.py
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "mkdir -p \"$HF_HOME\" \"$TRITON_CACHE_DIR\"\nfind / -xdev -mindepth 1 '(' -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +"]
 COPY gfxstack-sources/guard/gfxstack-guard /usr/local/bin/gfxstack-guard
 COPY gfxstack-sources/guard/guard.txt /usr/share/gfxstack/guard.txt
-LABEL org.opencontainers.image.title="Unsloth (AMD ROCm)" \
+LABEL org.opencontainers.image.base.name="docker.io/library/ubuntu:24.04" \
+      org.opencontainers.image.title="Unsloth (AMD ROCm)" \
       org.opencontainers.image.description="Fine-tuning with Unsloth on AMD's CDNA and RDNA GPUs" \
       gfxstack.gpus="gfx1200,gfx1201" \
       gfxstack.spec="unsloth-rocm@sha256:87022c6179400842f86596b3779f3d368773b31345dfa87baccc40984cd17846" \

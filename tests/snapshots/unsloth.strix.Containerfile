@@ -88,7 +88,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network keep-python-changes install-unpinned https://repo.amd.com/rocm/whl-multi-arch \
+    with-network keep-python-changes install-unpinned https://stable.repo.amd.com/rocm/whl-next \
       'torch|torchvision|torchaudio|torchcodec|torchtext|triton|triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly|rocm|rocm[-_]sdk[-_][^=]*|rocm[-_]bootstrap|amd[-_]torch[-_][^=]*|amd[-_]torchvision[-_][^=]*' \
       'triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly'
 
@@ -96,8 +96,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
       -path '/out/files*/site-packages/pyarrow/tests' -o \
-      -path '/out/files*/site-packages/sympy/*/tests' -o \
-      -path '/out/files*/torch_gfx90a:xnack?.kpack' ')' -prune -exec rm -rf '{}' +
+      -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
 # Assembling the image.
 FROM runtime AS image
@@ -115,7 +114,8 @@ COPY smoke_test_rocm.py /workspace/smoke_test_rocm.py
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "mkdir -p \"$HF_HOME\" \"$TRITON_CACHE_DIR\"\nfind / -xdev -mindepth 1 '(' -path '*/site-packages/pandas/tests' -o -path '*/site-packages/pyarrow/tests' -o -path '*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +"]
 COPY gfxstack-sources/guard/gfxstack-guard /usr/local/bin/gfxstack-guard
 COPY gfxstack-sources/guard/guard.txt /usr/share/gfxstack/guard.txt
-LABEL org.opencontainers.image.title="Unsloth (AMD ROCm)" \
+LABEL org.opencontainers.image.base.name="docker.io/library/ubuntu:24.04" \
+      org.opencontainers.image.title="Unsloth (AMD ROCm)" \
       org.opencontainers.image.description="Fine-tuning with Unsloth on AMD's CDNA and RDNA GPUs" \
       gfxstack.gpus="gfx1150,gfx1151,gfx1152" \
       gfxstack.spec="unsloth-rocm@sha256:87022c6179400842f86596b3779f3d368773b31345dfa87baccc40984cd17846" \

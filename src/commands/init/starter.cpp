@@ -30,9 +30,10 @@ std::string comment_on(const lock::Chosen& chosen, const spec::Spec& spec) {
   std::string text = "# Chosen from the GPUs:";
   for (const std::string& reason : chosen.reasons) text += "\n#   " + reason;
   if (spec.rocm_from || !spec.rocm_version.empty()) return text;
-  return text +
-         fmt::format("\n# To choose otherwise:\n# base.image = \"{}\"\n# rocm = {{ from = \"{}\", version = \"{}\" }}",
-                     chosen.choice.base.image, spec::name_of(chosen.choice.rocm_from), chosen.choice.rocm_version);
+  text += fmt::format("\n# To choose otherwise:\n# base.image = \"{}\"", chosen.choice.base.image);
+  if (chosen.choice.rocm_version.empty()) return text;
+  return text + fmt::format("\n# rocm = {{ from = \"{}\", version = \"{}\" }}", spec::name_of(chosen.choice.rocm_from),
+                            chosen.choice.rocm_version);
 }
 
 struct FilledSpec {

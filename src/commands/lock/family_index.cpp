@@ -122,8 +122,9 @@ void FamilyIndex::fetch(const std::string& url, const python::TorchFamily& famil
     if (pages[i] && !pages[i]->links.empty()) pages_[names[i]] = {pages[i]->address, pages[i]->links};
 }
 
-bool FamilyIndex::has_any(const std::string& pattern) const {
-  return std::ranges::any_of(pages_, [&](const auto& page) { return util::glob_match(pattern, page.first); });
+bool FamilyIndex::has_device_wheels() const {
+  return !of_other_gpus_.empty() ||
+         std::ranges::any_of(pages_, [](const auto& page) { return util::glob_match("*-device-*", page.first); });
 }
 
 bool FamilyIndex::has_build(const std::string& name, const std::string& build) const {

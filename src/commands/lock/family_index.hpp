@@ -31,7 +31,7 @@ class FamilyIndex {
              const std::vector<gpu::Gpu>& gpus, Access& access);
 
   bool has(const std::string& name) const { return pages_.contains(name); }
-  bool has_any(const std::string& pattern) const;
+  bool has_device_wheels() const;  // for any GPU
   // Returns the device wheels that the index lists for other GPUs. Their pages, some hundred, are not read.
   const std::vector<std::string>& of_other_gpus() const { return of_other_gpus_; }
 

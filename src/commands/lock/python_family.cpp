@@ -66,7 +66,7 @@ void PythonResolver::use_torch_index() {
 
 std::vector<std::string> PythonResolver::with_device_extras(std::vector<std::string> requirements,
                                                             const Packages& packages) const {
-  if (!family_.has_any("*-device-*")) return requirements;
+  if (!family_.has_device_wheels()) return requirements;
   std::vector<std::string> extras;
   for (const gpu::Gpu& gpu : spec_.gpus) util::add_once(extras, "device-" + gpu.target.processor);
   for (const std::string& name : stacks_.with_device_extras)
@@ -189,7 +189,7 @@ void PythonResolver::verify(const Packages& packages) const {
                                                                     : "the spec"),
         "build it as a component\nor name an index that has it in python.torch_index\nor add it to python.exclude");
   }
-  if (!family_.has_any("*-device-*") || find_package(packages, "rocm") == nullptr || is_provided("rocm")) return;
+  if (!family_.has_device_wheels() || find_package(packages, "rocm") == nullptr || is_provided("rocm")) return;
   // An extra that a package does not have is only a warning to uv.
   for (const gpu::Gpu& gpu : spec_.gpus)
     if (find_package(packages, "rocm-sdk-device-" + gpu.target.processor) == nullptr)

@@ -71,6 +71,9 @@ class Reader {
   Component read_one(const Field& table) {
     if (!is_plain_name(util::lower(table.key())))
       table.refuse("a component cannot be named '" + table.key() + "'", "use letters and digits, joined by . _ or -");
+    for (const Field& known : catalogue_.members())
+      if (known.key().starts_with(table.key() + ".") && table[known.key().substr(table.key().size() + 1)].is_set())
+        table.refuse("a name with a dot needs quotes", fmt::format("write components.\"{}\"", known.key()));
     const Field entry = entry_for(table);
     if (entry["instead"].is_set())
       table.refuse_value("is not built from source", util::one_line(entry["instead"].lines()));

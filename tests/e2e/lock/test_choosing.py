@@ -6,26 +6,26 @@ import tomllib
 import pytest
 from program import ROOT
 
+NEWEST = "stable.repo.amd.com/rocm/whl-next"
+
 
 def write(folder, gpus, rest='python.packages = ["torch", "bitsandbytes"]'):
     (folder / "gfxstack.toml").write_text(f'schema = 1\nname = "a"\ngpus = {json.dumps(gpus)}\n{rest}\n')
 
 
 @pytest.mark.parametrize(
-    ("gpus", "base", "index"),
+    ("gpus", "index"),
     [
-        (["MI300X", "RX 7900 XTX", "gfx1201"], "rocm/dev-ubuntu-24.04:7.2.4", "pytorch.org/whl/rocm7.2"),
-        (["gfx906", "gfx1100"], "rocm/dev-ubuntu-24.04:6.3.4", "pytorch.org/whl/rocm6.3"),
-        (["Strix-Halo"], "library/ubuntu:24.04", "repo.amd.com/rocm/whl/gfx1151"),
-        (["RDNA4"], "library/ubuntu:24.04", "repo.amd.com/rocm/whl/gfx120X-all"),
-        (["gfx1151", "gfx942"], "library/ubuntu:24.04", "repo.amd.com/rocm/whl-multi-arch"),
-        (["gfx1031"], "library/ubuntu:24.04", "repo.amd.com/rocm/whl/gfx103X-all"),
+        (["MI300X", "RX 7900 XTX", "gfx1201"], NEWEST),
+        (["gfx906", "gfx1100"], "pytorch.org/whl/rocm6.3"),
+        (["Strix-Halo"], NEWEST),
+        (["gfx1031"], NEWEST),
     ],
 )
-def test_the_gpus_choose_the_base_and_the_index(gfxstack, tmp_path, gpus, base, index):
+def test_the_gpus_choose_the_index_and_get_a_plain_base(gfxstack, tmp_path, gpus, index):
     write(tmp_path, gpus)
     result = gfxstack("render")
-    assert f"FROM docker.io/{base} AS base" in result.stdout
+    assert "FROM docker.io/library/ubuntu:24.04 AS base" in result.stdout
     assert index in result.stdout and f"{index}: " in result.stderr
     assert ("'bitsandbytes; sys_platform" in result.stdout) == ("gfx906" in gpus)
 
@@ -33,14 +33,16 @@ def test_the_gpus_choose_the_base_and_the_index(gfxstack, tmp_path, gpus, base, 
 @pytest.mark.parametrize(
     ("rest", "expected"),
     [
-        ('python.packages = ["torch"]\nrocm.version = 6.4', ["dev-ubuntu-24.04:6.4.4", "whl/rocm6.4"]),
-        ('python.packages = ["torch==2.9.1"]', ["dev-ubuntu-24.04:6.4.4", "whl/rocm6.4"]),
+        ('python.packages = ["torch"]\nrocm.version = 6.4', ["library/ubuntu:24.04", "whl/rocm6.4"]),
+        ('python.packages = ["torch==2.9.1"]', ["library/ubuntu:24.04", "whl/rocm6.4"]),
         ('python.packages = ["torch"]\nbase.image = "rocm/dev-ubuntu-22.04:7.0.2"', ["whl/rocm7.0", "python3.10"]),
         ('python = { packages = ["torch"], version = 3.10 }\nbase.image = "ubuntu:22.04"', ["python3.10 "]),
         ('python = { packages = ["torch"], torch_index = "https://mirror.test/x" }', ["https://mirror.test/x"]),
         ('rocm = { from = "amd-packages", version = 7.2 }', ["ubuntu:24.04", "/rocm/apt/7.2.4 ", "noble"]),
         ('rocm = { from = "amd-packages", version = "7.2.0" }\nbase.image = "rockylinux:9"', ["/rocm/el9/7.2/main"]),
         ('rocm = { from = "amd-packages", version = 7.14 }', ["amdrocm7.14-gfx942"]),
+        ("", ["library/ubuntu:24.04", "amdrocm10.2-gfx942"]),
+        ('base.debian = "experimental"', ["-t experimental"]),
     ],
 )
 def test_each_choice_can_be_overridden(gfxstack, tmp_path, rest, expected):
@@ -99,7 +101,14 @@ def test_init_writes_a_stack_with_its_reasons(gfxstack, tmp_path, template):
 
 @pytest.mark.parametrize(
     ("variant", "index"),
-    [([], "whl/rocm7.2"), (["gfx906"], "whl/rocm6.3"), (["strix"], "whl-multi-arch"), (["rdna4"], "whl/gfx120X-all")],
+    [([], "whl/rocm7.2"), (["gfx906"], "whl/rocm6.3"), (["strix"], NEWEST), (["rdna4"], NEWEST)],
 )
 def test_the_unsloth_example(gfxstack, variant, index):
     assert index in gfxstack("render", ROOT / "examples/unsloth", *(f"--variant={each}" for each in variant)).stdout
+
+
+@pytest.mark.parametrize("rest", ["", 'python.packages = ["torch"]'])
+def test_a_release_newer_than_the_tables_is_tried_with_a_warning(gfxstack, tmp_path, rest):
+    write(tmp_path, ["gfx942"], f"rocm.version = 99.1\n{rest}")
+    result = gfxstack("render")
+    assert "99.1" in result.stdout and "warning: this version of gfxstack knows" in result.stderr

@@ -57,7 +57,7 @@ def test_companions_on_amds_index_follow_torch(stack):
     stack.write(
         ["torchvision", "torchaudio", "tuner"],
         gpus=["strix-halo"],
-        top=f'rocm.mirror = "{amd.origin}"\nbase.debian = "trixie"',
+        top=f'rocm = {{ mirror = "{amd.origin}", version = 7.13 }}\nbase.debian = "trixie"',
         torch_index="",
     )
     versions = stack.lock()
@@ -84,6 +84,19 @@ def test_a_multi_arch_index_gives_one_release_and_only_our_gpus(stack, version, 
 
     stack.write(["torch"], gpus=["gfx950"], rest='[rocm]\nfrom = "amd-wheels"', torch_index=amd.url)
     assert "has no device wheels for gfx950" in stack.gfxstack.refusal("lock")
+
+
+def test_a_lock_keeps_its_release_until_it_is_upgraded(stack):
+    releases = {"10.1.0": ("2.12.0",), "10.2.0": ("2.15.0",)}
+    amd = stack.rocm.mount("/rocm/whl-next", torch_wheels.amd_multi_arch(GPUS, releases))
+    settings = {"rest": f'[rocm]\nmirror = "{amd.origin}"', "torch_index": ""}
+    # No table knows what this package accepts, so the newest release is tried first.
+    stack.general.add(wheel("choosy", "1.0", requires=["torch<2.13"]))
+    stack.write(["torch", "choosy"], **settings)
+    assert stack.lock()["torch"] == "2.12.0+rocm10.1.0"
+    stack.write(["torch"], **settings)
+    assert stack.lock()["torch"] == "2.12.0+rocm10.1.0"
+    assert stack.lock("--upgrade", "rocm")["torch"] == "2.15.0+rocm10.2.0"
 
 
 def test_a_flat_listing_serves_as_the_rocm_index(stack):

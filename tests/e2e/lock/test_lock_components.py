@@ -107,14 +107,27 @@ def stand_ins_for(line):
 
 
 @pytest.mark.parametrize("name", [name for name, entry in CATALOGUE.items() if "instead" not in entry])
-def test_every_entry_renders_with_its_own_variable(gfxstack, tmp_path, name):
+def test_every_entry_renders_with_its_own_variable(gfxstack, tmp_path, git_server, stack, name):
     entry = CATALOGUE[name]
-    tables = "".join(f"[components.{each}]\n" for each in [name, *entry.get("needs", [])])
-    (tmp_path / "gfxstack.toml").write_text(f'schema = 1\nname = "a"\ngpus = ["gfx942", "gfx950"]\n{tables}')
+    gpus = ["gfx942"] if entry.get("one_gpu") else ["gfx942", "gfx950"]
+    tables = "".join(f'[components."{each}"]\n' for each in [name, *entry.get("needs", [])])
+    source = entry.get("git") or entry["url"].replace("@REF@", entry.get("ref", ""))
+    if "requirements_file" in entry:
+        # Only `lock` reads that file, so the entry needs a source that can be reached.
+        repository = git_server.repository(name, {entry["requirements_file"]: "torch\n"})
+        repository.tag("v1.0")
+        for line in entry.get("build_requires", []):
+            stack.general.add(*stand_ins_for(line))
+        source = repository.url
+        stack.write(["torch"], gpus=gpus, rest=f'{tables}git = "{source}"\nref = "v1.0"', top='base.debian = "sid"')
+        stack.lock()
+    else:
+        head = f'schema = 1\nname = "a"\ngpus = {gpus}\nrocm.from = "amd-packages"\n'
+        (tmp_path / "gfxstack.toml").write_text(head + tables)
     stage = gfxstack("render").stdout.split(f"AS build-{name}\n")[1].split("\nFROM ")[0]
-    assert (entry.get("git") or entry["url"].replace("@REF@", entry.get("ref", ""))) in stage
+    assert source in stage
     if targets := entry.get("targets"):
-        assert f'export {targets["variable"]}="gfx942{targets["separator"]}gfx950"' in stage
+        assert f'export {targets["variable"]}="{targets["separator"].join(gpus)}"' in stage
     assert set(entry.get("traps", [])) <= set(tomllib.loads((ROOT / "data/known-bad.toml").read_text()))
 
 
@@ -122,7 +135,8 @@ def test_every_entry_renders_with_its_own_variable(gfxstack, tmp_path, name):
     ("components", "complaint"),
     [
         ("flash-atention.ref = 'v2'", "did you mean 'flash-attention'?"),
-        ("flash-attention.ref = 'v2'", "builds only for gfx90a, gfx942 and gfx950, not for gfx1100"),
+        ("sglang-kernel.ref = 'v1'", "builds only for gfx942 and gfx950, not for gfx1100"),
+        ("llama.cpp.ref = 'b1'", 'write components."llama.cpp"'),
         ("amd-anp.ref = 'v1'", "needs the component rccl"),
         ("cray-pe.ref = '1'", "is not built from source"),
         ("ucx.needs = ['openmpi']\nopenmpi.ref = 'v4'", "ucx needs openmpi needs ucx"),

@@ -101,7 +101,7 @@ def test_locks_at_the_same_time_lose_no_variant(stack, serve):
     ("base", "keys", "message"),
     [
         ('debian = "trixie"', 'rocm.version = "7.2"', "Debian trixie has ROCm 5.7"),
-        ('debian = "sid"', 'rocm.version = "7.2"', "whichever ROCm"),
+        ('debian = "sid"', 'rocm.version = "7.2"', "Debian sid has ROCm 6.4"),
         ('image = "debian:12"', 'rocm = { from = "distribution", version = "5.7" }', "has ROCm 5.2"),
         ('debian = "trixie"', 'rocm.mirror = "https://host.invalid"', "rocm.mirror has no effect"),
     ],

@@ -9,6 +9,7 @@ import pytest
 import torch_wheels
 from program import ROOT, require
 from rehearsals import Rehearsal
+from starters import STARTERS, Starter
 
 EXAMPLES = {path.parent.name: tomllib.loads(path.read_text()) for path in ROOT.glob("examples/*/gfxstack.toml")}
 
@@ -73,3 +74,16 @@ def test_with_a_lock(gfxstack, tmp_path, git_server, index, serve, example):
 
 def test_plain_render_has_the_scripts_inline(gfxstack):
     assert_as_in_snapshot(gfxstack("render", ROOT / "examples/saxpy").stdout, "saxpy.alone")
+
+
+@pytest.mark.parametrize("name", [*STARTERS, "llama.cpp"])
+def test_a_starter_passes_lint(gfxstack, tmp_path, git_server, index, name):
+    if name in STARTERS:
+        require("uv")
+        Starter(name, gfxstack, git_server, index)
+        gfxstack("lock")
+    else:
+        gfxstack("init", name, "--stack", name, "--gpu", "mi300x,7900xtx")
+    text = in_context(gfxstack, tmp_path, "." if name in STARTERS else name)
+    assert_as_in_snapshot(without_chance(text), f"starter.{name}")
+    gfxstack("lint", "context/Containerfile", "--fail-on=" + ("warning" if name in STARTERS else "error"))

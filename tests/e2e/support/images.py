@@ -90,6 +90,7 @@ class Layout:
         compress=gzip.compress,
         workdir="",
         command=None,
+        more_config=None,
     ):
         """Stores an image and returns its descriptor. A layer is a mapping for tar(), or a tar's bytes."""
         tars = [layer if isinstance(layer, bytes) else tar(layer) for layer in layers]
@@ -102,6 +103,7 @@ class Layout:
                 "User": user,
                 "WorkingDir": workdir,
                 **({"Cmd": command} if command else {}),
+                **(more_config or {}),
                 "Env": [f"{k}={v}" for k, v in (env or {}).items()],
             },
             "rootfs": {"type": "layers", "diff_ids": [digest_of(each) for each in tars]},
