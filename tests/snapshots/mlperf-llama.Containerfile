@@ -565,7 +565,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-7.2 alone
+    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-7.2 with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx950 \
     HCC_AMDGPU_TARGET=gfx942,gfx950 \
     GPU_TARGETS="gfx942;gfx950" \
@@ -2399,6 +2399,6 @@ LABEL org.opencontainers.image.title="mlperf-llama" \
       org.opencontainers.image.description="mlperf-llama for gfx942 and gfx950" \
       org.opencontainers.image.base.name="docker.io/library/ubuntu:24.04" \
       gfxstack.gpus="gfx942,gfx950" \
-      gfxstack.spec="mlperf-llama@sha256:74b9dcd94f085ac31ed28599ea2856b3ffd7a07a24f9586e40a249a3c16fc36a" \
+      gfxstack.spec="mlperf-llama@sha256:3e1f96ccee26940a7cb2d53a2f0d21f7ad0a554124ce854134c0481cf8a2178b" \
       gfxstack.version="0.1.0"
 CMD ["/usr/bin/bash"]

@@ -318,7 +318,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=netrc,target=/root/.netrc \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
-    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-6.4 alone
+    with-network fetch-source git https://github.com/ROCm/rccl release/rocm-rel-6.4 with-submodules
 ENV GFXSTACK_GPUS=gfx942 \
     HCC_AMDGPU_TARGET=gfx942 \
     GPU_TARGETS=gfx942 \
@@ -977,7 +977,7 @@ LABEL org.opencontainers.image.title="superbench" \
       org.opencontainers.image.base.name="docker.io/rocm/pytorch:rocm6.4.4_ubuntu24.04_py3.12_pytorch_release_2.7.1" \
       maintainer="SuperBench" \
       gfxstack.gpus="gfx942" \
-      gfxstack.spec="superbench@sha256:d571d99a2e96e9f15a48b4a8fd6b861188edac4baa8af847dfc072e9533421da" \
+      gfxstack.spec="superbench@sha256:d8fe30f7295303ce6d88ca16ebbcd777fb377dd2261882517687fd8927333932" \
       gfxstack.version="0.1.0"
 
 # Running the image's tests.

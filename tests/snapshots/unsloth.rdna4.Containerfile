@@ -57,6 +57,7 @@ RUN printf '%s\n' \
       'torchvision' \
       'torchvision[device-gfx1200,device-gfx1201]' \
       'torchaudio' \
+      'rocm==10.1.*' \
       >> /tmp/family.txt
 RUN printf '%s\n' \
       'torch' \

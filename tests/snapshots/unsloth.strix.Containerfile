@@ -57,6 +57,7 @@ RUN printf '%s\n' \
       'torchvision' \
       'torchvision[device-gfx1150,device-gfx1151,device-gfx1152]' \
       'torchaudio' \
+      'rocm==10.1.*' \
       >> /tmp/family.txt
 RUN printf '%s\n' \
       'torch' \

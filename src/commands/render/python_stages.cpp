@@ -138,6 +138,10 @@ void add_unpinned_stage(PlanWriter& writer) {
     family[0] = fmt::format("rocm[libraries{}{}]=={}.*", devices.empty() ? "" : ",", util::join(devices, ","),
                             writer.choice.rocm_version);
     requirements.push_back(family[0]);
+  } else if (uses_index && writer.choice.rocm_from == spec::RocmSource::amd_wheels &&
+             (asked.torch_index.empty() || !writer.spec.rocm_version.empty())) {
+    // One index can have builds for several releases.
+    family.push_back(fmt::format("rocm=={}.*", writer.choice.rocm_version));
   }
 
   Words overrides = asked.overrides;

@@ -42,7 +42,8 @@ def test_the_gpus_choose_the_index_and_get_a_plain_base(gfxstack, tmp_path, gpus
         ('rocm = { from = "amd-packages", version = "7.2.0" }\nbase.image = "rockylinux:9"', ["/rocm/el9/7.2/main"]),
         ('rocm = { from = "amd-packages", version = 7.14 }', ["amdrocm7.14-gfx942"]),
         ("", ["library/ubuntu:24.04", "amdrocm10.2-gfx942"]),
-        ('base.debian = "experimental"', ["-t experimental"]),
+        ('base.debian = "experimental"', ["Pin: release a=experimental"]),
+        ('python.packages = ["torch"]\nrocm.version = 10.1', [NEWEST, "rocm==10.1.*"]),
     ],
 )
 def test_each_choice_can_be_overridden(gfxstack, tmp_path, rest, expected):
@@ -93,7 +94,7 @@ def test_init_writes_a_stack_with_its_reasons(gfxstack, tmp_path, template):
     assert "#   no bitsandbytes, for gfx906" in text and "whl/rocm6.3" in text
     rendered = gfxstack("render").stdout
     (tmp_path / "gfxstack.toml").write_text(text.replace("# base.image", "base.image").replace("# rocm =", "rocm ="))
-    assert gfxstack("render").stdout.split("LABEL gfxstack.gpus")[0] == rendered.split("LABEL gfxstack.gpus")[0]
+    assert gfxstack("render").stdout.split("gfxstack.spec=")[0] == rendered.split("gfxstack.spec=")[0]
 
     assert "together" in gfxstack.refusal("init", "new", "--gpu", "gfx906,gfx950", "--stack", template)
     assert not (tmp_path / "new").exists()

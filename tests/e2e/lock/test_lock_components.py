@@ -118,8 +118,8 @@ def test_every_entry_renders_with_its_own_variable(gfxstack, tmp_path, git_serve
         repository.tag("v1.0")
         for line in entry.get("build_requires", []):
             stack.general.add(*stand_ins_for(line))
-        source = repository.url
-        stack.write(["torch"], gpus=gpus, rest=f'{tables}git = "{source}"\nref = "v1.0"', top='base.debian = "sid"')
+        source, top = repository.url, 'base.debian = "trixie"\nrocm.from = "amd-packages"'
+        stack.write(["torch"], gpus=gpus, rest=f'{tables}git = "{source}"\nref = "v1.0"', top=top)
         stack.lock()
     else:
         head = f'schema = 1\nname = "a"\ngpus = {gpus}\nrocm.from = "amd-packages"\n'

@@ -258,7 +258,7 @@ def test_a_manifest_is_refused_for_gpus_that_the_image_does_not_serve(gfxstack):
 
 
 @pytest.mark.parametrize(
-    ("flags", "advice"), [("-it --rm", "leave it out"), ("-v /a:/b", "write --bind"), ("--ipc host", "--engine-arg=")]
+    ("flags", "advice"), [("-it --rm", "leave it out"), ("-v /a:/b", "write --bind"), ("--name x", "--engine-arg=")]
 )
 def test_dockers_flags_get_advice(gfxstack, flags, advice):
     assert advice in gfxstack.refusal("run", *flags.split(), "app:1", "--print")

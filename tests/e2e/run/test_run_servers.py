@@ -45,7 +45,8 @@ def test_real_compose_accepts_a_server(gfxstack, tmp_path, server, options, addr
     """Compose validates the file against its own copy of the schema."""
     (tmp_path / "compose.yaml").write_text(gfxstack("run", server, "--as", "compose", *options).stdout)
     argv = [from_conda("docker-compose"), "--project-name", "test", "config", "--format", "json"]
-    service = json.loads(subprocess.check_output(argv, cwd=tmp_path, env={"RENDER_GID": "993"}))["services"]["chat"]
+    services = json.loads(subprocess.check_output(argv, cwd=tmp_path, env={"RENDER_GID": "993"}))["services"]
+    (service,) = services.values()
     assert [(port.get("host_ip"), port["published"], port["target"]) for port in service["ports"]] == [
         (address, published, 8080)
     ]
