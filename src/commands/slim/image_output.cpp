@@ -135,7 +135,10 @@ class ImageOutput final : public Output {
     if (request_.prove) {
       const engine::ImageFile trial{.format = engine::ImageFile::Format::docker_archive,
                                     .path = scratch_.path() / "trial.tar"};
-      image::save_image(image, trial);
+      // Saving uses up the layers that count as staged, and they are needed again.
+      image::NewImage copy = image;
+      for (Blob& layer : copy.layers) layer.staged.clear();
+      image::save_image(copy, trial);
       result.refusals = request_.prove(trial.location());
       std::filesystem::remove(trial.path);
       if (!result.refusals.empty()) return;

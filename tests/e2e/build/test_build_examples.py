@@ -19,6 +19,10 @@ def test_the_docs_say_which_entries_were_only_read():
         re.findall(r"(?m)^\| (built against a stand-in|only read) \|(.*)", (ROOT / "docs/examples.md").read_text())
     )
     assert set(re.findall("`(.*?)`", rows["built against a stand-in"])) == catalogue.keys() & built
+    starters = [
+        path.read_text().replace("@CHOICE@", "").replace("@GPUS@", "") for path in ROOT.glob("data/starter/*.toml")
+    ]
+    built |= {name for text in starters for name in tomllib.loads(text).get("components", [])}
     assert set(re.findall("`(.*?)`", rows["only read"])) == catalogue.keys() - built
 
 

@@ -33,7 +33,7 @@ def test_the_keys_reach_the_image(gfxstack, podman, hip_image, derived_base):
     assert (sorted(config["ExposedPorts"]), list(config["Volumes"])) == (["5353/udp", "8080/tcp"], ["/models"])
     assert config["StopSignal"] == "SIGINT"
     assert config["Labels"]["org.opencontainers.image.base.name"] == base
-    manifest = gfxstack("run", name, "--engine=podman", "--as=compose", env=podman.environment).stdout
+    manifest = gfxstack("run", name, "--as=compose", env=podman.environment).stdout
     assert re.search(r"(?s)check-health.*8080.*/health.*interval: \W?7s", manifest)
 
 

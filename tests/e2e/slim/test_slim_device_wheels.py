@@ -51,8 +51,9 @@ def test_only_one_gpus_wheels_stay(gfxstack, tmp_path, install):
     assert sorted(path.name for path in site.rglob("?*.kpack")) == ["blas_lib_gfx1100.kpack", "torch_gfx1100.kpack"]
     listed = [line.split(",")[0] for path in site.glob("*device*/RECORD") for line in path.read_text().splitlines()]
     assert [path for path in listed if not (site / path).exists()] == []
+    # The root has only the wheels, and so no C compiler for Triton.
     checked = gfxstack.check("thin", "--gpu=gfx1100")
-    assert (problems(checked), verdicts(checked)) == ([], {"gfx1100": "covered"})
+    assert (problems(checked), verdicts(checked)) == (["run-time-compiler-tools"], {"gfx1100": "covered"})
     assert verdicts(gfxstack.check("thin", "--gpu=gfx942", status=1)) == {"gfx942": "missing"}
 
 

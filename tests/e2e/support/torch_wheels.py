@@ -13,6 +13,7 @@ TAG = "py3-none-manylinux_2_28_x86_64"
 AMD_TAG = "py3-none-linux_x86_64"
 ON_LINUX = 'platform_system == "Linux"'
 HIP_RUNTIME = "libamdhip64.so.7"
+HIP_OF_RELEASE = {"10.0": "7.15", "10.1": "7.16", "10.2": "7.17"}
 
 # From torch 2.11 and torchvision 0.26.
 TORCH_REQUIRES = [
@@ -158,7 +159,8 @@ def _aotriton_images(gpus):
 
 
 def _torch_modules(version, rocm=None, cuda=None, start=""):
-    hip_version = rocm and ".".join([*rocm.split(".")[:2], "26015"])
+    series = rocm and ".".join(rocm.split(".")[:2])
+    hip_version = rocm and f"{HIP_OF_RELEASE.get(series, series)}.26015"
     return {
         "torch/__init__.py": f"{start}from . import cuda, version\nfrom .version import __version__\n",
         "torch/cuda/__init__.py": "def is_available():\n    return False\n",
