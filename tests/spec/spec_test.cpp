@@ -106,7 +106,7 @@ TEST(Spec, NamesAnUnknownGpuWithItsLine) {
 }
 
 TEST(Spec, IsNeverSilentAboutWhatItCannotDo) {
-  EXPECT_THAT(refusal("image.slim = 'most'"), HasSubstr(R"("data" or "all")"));
+  EXPECT_THAT(refusal("image.slim = 'most'"), HasSubstr(R"("all" or "run-time")"));
   EXPECT_THAT(component_refusal("build = 'make'\nscript = 'x'"), HasSubstr("script has no effect"));
   EXPECT_THAT(component_refusal("script = 'x'\nargs = []"), HasSubstr("args has no effect"));
   EXPECT_THAT(refusal_of_whole("schema = 2\nnew_key = 1"), HasSubstr("schema must be 1"));

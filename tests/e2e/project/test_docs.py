@@ -42,6 +42,7 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
     for name in ("release", "candidate"):
         (tmp_path / name).symlink_to("image")
     (tmp_path / "Dockerfile").write_text("FROM ubuntu:24.04\n")
+    (tmp_path / "job.log").write_text("HIP error: invalid device function\n")
     (tmp_path / "model.gguf").write_bytes(models.gguf())
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     models.folder(tmp_path / "hub/models--Qwen--Qwen3-8B/snapshots/main", models.small("qwen3"))
