@@ -14,7 +14,7 @@ from starters import GPU, STARTERS, Starter
 def test_it_builds_and_passes_check(gfxstack, buildah, git_server, index, name):
     require("uv")
     Starter(name, gfxstack, git_server, index, real_packages=name in ("comfyui", "jax"))
-    result = build(gfxstack, buildah, "--skip-gpu-test", "--format=json")
+    result = build(gfxstack, buildah, "--skip-gpu-test", "--host-network", "--format=json")
     report = json.loads(result.stdout)
     assert (problems(report), verdicts(report)) == ([], {GPU: "covered"})
     installed = [package["name"] for package in report["packages"]]

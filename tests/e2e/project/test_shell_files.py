@@ -53,5 +53,5 @@ def test_each_command_has_a_page_with_all_its_options(gfxstack, share):
     for name in commands:
         argv = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", share / f"man/man1/gfxstack-{name}.1"]
         page = subprocess.run(argv, capture_output=True, text=True, check=True)
-        options = set(re.findall(r"^ +(?:-[a-z],)?(--[a-z-]+)", gfxstack(name, "--help").stdout, re.MULTILINE))
+        options = set(re.findall(r"^ +(?:-[^h],)?(--[a-z-]+)", gfxstack(name, "--help").stdout, re.MULTILINE))
         assert (page.stderr, set(re.findall(r"^ {7}(--[a-z-]+)", page.stdout, re.MULTILINE))) == ("", options)
