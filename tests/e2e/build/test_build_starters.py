@@ -16,7 +16,9 @@ def test_it_builds_and_passes_check(gfxstack, buildah, git_server, index, name):
     Starter(name, gfxstack, git_server, index, real_packages=name in ("comfyui", "jax"))
     result = build(gfxstack, buildah, "--skip-gpu-test", "--host-network", "--format=json")
     report = json.loads(result.stdout)
-    assert (problems(report), verdicts(report)) == ([], {GPU: "covered"})
+    assert verdicts(report) == {GPU: "covered"}
+    # JAX's stand-in of MIOpen has no version, so it is not known whether it needs headers.
+    assert problems(report) == (["run-time-compiler-tools"] if name == "jax" else [])
     installed = [package["name"] for package in report["packages"]]
     assert f"rocm-sdk-device-{GPU}" in installed
     assert [each for each in installed if "gfx11" in each or "nvidia" in each] == []

@@ -1,15 +1,20 @@
 """Turns what `init` writes for a Python server into a spec that builds here. ROCm's wheels are always stand-ins."""
 
+import re
+import tempfile
 import tomllib
+import zipfile
 from pathlib import Path
 
 import hip
+import published_wheels
+import stacks
 import stand_ins
 import torch_wheels
 from git_repositories import python_project
 from indexes import normalized, wheel
 from packaging.requirements import Requirement
-from program import ROOT
+from program import ROOT, tool
 from rehearsals import dump
 
 STARTERS = ["comfyui", "jax", "sglang", "vllm"]
@@ -29,12 +34,29 @@ def empty_wheels(lines):
                 yield wheel(wanted.name, version, files={})
 
 
+def rocm_for_jax(version):
+    """ROCm's core wheel with empty libraries that have the names and the symbols which JAX's real plugin asks for."""
+    names, symbols = set(), set()
+    with tempfile.TemporaryDirectory() as folder:
+        for part in ("plugin", "pjrt"):
+            with zipfile.ZipFile(published_wheels.download(f"jax-rocm10-{part}", version, "3.13")) as archive:
+                archive.extractall(folder)
+        for library in Path(folder).rglob("*.so"):
+            listing = tool("readelf", "--wide", "--dynamic", "--dyn-syms", library)
+            names |= set(re.findall(r"library: \[(lib(?:MIOpen|amd|hip|hsa|rccl|roc).*)\]", listing))
+            symbols |= set(re.findall(r"(?i) UND (_*(?:amd|drm|hip|hsa|miopen|nccl|roc|_Z\w*hipblas)\w+)", listing))
+    files = {f"lib/{name}": stacks.elf(name, defines=sorted(symbols)) for name in names if "librocblas" not in name}
+    files |= stacks.tensile("lib/hipblaslt/library", GPU) | {".info/version": "10.1.0\n"}
+    contents = {f"_rocm_sdk_core/{path}": content for path, content in files.items()}
+    return wheel("rocm-sdk-core", "10.1.0", contents, tag=torch_wheels.AMD_TAG)
+
+
 class Starter:
     """With `real_packages`, the general index is the real one; otherwise it has empty wheels."""
 
     def __init__(self, name, gfxstack, git_server, index, real_packages=False):
         gfxstack("init", "--stack", name, "--gpu", GPU)
-        self.git_server, self.index = git_server, index
+        self.git_server, self.index, self.real_packages = git_server, index, real_packages
         self.spec = tomllib.loads((gfxstack.folder / "gfxstack.toml").read_text())
         self.rocm = index(torch_wheels.amd_multi_arch(GPUS_OF_INDEX, RELEASES), path="/rocm/whl-next")
         # No registry is at hand for Ubuntu.
@@ -55,7 +77,10 @@ class Starter:
             repository.tag(component["ref"])
 
     def _replace_jax(self):
-        return self.spec["python"]["packages"]
+        packages = self.spec["python"]["packages"]
+        if self.real_packages:
+            self.rocm.add(rocm_for_jax(packages[0].removeprefix("jax==")))
+        return packages
 
     def _replace_comfyui(self):
         main = "import av, comfyui_frontend_package, safetensors, sqlalchemy, torch\n"
