@@ -47,9 +47,11 @@ class DeadLayerFinder {
         const Command* earlier = installed.contains(name) ? installed.at(name) : nullptr;
         if (call.installs() && !wanted.name.empty()) installed.emplace(name, &command);
         if ((call.verb != "uninstall" && !replaces) || is_one_of(name, {"pip", "setuptools", "wheel"})) continue;
-        // Only torch's family is sure to have come with another package.
-        if (earlier == nullptr && subject_.trace.base.is_bare && subject_.knowledge.torch_family.is_member(name))
+        // An uninstall is often a precaution, so only torch's family is then taken to have come with another package.
+        if (earlier == nullptr && subject_.trace.base.is_bare) {
+          if (!replaces && !subject_.knowledge.torch_family.is_member(name)) continue;
           earlier = with_dependencies;
+        }
         if (earlier != nullptr && earlier->step < command.step) add(command, wanted.span, what, earlier->span);
         if (earlier == nullptr && !subject_.trace.base.is_bare) add_of_base(command, wanted.span, what);
         installed[name] = &command;

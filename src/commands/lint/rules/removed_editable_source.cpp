@@ -8,16 +8,26 @@
 namespace gfxstack::lint {
 namespace {
 
+// For a folder whose origin is not known, such as one from an archive.
+const Removal* removal_of_folder(const Compilation& build, const Subject& subject) {
+  for (const Removal& removal : subject.files.removals)
+    if (removal.command > build.command && !removal.is_inside &&
+        (build.folder + "/").starts_with(removal.pattern + "/"))
+      return &removal;
+  return nullptr;
+}
+
 void check_removed_editable_source(const Subject& subject, Findings& findings) {
   if (!subject.trace.is_shipped) return;
   for (const Compilation& build : subject.builds) {
     if (!build.is_editable || !is_known(build.folder) || build.folder.empty()) continue;
     const Made* source = subject.files.holding(build.folder, *build.command);
-    const Removal* removal = source == nullptr ? nullptr : source->removal;
+    const Removal* removal = source != nullptr ? source->removal : removal_of_folder(build, subject);
     if (removal == nullptr || !removal->is_recursive || removal->command->is_conditional) continue;
+    const std::string& path = source != nullptr ? source->path : removal->pattern;
     // The folder may be made again, or the package installed anew.
     const auto is_made_later = [&](const Made& made) {
-      return &made != source && made.path == source->path && made.removal == nullptr;
+      return &made != source && made.path == path && made.removal == nullptr;
     };
     const auto is_uninstalled = [&](const PythonCall& call) {
       return call.command > build.command && call.verb == "uninstall";
@@ -25,7 +35,7 @@ void check_removed_editable_source(const Subject& subject, Findings& findings) {
     if (std::ranges::any_of(subject.files.made, is_made_later) || std::ranges::any_of(subject.python, is_uninstalled))
       continue;
     findings.add(Severity::error,
-                 fmt::format("this removes {}, which the editable install on {} points into", shown(source->path),
+                 fmt::format("this removes {}, which the editable install on {} points into", shown(path),
                              subject.place_of(build.span)),
                  removal->span);
   }
