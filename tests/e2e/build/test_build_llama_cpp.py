@@ -10,7 +10,7 @@ import tiny_llama
 from hip_runtimes import Tested
 from program import ROOT
 from rehearsals import dump
-from reports import problems, verdicts
+from reports import verdicts
 from specs import build
 
 
@@ -29,8 +29,8 @@ def test_init_and_build_give_a_server_that_loads_a_model_on_both_gpus(gfxstack, 
 
     result = build(gfxstack, podman, "--data-dir=data", "--host-network", "--format=json", timeout=3 * 3600)
     report = json.loads(result.stdout)
-    assert (problems(report), verdicts(report)) == ([], {"gfx942": "covered", "gfx1100": "covered"})
-    assert "still building the component llama.cpp" in result.stderr
+    assert verdicts(report) == {"gfx942": "covered", "gfx1100": "covered"}
+    assert [each["rule"] for each in report["findings"] if each["severity"] != "note" and not each["ignored"]] == []
 
     (tmp_path / "model.gguf").write_bytes(tiny_llama.model())
     server = ["--port=8080", "--ready-path=/health", "--bind=model.gguf:/models/model.gguf:ro"]

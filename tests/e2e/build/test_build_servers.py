@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -107,3 +108,10 @@ def test_warmed_miopen_compiles_nothing(gfxstack, podman, record_property):
     assert compiled == []
     kept = podman.shell(name, f"find {WARM} -type f; find / -xdev -name '*.ufdb*' -o -name '*.udb*'").split()
     assert {Path(path).suffix for path in kept} == {".ukdb"}
+
+
+@pytest.mark.slow
+def test_a_long_step_shows_that_it_is_alive(gfxstack, podman, hip_image):
+    # The comment keeps the step out of the engine's cache.
+    result = built_on(gfxstack, podman, hip_image(podman), f"run = ['sleep 35 # {uuid.uuid4()}']", "--skip-gpu-test")
+    assert re.search(r"(?m)^still ", result.stderr)
