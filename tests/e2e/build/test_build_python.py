@@ -85,7 +85,8 @@ def test_amd_wheels(stack, buildah, layout):
     gpus = {"family": ["gfx1151"], "multi-arch": ["gfx942", "gfx1151"]}[layout]
     stack.rocm.mount("/rocm/whl/gfx1151", torch_wheels.amd_family("gfx1151", ["gfx1151"]), unknown=403)
     stack.rocm.mount("/rocm/whl-multi-arch", torch_wheels.amd_multi_arch(["gfx942", "gfx1100", "gfx1151"]), unknown=403)
-    rocm = f'[rocm]\nfrom = "amd-wheels"\nmirror = "{stack.rocm.origin}"'
+    version = {"family": 7.13, "multi-arch": 7.14}[layout]
+    rocm = f'[rocm]\nfrom = "amd-wheels"\nversion = {version}\nmirror = "{stack.rocm.origin}"'
     stack.write(["torch", "torchvision", "tuner"], rest=rocm, gpus=gpus, torch_index="")
     result = built(stack, buildah)
     assert_healthy(result.report, gpus)
@@ -105,7 +106,7 @@ def test_amd_wheels(stack, buildah, layout):
 @pytest.mark.slow
 def test_a_component_builds_against_amds_development_wheels(stack, buildah):
     stack.rocm.mount("/rocm/whl/gfx1151", torch_wheels.amd_family("gfx1151", ["gfx1151"]))
-    rest = f'[rocm]\nmirror = "{stack.rocm.origin}"\n'
+    rest = f'[rocm]\nversion = 7.13\nmirror = "{stack.rocm.origin}"\n'
     rest += '[components.a]\npath = "a"\nscript = "realpath /opt/rocm > $PREFIX/share/root"'
     (stack.folder / "a").mkdir()
     stack.write(["torch"], rest=rest, gpus=["gfx1151"], torch_index="")

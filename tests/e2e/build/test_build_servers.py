@@ -114,4 +114,4 @@ def test_warmed_miopen_compiles_nothing(gfxstack, podman, record_property):
 def test_a_long_step_shows_that_it_is_alive(gfxstack, podman, hip_image):
     # The comment keeps the step out of the engine's cache.
     result = built_on(gfxstack, podman, hip_image(podman), f"run = ['sleep 35 # {uuid.uuid4()}']", "--skip-gpu-test")
-    assert re.search(r"(?m)^still ", result.stderr)
+    assert "still assembling the image, 0:30" in result.stderr

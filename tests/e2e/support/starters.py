@@ -45,7 +45,7 @@ def rocm_for_jax(version):
             listing = tool("readelf", "--wide", "--dynamic", "--dyn-syms", library)
             names |= set(re.findall(r"library: \[(lib(?:MIOpen|amd|hip|hsa|rccl|roc).*)\]", listing))
             symbols |= set(
-                re.findall(r"(?i) UND (_*(?:amd|drm|hip|hsa|miopen|nccl|numa|roc|_Z\w*hipblas)\w+)", listing)
+                re.findall(r"(?i) UND (_*(?:amd|drm|hip|hsa|mbind|miopen|nccl|numa|roc|_Z\w*hipblas)\w*)", listing)
             )
     files = {f"lib/{name}": stacks.elf(name, defines=sorted(symbols)) for name in names if "librocblas" not in name}
     files |= stacks.tensile("lib/hipblaslt/library", GPU) | {".info/version": "10.1.0\n"}
