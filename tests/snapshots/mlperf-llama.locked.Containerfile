@@ -477,7 +477,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
     --mount=type=secret,id=certificates \
     --mount=type=secret,id=mirrors \
     with-network fetch-source git http://127.0.0.1:PORT/ROCm/rccl \
-      DIGEST alone
+      DIGEST with-submodules
 ENV GFXSTACK_GPUS=gfx942,gfx90a \
     HCC_AMDGPU_TARGET=gfx942,gfx90a \
     GPU_TARGETS="gfx942;gfx90a" \
