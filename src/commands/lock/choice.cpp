@@ -97,7 +97,8 @@ class Chooser {
       return;
     }
     torch_ = choose_torch_index(spec_, base_rocm_, preferences_, data_);
-    const bool is_needed = brings_torch(spec_, data_) || spec_.rocm_from == RocmSource::amd_wheels;
+    const bool has_torch = brings_torch(spec_, data_);
+    const bool is_needed = has_torch || spec_.rocm_from == RocmSource::amd_wheels;
     // A base that has not been read may yet have a torch of its own.
     const bool is_last_word = base_ || spec_.base.image.empty() || plain_distribution(spec_.base, data_);
     if (torch_.conflict && is_needed && is_last_word) throw util::Error(*torch_.conflict);
@@ -106,7 +107,7 @@ class Chooser {
     python.torch_index = torch_.url;
     python.torch_range = torch_.range;
     if (!is_needed) torch_ = {};
-    const std::string what = brings_torch(spec_, data_) ? "torch" + torch_.range : "ROCm's wheels";
+    const std::string what = has_torch ? "torch" + torch_.range : "ROCm's wheels";
     if (!torch_.url.empty() && asked.torch_index.empty())
       chosen_.reasons.push_back(fmt::format("{} from {}: {}", what, torch_.url, torch_.reason));
     if (!torch_.warning.empty()) chosen_.warnings.push_back(torch_.warning);

@@ -132,14 +132,13 @@ void add_unpinned_stage(PlanWriter& writer) {
   if (uses_index)
     for (const std::string& line : family) util::add_once(requirements, line);
 
-  if (uses_index && writer.choice.rocm_from == spec::RocmSource::amd_wheels &&
-      !lock::brings_torch(writer.spec, writer.data)) {
+  const bool takes_rocm_wheels = uses_index && writer.choice.rocm_from == spec::RocmSource::amd_wheels;
+  if (takes_rocm_wheels && !lock::brings_torch(writer.spec, writer.data)) {
     std::erase(requirements, family[0]);
     family[0] = fmt::format("rocm[libraries{}{}]=={}.*", devices.empty() ? "" : ",", util::join(devices, ","),
                             writer.choice.rocm_version);
     requirements.push_back(family[0]);
-  } else if (uses_index && writer.choice.rocm_from == spec::RocmSource::amd_wheels &&
-             (asked.torch_index.empty() || !writer.spec.rocm_version.empty())) {
+  } else if (takes_rocm_wheels && (asked.torch_index.empty() || !writer.spec.rocm_version.empty())) {
     // One index can have builds for several releases.
     family.push_back(fmt::format("rocm=={}.*", writer.choice.rocm_version));
   }

@@ -34,7 +34,6 @@ RecipeFacts::RecipeFacts(const data::DataFiles& data) : projects(data.load("comp
       project.aliases = {util::bare_name(name)};
       project.when = row["when"].strings();
       project.is_only_source = !project.when.empty();
-      project.skips_hip = row["skips_hip"].string();
       projects.push_back(std::move(project));
     }
     for (const util::Value& row : document["base"].array())

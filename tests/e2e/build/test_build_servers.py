@@ -2,14 +2,11 @@
 
 import json
 import re
-import tempfile
 import uuid
 from pathlib import Path
 
 import pytest
-from bases import build_base
-from hip_runtimes import Tested, debian_root
-from program import DEV_CACHE, tool
+from hip_runtimes import Tested, base_from_root
 from specs import build, write_spec
 
 WARM = "/var/cache/gfxstack-warm"
@@ -86,11 +83,7 @@ def test_clean_removes_only_what_gfxstack_left(gfxstack, tmp_path, empty_engine)
 
 @pytest.mark.slow
 def test_warmed_miopen_compiles_nothing(gfxstack, podman, record_property):
-    base = "localhost/gfxstack-base-compilers:7"
-    if not podman.has(base):
-        with tempfile.TemporaryDirectory(dir=DEV_CACHE) as context:
-            tool("tar", "-cf", f"{context}/root.tar", "--exclude=./dev/*", "-C", debian_root("run-time-compilers"), ".")
-            build_base(podman, base, ["FROM scratch", "ADD root.tar /", "ENV PATH=/usr/local/bin:/usr/bin"], context)
+    base = base_from_root(podman, "run-time-compilers", "localhost/gfxstack-base-compilers:7")
     program = (Path(__file__).parents[1] / "test/convolution.py").read_text()
     # Debian's MIOpen lacks the sources of the Winograd kernels.
     keys = "env.MIOPEN_DEBUG_CONV_WINOGRAD = '0'\nfiles.'/convolution.py' = 'convolution.py'\n"

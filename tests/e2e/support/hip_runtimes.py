@@ -81,18 +81,22 @@ def root_with():
         shutil.rmtree(folder)
 
 
+def base_from_root(engine, stack, name):
+    """Makes the image `name` from that root of Debian, unless an earlier run has, and returns the name."""
+    if not engine.has(name):
+        with tempfile.TemporaryDirectory(dir=DEV_CACHE) as context:
+            tool("tar", "-cf", f"{context}/root.tar", "--exclude=./dev/*", "-C", debian_root(stack), ".")
+            build_base(engine, name, ["FROM scratch", "ADD root.tar /", "ENV PATH=/usr/local/bin:/usr/bin"], context)
+    return name
+
+
 @pytest.fixture(scope="session")
 def hip_image(derived_base):
     """The name of an image with trixie's HIP and /app, which has code for gfx1100. Its user is not root."""
     made = {}
 
     def name_in(engine):
-        base = "localhost/gfxstack-base-hip:5"
-        if not engine.has(base):
-            with tempfile.TemporaryDirectory(dir=DEV_CACHE) as context:
-                tool("tar", "-cf", f"{context}/root.tar", "--exclude=./dev/*", "-C", debian_root("hip5"), ".")
-                path = "ENV PATH=/usr/local/bin:/usr/bin"
-                build_base(engine, base, ["FROM scratch", "ADD root.tar /", path], context)
+        base = base_from_root(engine, "hip5", "localhost/gfxstack-base-hip:5")
         if engine.name not in made:
             lines = ["COPY app /", "RUN chmod 755 /app", "USER 1234", 'ENTRYPOINT ["/app"]', 'CMD ["launch"]']
             made[engine.name] = derived_base(engine, base, lines, {"app": app("gfx1100")})

@@ -11,8 +11,7 @@ namespace {
 // For a folder whose origin is not known, such as one from an archive.
 const Removal* removal_of_folder(const Compilation& build, const Subject& subject) {
   for (const Removal& removal : subject.files.removals)
-    if (removal.command > build.command && !removal.is_inside &&
-        (build.folder + "/").starts_with(removal.pattern + "/"))
+    if (removal.command > build.command && !removal.is_inside && is_within(build.folder, removal.pattern))
       return &removal;
   return nullptr;
 }
