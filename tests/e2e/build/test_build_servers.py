@@ -61,6 +61,10 @@ def test_what_only_building_needs_goes_and_the_result_is_tested(gfxstack, podman
     gfxstack(*words, "--output=broken.tar", "--", "cat", "/usr/include/solver.h", env=podman.environment, status=1)
     assert not (gfxstack.folder / "broken.tar").exists()
 
+    name = built_on(gfxstack, podman, base, "slim = 'run-time'").name
+    listing = podman("run", "--rm", "--network=none", "--entrypoint=find", name, "/usr", "/srv", "-name", "*.h")
+    assert "/srv/model.h" in listing and "solver.h" not in listing
+
 
 def test_clean_removes_only_what_gfxstack_left(gfxstack, tmp_path, empty_engine):
     engine = empty_engine("podman")

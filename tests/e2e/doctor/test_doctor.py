@@ -324,6 +324,8 @@ def test_the_remedies_for_an_unserved_gpu_come_in_order_and_work(gfxstack, docto
     assert "gfxstack init my-stack --gpu host &&" in build
     doctor(samples.image(gfxstack, "torch", stacks.torch()), **first)
     assert "--gpu host --stack pytorch &&" in only(doctor.report, "unserved-gpu")["help"]
+    doctor(samples.image(gfxstack, "chat", {"usr/lib/libggml-hip.so": stacks.elf(gpus=["gfx942"])}), **first)
+    assert "--gpu host --stack llama.cpp &&" in only(doctor.report, "unserved-gpu")["help"]
 
 
 def test_the_images_own_variables_and_faults_count(gfxstack, doctor):
