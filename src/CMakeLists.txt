@@ -99,10 +99,11 @@ target_include_directories(gfxstack_util SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_
 set_property(SOURCE base/util/version.cpp PROPERTY COMPILE_DEFINITIONS PROJECT_VERSION="${PROJECT_VERSION}")
 
 # The program carries the guard and the stand-in inside it. ccache cannot see what .incbin reads, so it must not cache that.
-set(embedded gfxstack-guard src/stand_in/driver.so src/stand_in/sweep.so src/stand_in/stand_in_empty src/stand_in/stand_in_supervisor)
+set(embedded gfxstack-guard src/stand_in/build_step.so src/stand_in/driver.so src/stand_in/sweep.so
+  src/stand_in/stand_in_empty src/stand_in/stand_in_supervisor)
 list(TRANSFORM embedded PREPEND "${PROJECT_BINARY_DIR}/")
 add_library(gfxstack_embedded STATIC cli/embedded_programs.cpp)
-add_dependencies(gfxstack_embedded gfxstack-guard stand_in_driver stand_in_sweep stand_in_empty stand_in_supervisor)
+add_dependencies(gfxstack_embedded gfxstack-guard stand_in_build_step stand_in_driver stand_in_sweep stand_in_empty stand_in_supervisor)
 target_link_libraries(gfxstack_embedded PRIVATE gfxstack_test)
 target_compile_definitions(gfxstack_embedded PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 set_target_properties(gfxstack_embedded PROPERTIES CXX_COMPILER_LAUNCHER "")

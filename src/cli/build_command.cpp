@@ -6,11 +6,13 @@
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/recipe_options.hpp"
 #include "cli/remote_options.hpp"
 #include "cli/report_output.hpp"
 #include "cli/spec_options.hpp"
 #include "cli/stand_in_options.hpp"
 #include "commands/build/build.hpp"
+#include "commands/build/recipe_build.hpp"
 #include "inputs/engine/engine.hpp"
 
 namespace gfxstack::cli {
@@ -21,6 +23,10 @@ build::IsolationChoice isolation_of(const Arguments& arguments) {
     return arguments.has("--host-network") ? build::IsolationChoice::host_network : build::IsolationChoice::as_needed;
   if (arguments.has("--host-network")) throw util::Error("--keep-isolation and --host-network exclude each other");
   return build::IsolationChoice::keep;
+}
+
+spec::Spec spec_of(const Arguments& arguments, const std::vector<std::string>& gpus = {}) {
+  return arguments.has("--file") ? spec_for_recipe(arguments, gpus) : load_spec(arguments, gpus);
 }
 
 build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
@@ -42,6 +48,7 @@ build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
       .progress = print_progress,
   };
   request.accepted = accepted_by(arguments, request.spec.check);
+  if (arguments.has("--file")) request.recipe = recipe_request(arguments, request.spec.check);
   if (const auto output = arguments.one("--output"); output && !request.remotes.push_to)
     request.output = engine::ImageFile::parse(*output);
   if (request.output) require_no_input(request.output->path, arguments.all("--baseline"));
@@ -49,8 +56,9 @@ build::BuildRequest request_for(const Arguments& arguments, spec::Spec spec) {
 }
 
 build::BuildOutcome build(const build::BuildRequest& request, const Arguments& arguments) try {
-  return build::build(request);
+  return request.recipe ? build::build_recipe(request) : build::build(request);
 } catch (const engine::NoEngine& error) {
+  if (request.recipe) throw;
   throw util::Error(error.what(), error.help() + "\n" + how_to_build_elsewhere(arguments, request.spec));
 }
 
@@ -58,8 +66,8 @@ int build_each_gpu(const Arguments& arguments) {
   const std::string format = arguments.one("--format").value_or("text");
   if (format != "text" && format != "json") throw util::Error("--each-gpu reports as text or json, not as " + format);
   std::vector<build::BuildRequest> requests;
-  for (const std::string& target : gpu::target_ids(load_spec(arguments).gpus))
-    requests.push_back(build::for_one_gpu(request_for(arguments, load_spec(arguments, {target}))));
+  for (const std::string& target : gpu::target_ids(spec_of(arguments).gpus))
+    requests.push_back(build::for_one_gpu(request_for(arguments, spec_of(arguments, {target}))));
 
   util::Value reports = util::Value::Array();
   std::vector<std::string> passed;
@@ -78,8 +86,9 @@ int build_each_gpu(const Arguments& arguments) {
 }
 
 int run_build_command(const Arguments& arguments) {
+  refuse_options_of_other_kind(arguments);
   if (arguments.has("--each-gpu")) return build_each_gpu(arguments);
-  const build::BuildOutcome outcome = build(request_for(arguments, load_spec(arguments)), arguments);
+  const build::BuildOutcome outcome = build(request_for(arguments, spec_of(arguments)), arguments);
   const int status = print_report(outcome.report, arguments);
   print_progress(outcome.summary);
   return status;
@@ -89,9 +98,13 @@ int run_build_command(const Arguments& arguments) {
 
 Command build_command() {
   std::vector<Option> options = spec_options();
+  util::find_named(options, "SPEC")->help = "A spec or its folder; with --file, the build context (default: .)";
+  util::find_named(options, "--gpu")->help = "The GPUs to build for (default: the spec's)";
   const std::vector<Option> own{
-      {.name = "--each-gpu", .help = "One image per GPU, tagged with its target"},
-      {.name = "--tag", .value_name = "NAME", .help = "The image's name (default: the spec's)"},
+      {.name = "--each-gpu", .help = "Build one image for each GPU, and tag it with its target"},
+      {.name = "--tag",
+       .value_name = "NAME",
+       .help = "The image's name (default: the spec's, or the context's folder)"},
       {.name = "--output",
        .value_name = "IMAGE",
        .help =
@@ -103,15 +116,17 @@ Command build_command() {
       {.name = "--keep-isolation", .help = "Fail if the engine's own isolation or network does not work"},
       {.name = "--host-network", .help = "Give the steps this machine's network from the start"},
       {.name = "--skip-gpu-test", .help = "Do not test the image on stand-in GPUs"},
-      {.name = "--no-cache", .help = "Make the base and every step anew"},
+      {.name = "--no-cache", .help = "Build the base and every step again, without the cache"},
   };
-  for (const std::vector<Option>& more : {own, remote_options(), report_options(), network_options()})
+  for (const std::vector<Option>& more : {own, recipe_options(), remote_options(), report_options(), network_options()})
     util::append(options, more);
   return {
       .name = "build",
-      .summary = "Build a spec's image, and refuse it unless its binaries serve the GPUs",
+      .summary = "Build an image from a spec or a Dockerfile, and refuse it unless it serves the GPUs",
       .options = std::move(options),
-      .examples = "  gfxstack build\n  gfxstack build my-stack --gpu mi300x --output oci-archive:my-stack.tar",
+      .examples =
+          "  gfxstack build\n  gfxstack build my-stack --gpu mi300x --output oci-archive:my-stack.tar\n"
+          "  gfxstack build --file Dockerfile . --gpu mi300x,7900xtx --tag app:1",
       .run = run_build_command,
   };
 }

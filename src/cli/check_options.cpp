@@ -105,11 +105,17 @@ std::vector<report::Ignore> all_ignores(const Arguments& arguments, const spec::
   return ignores;
 }
 
-check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings) {
-  check::Accepted accepted{.ignores = all_ignores(arguments, settings), .gpus_were_chosen = arguments.has("--gpu")};
+std::vector<report::Ignore> ignores_for_check(const Arguments& arguments, const spec::CheckSettings& settings) {
+  std::vector<report::Ignore> ignores = all_ignores(arguments, settings);
   const report::Manual of_test = test::manual();
-  std::erase_if(accepted.ignores,
+  std::erase_if(ignores,
                 [&](const report::Ignore& ignore) { return report::find_entry(of_test, ignore.rule) != nullptr; });
+  return ignores;
+}
+
+check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings) {
+  check::Accepted accepted{.ignores = ignores_for_check(arguments, settings),
+                           .gpus_were_chosen = arguments.has("--gpu")};
   if (const auto file = arguments.one("--baseline")) accepted.baseline = check::load_report(*file);
   return accepted;
 }
@@ -132,7 +138,7 @@ report::CheckReport check_with_progress(check::Request request) {
 }
 
 std::unique_ptr<doctor::ScannedImage> scan_with_progress(check::Request& request, const Arguments& arguments) {
-  std::vector<report::Ignore> ignores = accepted_by(arguments, load_config(arguments)).ignores;
+  std::vector<report::Ignore> ignores = ignores_for_check(arguments, load_config(arguments));
   ProgressLine line;
   request.progress = &line.progress();
   auto image = std::make_unique<doctor::ScannedImage>(request, std::move(ignores));
@@ -150,7 +156,7 @@ report::Manual whole_manual() {
 
 void apply_ignore_options(const Arguments& arguments, std::vector<report::Finding>& findings) {
   util::append(findings,
-               report::apply_ignores(accepted_by(arguments, {}).ignores, whole_manual(), report::today(), findings));
+               report::apply_ignores(ignores_for_check(arguments, {}), whole_manual(), report::today(), findings));
   report::sort_worst_first(findings);
 }
 

@@ -30,7 +30,10 @@ check::Request request_of(const Arguments& arguments, const spec::CheckSettings&
 // Returns the ignores of the settings and of --ignore.
 std::vector<report::Ignore> all_ignores(const Arguments& arguments, const spec::CheckSettings& settings);
 
-// Returns those, less the ones that only `test` can use, and the report of --baseline.
+// Returns those, less the ones that only `test` can use.
+std::vector<report::Ignore> ignores_for_check(const Arguments& arguments, const spec::CheckSettings& settings);
+
+// Returns the ignores for `check` and the report of --baseline.
 check::Accepted accepted_by(const Arguments& arguments, const spec::CheckSettings& settings);
 
 // The GPUs that the report was asked about, if there is a report.

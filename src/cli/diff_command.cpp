@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "base/util/text.hpp"
 #include "cli/check_options.hpp"
 #include "cli/output.hpp"
 #include "cli/report_output.hpp"
 #include "commands/check/verdict.hpp"
-#include "domain/report/baseline.hpp"
+#include "commands/lock/pinned_versions.hpp"
 #include "domain/report/diff.hpp"
 #include "domain/report/saved_report.hpp"
 
@@ -15,17 +16,22 @@ using report::CheckReport;
 
 std::optional<CheckReport> saved_report(const std::string& name, const std::vector<gpu::Gpu>& gpus) {
   if (!report::is_saved_report(name)) return std::nullopt;
-  CheckReport saved = check::load_report(name);
-  // These tell of the run that made the report, not of the artifact.
-  std::erase_if(saved.findings, [](const report::Finding& finding) {
-    return finding.rule == report::kLostCoverage.id || finding.rule == report::kUnusedIgnore.id;
-  });
   try {
-    if (!gpus.empty()) report::narrow_to(gpus, saved);
+    return check::in_place_of_artifact(check::load_report(name), gpus);
   } catch (const util::Error& error) {
-    throw error.within(name);
+    throw util::contains(error.what(), name) ? error : error.within(name);
   }
-  return saved;
+}
+
+int print_diff(const report::Diff& diff, const Arguments& arguments, const std::optional<std::string>& file) {
+  const report::Severity threshold = failing_severity(arguments);
+  const std::string format = arguments.one("--format").value_or("text");
+  const report::TextStyle style = text_style(arguments, file);
+  write_result(format == "json"       ? util::to_json(report::to_value(diff, threshold)) + "\n"
+               : format == "markdown" ? report::to_markdown(diff, threshold, style.verbose)
+                                      : report::to_text(diff, threshold, style),
+               file);
+  return diff.is_regression(threshold) ? kExitFindings : kExitPassed;
 }
 
 int run_diff_command(const Arguments& arguments) {
@@ -33,6 +39,10 @@ int run_diff_command(const Arguments& arguments) {
   const std::string new_name = *arguments.one("NEW");
   if (old_name == "-" && new_name == "-") throw util::Error("only one of OLD and NEW can be standard input");
   const std::optional<std::string> file = report_file(arguments, {old_name, new_name});
+  if (lock::is_lock_file(old_name) != lock::is_lock_file(new_name))
+    throw util::Error("a lock can only be compared with another lock");
+  if (lock::is_lock_file(old_name))
+    return print_diff({lock::report_of_lock(old_name), lock::report_of_lock(new_name)}, arguments, file);
   const spec::CheckSettings settings = load_config(arguments);
   const check::Request request = request_of(arguments, settings);
   const check::Accepted accepted = accepted_by(arguments, settings);
@@ -51,26 +61,20 @@ int run_diff_command(const Arguments& arguments) {
   if (!after) after = check_like(new_name, before);
   if (can_check_old_again && after->gpus_were_asked && !before->gpus_were_asked) before = check_like(old_name, after);
   check::review(accepted, *after);
-
-  const report::Diff diff(*before, *after);
-  const report::Severity threshold = failing_severity(arguments);
-  write_result(arguments.one("--format") == "json" ? util::to_json(report::to_value(diff, threshold)) + "\n"
-                                                   : report::to_text(diff, threshold, text_style(arguments, file)),
-               file);
-  return diff.is_regression(threshold) ? kExitFindings : kExitPassed;
+  return print_diff({*before, *after}, arguments, file);
 }
 
 }  // namespace
 
 Command diff_command() {
   std::vector<Option> options{
-      {.name = "OLD", .help = "An artifact, or the JSON report of its check", .required = true},
-      {.name = "NEW", .help = "The same", .required = true},
+      {.name = "OLD", .help = "The earlier artifact, the JSON report of its check, or a lock", .required = true},
+      {.name = "NEW", .help = "The later artifact, report or lock", .required = true},
   };
   std::ranges::move(check_options(), std::back_inserter(options));
-  std::ranges::move(finding_options({"text", "json"}), std::back_inserter(options));
+  std::ranges::move(finding_options({"text", "json", "markdown"}), std::back_inserter(options));
   return {.name = "diff",
-          .summary = "Say what changed between two artifacts: GPUs, packages, size and findings",
+          .summary = "Say what changed between two artifacts or locks: GPUs, packages, size and findings",
           .options = std::move(options),
           .examples =
               "  gfxstack diff oci-archive:llm-1.tar oci-archive:llm-2.tar --gpu mi300x\n"

@@ -10,6 +10,9 @@ namespace gfxstack::cli {
 // Returns the bytes of gfxstack-guard.
 std::string_view guard_program();
 
+// Returns the bytes of the library that `build --file` preloads into RUN steps.
+std::string_view build_step_library();
+
 test::Programs stand_in_programs();
 
 }  // namespace gfxstack::cli

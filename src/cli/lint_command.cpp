@@ -3,44 +3,20 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "cli/check_options.hpp"
+#include "cli/host_options.hpp"
+#include "cli/lint_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/recipe_files.hpp"
 #include "cli/report_output.hpp"
 #include "commands/lint/lint.hpp"
 #include "domain/report/sarif.hpp"
+#include "domain/report/saved_report.hpp"
 
 namespace gfxstack::cli {
 namespace {
 
 using report::Finding;
 using util::Value;
-
-lint::Request lint_request(const Arguments& arguments) {
-  lint::Request request{.target = arguments.one("--target").value_or("")};
-  for (const std::string& text : arguments.all("--build-arg")) {
-    const std::size_t equals = text.find('=');
-    if (equals == 0 || text.empty()) throw util::Error("--build-arg takes NAME=VALUE or NAME, not '" + text + "'");
-    const std::optional<std::string> value =
-        equals == std::string::npos ? util::environment_variable(text.c_str()) : text.substr(equals + 1);
-    if (value) request.arguments[text.substr(0, equals)] = *value;
-  }
-  return request;
-}
-
-// The settings' ignores serve `check` too, so one that matches nothing here is no fault. Nor is one on the command
-// line, which may be given for many recipes, unless it names no rule.
-void apply_ignores(const Arguments& arguments, std::vector<Finding>& findings) {
-  std::vector<report::Ignore> ignores = accepted_by(arguments, load_config(arguments)).ignores;
-  for (report::Ignore& ignore : ignores)
-    if (ignore.origin.starts_with("--ignore") && ignore.path.empty()) std::swap(ignore.path, ignore.package);
-  const report::Manual manual = lint::manual();
-  report::apply_ignores(ignores, manual, report::today(), findings);
-  std::erase_if(ignores, [&](const report::Ignore& ignore) {
-    return !ignore.origin.starts_with("--ignore") || report::find_entry(manual, ignore.rule) != nullptr ||
-           ignore.rule == report::kUnusedIgnore.id;
-  });
-  util::append(findings, report::apply_ignores(ignores, manual, report::today(), findings));
-}
 
 std::string lint_text(const std::vector<Finding>& findings, std::size_t files, const report::TextStyle& style) {
   std::string text;
@@ -65,13 +41,17 @@ std::string formatted_lint(const std::vector<Finding>& findings, const std::vect
   if (format == "sarif") {
     report::Manual manual = lint::manual();
     manual.push_back(report::kUnusedIgnore);
-    return util::to_json(report::to_sarif(with_relative_paths(findings), manual, {.subject = files[0]})) + "\n";
+    return util::to_json(report::to_sarif(with_relative_paths(findings), manual,
+                                          {.subject = files[0], .has_baseline = arguments.has("--baseline")})) +
+           "\n";
   }
   return util::to_json(Value::Object{{"schema", 1}, {"files", files}, {"findings", report::to_value(findings)}}) + "\n";
 }
 
 int run_lint_command(const Arguments& arguments) {
   const lint::Request request = lint_request(arguments);
+  std::optional<std::vector<Finding>> baseline;
+  if (const auto file = arguments.one("--baseline")) baseline = report::read_lint_report_file(*file);
   const lint::Linter linter(arguments.data());
   std::vector<std::string> files;
   std::vector<Finding> findings;
@@ -87,7 +67,8 @@ int run_lint_command(const Arguments& arguments) {
   if (files.empty())
     throw util::Error("there is no recipe in " + util::join_words(arguments.all("FILE"), "or"),
                       "folders are searched for Dockerfile*, Containerfile*, *.dockerfile and *.def");
-  apply_ignores(arguments, findings);
+  apply_lint_ignores(ignores_for_check(arguments, load_config(arguments)), findings);
+  if (baseline) lint::mark_known(*baseline, findings);
   const std::optional<std::string> output = report_file(arguments, files);
   write_result(formatted_lint(findings, files, arguments), output);
   tell_of_file(findings, output);
@@ -102,11 +83,19 @@ Command lint_command() {
        .help = "A Dockerfile, an Apptainer definition, or a folder to search; - is standard input",
        .repeats = true,
        .required = true},
-      {.name = "--build-arg", .value_name = "NAME[=VALUE]", .help = "As the build will get it", .repeats = true},
-      {.name = "--target", .value_name = "STAGE", .help = "The stage that is shipped (default: the last)"},
+      build_argument_option(),
+      target_option(),
       {.name = "--config",
        .value_name = "FILE",
        .help = "Take ignores from its [check] table (default: ./gfxstack.toml)"},
+      {.name = "--gpu",
+       .value_name = "LIST",
+       .help = "The GPUs that the image must serve (default: those in its label)",
+       .repeats = true},
+      {.name = "--baseline",
+       .value_name = "REPORT",
+       .help = "Fail only on findings that this JSON report of lint lacks"},
+      sysroot_option(),
       report_file_option(),
   };
   for (Option& option : finding_options({"text", "json", "sarif"})) {

@@ -22,16 +22,19 @@ int run_lock_command(const Arguments& arguments) {
   const lock::Upgrade upgrade{arguments.has("--upgrade-all"), arguments.all("--upgrade")};
   const bool only_check = arguments.has("--locked");
   if (only_check && upgrade.any()) throw util::Error("--locked changes nothing, and so cannot go with an upgrade");
+  const bool is_dry_run = arguments.has("--dry-run");
+  const lock::Writing writing = only_check   ? lock::Writing::must_not_be_needed
+                                : is_dry_run ? lock::Writing::dry_run
+                                             : lock::Writing::allowed;
   std::vector<engine::ImageStore> stores;
   for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()})
     if (store) stores.push_back(*store);
   const image::OpenOptions open = open_options(arguments);
-  const lock::LockChanges changes =
-      lock::update_lock(variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress},
-                        upgrade, only_check);
+  const lock::LockChanges changes = lock::update_lock(
+      variants_to_lock(arguments), {arguments.data(), {stores, open}, open.network, print_progress}, upgrade, writing);
   for (const std::string& line : changes.lines) print_result(util::printable(line) + "\n");
   const std::string file = util::printable(changes.file.string());
-  print_result(changes.was_written ? "wrote " + file + "\n" : file + " is up to date\n");
+  print_result(!changes.differs ? file + " is up to date\n" : (is_dry_run ? "would write " : "wrote ") + file + "\n");
   return kExitPassed;
 }
 
@@ -43,11 +46,12 @@ Command lock_command() {
       variant_option(),
       {.name = "--upgrade",
        .value_name = "NAME",
-       .help = "Move this package or component, or the base, to the newest that fits",
+       .help = "Upgrade this package or component, or the base, to the newest that fits",
        .repeats = true},
-      {.name = "--upgrade-all", .help = "Move everything"},
+      {.name = "--upgrade-all", .help = "Upgrade everything"},
+      {.name = "--dry-run", .help = "Say what would change, and write nothing"},
       {.name = "--locked", .help = "Change nothing, and fail if the lock is missing or stale"},
-      {.name = "--no-cache", .help = "Read the base anew"},
+      {.name = "--no-cache", .help = "Read the base image again, without the cache"},
   };
   util::append(options, network_options());
   return {

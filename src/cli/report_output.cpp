@@ -21,12 +21,16 @@ bool is_earlier_report(const std::string& file) {
   const std::string head = util::source_of(util::File::open(file))->head(util::kKiB);
   return head.starts_with("{\n  \"schema\": 1,\n") ||
          head.starts_with("{\n  \"$schema\": \"https://docs.oasis-open.org/sarif") ||
-         util::contains(head, ": gfxstack check</title>") || head.substr(0, head.find('\n')).ends_with(" (folder)");
+         head.starts_with("{\n  \"$schema\": \"http://cyclonedx.org") || head.starts_with("### `") ||
+         head.starts_with("| image |") || util::contains(head, ": gfxstack check</title>") ||
+         head.substr(0, head.find('\n')).ends_with(" (folder)");
 }
 
 std::string formatted(const report::CheckReport& report, const Arguments& arguments, const report::TextStyle& style) {
   const std::string format = arguments.one("--format").value_or("text");
   if (format == "json") return util::to_json(report::to_value(report)) + "\n";
+  if (format == "cyclonedx") return util::to_json(report::to_cyclonedx(report)) + "\n";
+  if (format == "markdown") return report::to_markdown(report, style.verbose);
   if (format == "sarif") {
     const report::SarifRun run{.subject = report.name,
                                .has_baseline = arguments.has("--baseline"),
@@ -60,7 +64,7 @@ std::vector<Option> finding_options(std::vector<std::string> formats) {
 }
 
 std::vector<Option> report_options() {
-  std::vector<Option> options = finding_options({"text", "json", "sarif", "html"});
+  std::vector<Option> options = finding_options({"text", "json", "sarif", "html", "markdown", "cyclonedx"});
   options.push_back({.name = "--baseline",
                      .value_name = "REPORT",
                      .help = "Fail only on findings that this JSON report lacks, and on lost coverage"});

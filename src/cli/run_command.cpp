@@ -161,7 +161,7 @@ int print_manifest(const run::Runnable& runnable, run::RunRequest run_request, c
   std::string user = run_request.user;
   const Scan image = scan(runnable, request, arguments);
   if (image) deployment.image = image->config();
-  if (const auto label = deployment.image.labels.find(std::string(check::kGpusLabel));
+  if (const auto label = deployment.image.labels.find(std::string(gpu::kGpusLabel));
       deployment.gpus.empty() && label != deployment.image.labels.end())
     deployment.gpus = gpu::Table(arguments.data()).resolve({label->second});
   if (deployment.gpus.empty())

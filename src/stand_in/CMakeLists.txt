@@ -1,4 +1,4 @@
-# The four programs that `test` puts into an image. They must work with the image's C library, whatever built them.
+# The programs that `test` and `build --file` put into a container. They must work with the image's C library.
 
 # The preloaded libraries are linked against empty stand-ins for glibc, which have only the symbols of glibc_symbols.txt
 # and no versions. So they ask for nothing that glibc 2.28 lacks, and using any other symbol is an error here.
@@ -39,8 +39,12 @@ foreach(name IN ITEMS driver sweep)
   set_target_properties(stand_in_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} CXX_VISIBILITY_PRESET hidden
                                                     VISIBILITY_INLINES_HIDDEN ON)
 endforeach()
+add_library(stand_in_build_step MODULE build_step/build_step.cpp preload/no_exceptions.cpp)
+set_target_properties(stand_in_build_step PROPERTIES PREFIX "" OUTPUT_NAME build_step CXX_VISIBILITY_PRESET hidden
+                                                     VISIBILITY_INLINES_HIDDEN ON)
 add_executable(stand_in_empty empty_program.cpp)
-foreach(target IN ITEMS stand_in_driver stand_in_sweep stand_in_empty)
+
+foreach(target IN ITEMS stand_in_build_step stand_in_driver stand_in_sweep stand_in_empty)
   without_run_time(${target})
   add_dependencies(${target} glibc_c glibc_dl glibc_pthread)
   target_link_libraries(${target} PRIVATE ${glibc} gcc)
@@ -52,5 +56,5 @@ compile_folders_together(stand_in_supervisor)
 target_link_libraries(stand_in_supervisor PRIVATE gfxstack_host_lean)
 target_link_options(stand_in_supervisor PRIVATE -static -s)
 
-set_target_properties(stand_in_driver stand_in_sweep stand_in_empty stand_in_supervisor PROPERTIES
+set_target_properties(stand_in_build_step stand_in_driver stand_in_sweep stand_in_empty stand_in_supervisor PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -18,6 +18,8 @@ class DiskCache {
   // The user's own, or one that holds nothing if they have no home.
   static DiskCache of_user();
 
+  bool has_folder() const { return !folder_.empty(); }
+
   std::optional<std::string> load(std::string_view key) const;
   void store(std::string_view key, std::string_view bytes) const;
 

@@ -32,12 +32,8 @@ render::Words download_addresses(const spec::Spec& spec, const spec::Pins& pins)
 
 }  // namespace
 
-engine::Isolation isolation_for(const spec::Spec& spec, const spec::Pins& pins, const render::Plan& plan,
-                                const std::vector<std::string>& mirrors, const data::DataFiles& data,
-                                IsolationChoice choice) {
-  render::Words addresses = download_addresses(spec, pins);
-  util::append(addresses, mirrors);
-  for (const std::string_view word : util::split(plan.repositories, " \t\n=")) addresses.emplace_back(word);
+engine::Isolation isolation_for(const std::string& base_stage, std::vector<std::string> addresses,
+                                const data::DataFiles& data, IsolationChoice choice) {
   // Engines pass these on to a build.
   for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"})
     addresses.push_back(util::environment_variable(name).value_or(""));
@@ -53,8 +49,17 @@ engine::Isolation isolation_for(const spec::Spec& spec, const spec::Pins& pins, 
   return {
       .sandbox = choice == IsolationChoice::host_network ? engine::Sandbox::host_network : engine::Sandbox::standard,
       .may_weaken = choice != IsolationChoice::keep,
-      .base_stage = plan.printer.print(plan.stages.front()),
-      .network_probe = plan.printer.print(render::Exec{"RUN", command})};
+      .base_stage = base_stage,
+      .network_probe = "RUN " + util::to_json(command, false) + "\n"};
+}
+
+engine::Isolation isolation_for(const spec::Spec& spec, const spec::Pins& pins, const render::Plan& plan,
+                                const std::vector<std::string>& mirrors, const data::DataFiles& data,
+                                IsolationChoice choice) {
+  render::Words addresses = download_addresses(spec, pins);
+  util::append(addresses, mirrors);
+  for (const std::string_view word : util::split(plan.repositories, " \t\n=")) addresses.emplace_back(word);
+  return isolation_for(plan.printer.print(plan.stages.front()), std::move(addresses), data, choice);
 }
 
 }  // namespace gfxstack::build

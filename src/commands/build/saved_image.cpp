@@ -25,15 +25,16 @@ std::optional<ImageFile> replaceable(std::optional<ImageFile> output, const engi
 SavedImage::SavedImage(engine::Engine engine, std::optional<ImageFile> output, const util::Path& work_folder)
     : engine_(std::move(engine)),
       output_(replaceable(std::move(output), engine_)),
-      scratch_(output_ ? output_->path.parent_path() : work_folder),
+      work_folder_(work_folder),
       copy_(output_.value_or(ImageFile())) {
-  copy_.path = scratch_.path() / "image";
+  if (output_) const util::ScratchFolder trial(output_->path.parent_path());
   if (copy_.format != ImageFile::Format::sif) return;
   sif_maker_ = engine::SifMaker::find();
   copy_.format = ImageFile::Format::docker_archive;
 }
 
 std::string SavedImage::save(const std::string& id, const std::string& name) {
+  if (!scratch_) copy_.path = scratch_.emplace(output_ ? output_->path.parent_path() : work_folder_).path() / "image";
   if (copy_.name.empty()) copy_.name = name;
   std::filesystem::remove_all(copy_.path);  // engines add to an archive or a layout that is there
   engine_.save(id, copy_);
@@ -43,7 +44,7 @@ std::string SavedImage::save(const std::string& id, const std::string& name) {
 void SavedImage::publish(const std::string& name, const BuildLog& log) const try {
   if (const std::optional<engine::RegistryName>& destination = engine_.remotes().push_to) {
     log.announce("pushing to " + destination->text());
-    engine_.push(name, scratch_.path(), *destination);
+    engine_.push(name, work_folder_, *destination);
   }
   write_output(name, log);
 } catch (const util::Error& error) {

@@ -16,7 +16,6 @@ class SavedImage {
   // Throws now if the output could not be written later.
   SavedImage(engine::Engine engine, std::optional<engine::ImageFile> output, const util::Path& work_folder);
 
-  const util::Path& scratch_folder() const { return scratch_.path(); }
   // Returns where it is, as `check` takes it.
   std::string save(const std::string& id, const std::string& name);
   // Call it once the engine knows the image by `name`. It also pushes, if the engine has a registry for that.
@@ -28,7 +27,9 @@ class SavedImage {
   engine::Engine engine_;
   std::optional<engine::ImageFile> output_;
   std::optional<engine::SifMaker> sif_maker_;
-  util::ScratchFolder scratch_;
+  util::Path work_folder_;
+  // It lies beside the output, which may be in the build context, and so is made only once the image is built.
+  std::optional<util::ScratchFolder> scratch_;
   engine::ImageFile copy_;
 };
 

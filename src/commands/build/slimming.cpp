@@ -9,11 +9,13 @@
 
 namespace gfxstack::build {
 
-std::string slimming_hint(const check::Subject& subject) {
+std::string slimming_hint(const check::Subject& subject, bool is_from_dockerfile) {
   const std::uint64_t all = slim::estimate(subject, slim::Depth::all);
   if (!check::is_worth_saving(all, subject.size)) return "";
-  return fmt::format(R"(slim = "all" under [image] would save about {} of {}, and slim = "data" {})",
-                     util::human_bytes(all), util::human_bytes(subject.size.live_bytes + subject.size.dead_bytes),
+  return fmt::format("{} would save about {} of {}, and {} {}",
+                     is_from_dockerfile ? "--slim all" : R"(slim = "all" under [image])", util::human_bytes(all),
+                     util::human_bytes(subject.size.live_bytes + subject.size.dead_bytes),
+                     is_from_dockerfile ? "--slim data" : R"(slim = "data")",
                      util::human_bytes(slim::estimate(subject, slim::Depth::data)));
 }
 
@@ -27,7 +29,8 @@ std::string slim_in_engine(const spec::Spec& spec, const check::Request& what, c
                                          .output = archive.string()});
   if (!result.refusals.empty())
     throw util::Error("slimming would harm the image: " + result.refusals[0],
-                      R"(write slim = "data" under [image], or leave it out)");
+                      spec.file.empty() ? "use --slim data, or leave it out"
+                                        : R"(write slim = "data" under [image], or leave it out)");
   std::string id = engine::ImageStore::of_engine(engine.name()).load(archive, "");
   std::filesystem::remove(archive);
   log.announce(fmt::format("slimmed from {} to {}", util::human_bytes(result.before.unpacked),

@@ -9,8 +9,8 @@
 
 namespace gfxstack::build {
 
-// What `image.slim` would save; empty if that is little.
-std::string slimming_hint(const check::Subject& subject);
+// Says what `image.slim`, or for a Dockerfile --slim, would save. It is empty if that is little.
+std::string slimming_hint(const check::Subject& subject, bool is_from_dockerfile);
 
 // Slims the image that `what` names, as the spec asks, and hands the result to the engine with no name. Returns its id.
 std::string slim_in_engine(const spec::Spec& spec, const check::Request& what, const engine::Engine& engine,

@@ -5,6 +5,7 @@
 #include "base/util/lists.hpp"
 #include "commands/check/history_secrets.hpp"
 #include "commands/check/inherited.hpp"
+#include "commands/check/package_rows.hpp"
 #include "commands/check/rule.hpp"
 #include "commands/check/verdict.hpp"
 #include "commands/lint/lint.hpp"
@@ -65,8 +66,7 @@ report::CheckReport judge(const Subject& subject) {
                              .files_read_twice = counts.files_read_twice,
                              .is_quick = subject.request.reading == binary::Reading::quick};
   std::ranges::transform(subject.gpus, std::back_inserter(report.gpus), verdict_of);
-  for (const inventory::Package& package : subject.inventory.packages())
-    report.packages.push_back({package.id.manager, package.id.name, package.id.version});
+  report.packages = package_rows(subject);
   report.findings = rules().run(subject, [&](const RuleProperties& rule) {
     return !rule.is_about_gpu_settings || !subject.request.gpus_are_as_reported;
   });
@@ -83,7 +83,7 @@ void examine(const Request& request, const inventory::Inventory& inventory,
              const std::function<void(const Subject&)>& use) {
   const Knowledge knowledge(request.data);
   Request asked = request;
-  if (asked.gpus.empty() && !inventory.artifact().config.labels.contains(std::string(kGpusLabel)))
+  if (asked.gpus.empty() && !inventory.artifact().config.labels.contains(std::string(gpu::kGpusLabel)))
     asked.gpus = request.unlabelled_gpus;
   use(Subject(inventory, knowledge, asked));
 }

@@ -16,9 +16,7 @@
 
 namespace gfxstack::check {
 
-// The label in which an image names the GPUs that it was built for.
-inline constexpr std::string_view kGpusLabel = "gfxstack.gpus";
-// The labels in which it names its site, and, separated by commas, what else the host supplies.
+// The labels in which an image names its site, and, separated by commas, what else the host supplies.
 inline constexpr std::string_view kSiteLabel = "gfxstack.site";
 inline constexpr std::string_view kProvidedLabel = "gfxstack.provided";
 

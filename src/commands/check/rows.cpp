@@ -116,7 +116,7 @@ void add_rows(const std::vector<Member>& members, const Inventory& inventory, st
 
 std::vector<std::string> processors_of_component(const Package* package, const image::Config& config) {
   if (package == nullptr || !package->is_component()) return {};
-  const auto label = config.labels.find(std::string(kGpusLabel) + "." + package->id.name);
+  const auto label = config.labels.find(std::string(gpu::kGpusLabel) + "." + package->id.name);
   std::vector<std::string> processors;
   if (label != config.labels.end())
     for (const std::string_view target : util::split(label->second, ","))

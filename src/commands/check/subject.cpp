@@ -13,10 +13,11 @@ namespace gfxstack::check {
 namespace {
 
 std::vector<gpu::Gpu> labelled_gpus(const image::Config& config, const gpu::Table& table) try {
-  const auto label = config.labels.find(std::string(kGpusLabel));
+  const auto label = config.labels.find(std::string(gpu::kGpusLabel));
   return label == config.labels.end() ? std::vector<gpu::Gpu>() : table.resolve({label->second});
 } catch (const util::Error& error) {
-  throw util::Error(error.within("the image's label " + std::string(kGpusLabel)).what(), "name the GPUs with --gpu");
+  throw util::Error(error.within("the image's label " + std::string(gpu::kGpusLabel)).what(),
+                    "name the GPUs with --gpu");
 }
 
 std::vector<gpu::Gpu> gpus_with_code(const CodeMap& code, const gpu::Table& table) {

@@ -4,7 +4,8 @@
 
 #include "base/util/lists.hpp"
 #include "commands/check/rule.hpp"
-#include "domain/report/saved_report.hpp"
+#include "domain/report/baseline.hpp"
+#include "domain/report/ignore.hpp"
 
 namespace gfxstack::check {
 
@@ -23,10 +24,30 @@ void settle_verdicts(report::CheckReport& report) {
   }
 }
 
+report::SavedReports load_reports(const std::string& file) {
+  report::SavedReports saved = report::read_report_file(file);
+  for (report::CheckReport& report : saved.reports) settle_verdicts(report);
+  return saved;
+}
+
 report::CheckReport load_report(const std::string& file) {
-  report::CheckReport report = report::read_report_file(file);
-  settle_verdicts(report);
-  return report;
+  report::SavedReports saved = load_reports(file);
+  if (saved.reports.size() != 1 || !saved.unreadable.empty())
+    throw util::Error(file + " does not hold the report of exactly one image",
+                      "`gfxstack check --each` reads such a file");
+  return std::move(saved.reports[0]);
+}
+
+report::CheckReport in_place_of_artifact(report::CheckReport saved, const std::vector<gpu::Gpu>& gpus) {
+  std::erase_if(saved.findings, [](const report::Finding& finding) {
+    return finding.rule == report::kLostCoverage.id || finding.rule == report::kUnusedIgnore.id;
+  });
+  try {
+    if (!gpus.empty()) report::narrow_to(gpus, saved);
+  } catch (const util::Error& error) {
+    throw error.within("the report of " + saved.name);
+  }
+  return saved;
 }
 
 }  // namespace gfxstack::check

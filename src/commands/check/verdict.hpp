@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "domain/report/check_report.hpp"
+#include "domain/report/saved_report.hpp"
 
 namespace gfxstack::check {
 
@@ -15,8 +15,13 @@ bool stops_gpu(const report::Finding& finding, const std::string& target_id);
 // Sets `is_stopped` of each GPU from the findings. Call it again whenever findings have been ignored or removed.
 void settle_verdicts(report::CheckReport& report);
 
-// Reads a report that `check --format json` wrote. One from before the verdict `broken` existed gets it from its
-// errors.
+// Reads the reports that `--format json` wrote. One from before the verdict `broken` existed gets it from its errors.
+report::SavedReports load_reports(const std::string& file);
+// Does the same for a file that must hold one report.
 report::CheckReport load_report(const std::string& file);
+
+// Returns a saved report as a check of its artifact for these GPUs would give it, without the findings that tell of the
+// run that made it. It is an Error if it was made for other GPUs. An empty list keeps its own.
+report::CheckReport in_place_of_artifact(report::CheckReport saved, const std::vector<gpu::Gpu>& gpus);
 
 }  // namespace gfxstack::check

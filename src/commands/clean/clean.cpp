@@ -20,6 +20,11 @@ std::vector<Leftover> leftover_images(const std::string& engine) {
         "list its images");
     for (const std::string_view id : util::split(listing.output, "\n")) util::add_once(names, std::string(id));
   }
+  const util::Completed named = engine::run_or_throw(
+      {.argv = {engine, "images", "--format", engine == "buildah" ? "{{.Name}}:{{.Tag}}" : "{{.Repository}}:{{.Tag}}"}},
+      "list its images");
+  for (const std::string_view name : util::split(named.output, " \n"))
+    if (name.starts_with(std::string(build::kStepFilesName) + ":")) names.emplace_back(name);
   std::vector<Leftover> images;
   images.reserve(names.size());
   for (const std::string& name : names) images.push_back({engine, name});

@@ -1,11 +1,13 @@
 #include "commands/lint/lint.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <span>
 
 #include "commands/lint/comments.hpp"
 #include "commands/lint/rule.hpp"
+#include "commands/lint/target_lists.hpp"
 
 namespace gfxstack::lint {
 namespace {
@@ -13,6 +15,18 @@ namespace {
 dockerfile::Base base_of(const catalogue::RecipeFacts::Base& known) {
   using Shell = dockerfile::Base::Shell;
   return {known.is_bare, known.sh == "dash" ? Shell::dash : known.sh == "bash" ? Shell::bash : Shell::unknown};
+}
+
+std::vector<gpu::Gpu> gpus_in_label(const dockerfile::Trace& shipped, const gpu::Table& table) {
+  const std::string start = std::string(gpu::kGpusLabel) + "=";
+  std::vector<gpu::Target> targets;
+  for (const dockerfile::Step& step : shipped.steps)
+    for (const Argument& word : step.words)
+      if (step.keyword == "LABEL" && word.text.starts_with(start))
+        targets = targets_in(word.text.substr(start.size()), table);
+  std::vector<gpu::Gpu> gpus;
+  std::ranges::transform(targets, std::back_inserter(gpus), [](const gpu::Target& target) { return gpu::Gpu{target}; });
+  return gpus;
 }
 
 }  // namespace
@@ -32,9 +46,20 @@ std::vector<report::Finding> Linter::judge(const dockerfile::Recipe& recipe, con
   std::vector<report::Finding> findings;
   // Stages share their first steps, and loops repeat theirs.
   std::set<std::tuple<std::string, std::size_t, std::size_t, std::string>> seen;
-  for (const dockerfile::Trace& trace : dockerfile::follow(recipe, build)) {
-    const Subject subject(recipe, shown_lines, trace, *knowledge_);
-    const auto applies = [&](const RuleProperties& rule) { return rule.reads_history || !subject.is_history(); };
+  const std::vector<dockerfile::Trace> traces = dockerfile::follow(recipe, build);
+  std::deque<Subject> subjects;
+  std::vector<gpu::Target> compiled_for;
+  for (const dockerfile::Trace& trace : traces)
+    for (const TargetList& list : target_lists(subjects.emplace_back(recipe, shown_lines, trace, *knowledge_)))
+      for (const gpu::Target& target : list.targets) util::add_once(compiled_for, target);
+  const std::vector<gpu::Gpu> gpus = request.gpus.empty() ? gpus_in_label(traces[0], knowledge_->gpus) : request.gpus;
+  for (Subject& subject : subjects) {
+    subject.gpus = gpus;
+    subject.targets_of_recipe = compiled_for;
+    const auto applies = [&](const RuleProperties& rule) {
+      return (rule.reads_history || !subject.is_history()) &&
+             !(rule.is_about_unnamed_gpus && request.gives_gpus_to_steps);
+    };
     for (Finding& finding : rules().run(subject, applies))
       if (seen.emplace(finding.rule, finding.place->line, finding.place->column, finding.message).second)
         findings.push_back(std::move(finding));

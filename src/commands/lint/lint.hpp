@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "domain/data/data_files.hpp"
+#include "domain/gpu/table.hpp"
 #include "domain/report/manual.hpp"
 #include "inputs/dockerfile/recipe.hpp"
 
@@ -19,6 +20,8 @@ struct Knowledge;
 struct Request {
   dockerfile::BuildArguments arguments;
   std::string target;
+  std::vector<gpu::Gpu> gpus;        // if empty, those of the recipe's label
+  bool gives_gpus_to_steps = false;  // as `build --file` does
 };
 
 class Linter {
@@ -37,6 +40,10 @@ class Linter {
 
   std::unique_ptr<const Knowledge> knowledge_;
 };
+
+// Marks the findings that an earlier run had. A finding is known by its rule, its file and its message, wherever its
+// lines have moved, and each earlier one excuses only one.
+void mark_known(const std::vector<report::Finding>& baseline, std::vector<report::Finding>& findings);
 
 report::Manual manual();
 

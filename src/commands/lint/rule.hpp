@@ -10,7 +10,8 @@ using report::Finding;
 using report::Severity;
 
 struct RuleProperties {
-  bool reads_history = false;  // an image's files do not show the fault, so `check` looks at its steps
+  bool reads_history = false;          // an image's files do not show the fault, so `check` looks at its steps
+  bool is_about_unnamed_gpus = false;  // `build --file` names them itself
 };
 
 using Findings = report::Findings<Subject>;

@@ -34,6 +34,7 @@ Knowledge::Knowledge(const data::DataFiles& data)
       facts(data),
       stacks(data),
       build_variables(catalogue::build_variables(data)),
+      releases(catalogue::releases(data)),
       torch_indexes(catalogue::torch_indexes(data)),
       secrets(data),
       torch_family(data) {}

@@ -3,6 +3,7 @@
 #include "commands/lint/builds.hpp"
 #include "domain/catalogue/build_variables.hpp"
 #include "domain/catalogue/python_stacks.hpp"
+#include "domain/catalogue/releases.hpp"
 #include "domain/catalogue/secrets.hpp"
 #include "domain/catalogue/torch_indexes.hpp"
 #include "domain/gpu/table.hpp"
@@ -19,6 +20,7 @@ struct Knowledge {
   catalogue::RecipeFacts facts;
   catalogue::PythonStacks stacks;
   std::vector<catalogue::BuildVariable> build_variables;
+  std::vector<catalogue::Release> releases;
   std::vector<catalogue::TorchIndex> torch_indexes;
   catalogue::Secrets secrets;
   python::TorchFamily torch_family;
@@ -44,6 +46,8 @@ struct Subject {
   Files files;
   std::vector<Compilation> builds;
   bool is_for_rocm;
+  std::vector<gpu::Gpu> gpus;                  // that the image must serve, if they are known
+  std::vector<gpu::Target> targets_of_recipe;  // for which any stage compiles
 
   bool is_history() const { return recipe.kind == dockerfile::Recipe::Kind::history; }
   // "6.4" if the base's tag names a release of ROCm.

@@ -9,6 +9,7 @@
 #include "base/util/names.hpp"
 #include "base/util/output_file.hpp"
 #include "base/util/text.hpp"
+#include "commands/lock/pinned_versions.hpp"
 #include "domain/python/requirement.hpp"
 
 namespace gfxstack::lock {
@@ -72,15 +73,8 @@ Pinned unpinned(const spec::Spec& spec, const Locker& locker) {
 
 std::map<std::string, std::string> versions_in(const Pins& pins) {
   std::map<std::string, std::string> versions;
-  if (pins.choice.rocm_from == spec::RocmSource::amd_packages) versions["ROCm"] = pins.choice.rocm_version;
-  if (!pins.choice.base.image.empty())
-    versions["base"] = pins.choice.base.image + "@" + (pins.base_digest + pins.base_id).substr(0, 19);
-  for (const auto& package : pins.conda) versions[package.name] = package.version;
-  for (const auto& package : pins.packages)
-    versions[package.name] = package.version + (package.commit.empty() ? "" : "@" + package.commit.substr(0, 12));
-  for (const auto& component : pins.components)
-    if (!component.commit.empty() || !component.sha256.empty())
-      versions["component " + component.name] = (component.commit + component.sha256).substr(0, 12);
+  for (const report::PackageRow& row : pinned_versions(pins))
+    versions[(row.manager == "component" ? "component " : "") + row.name] = row.version;
   return versions;
 }
 
@@ -154,7 +148,8 @@ Pinned pins_for_build(const spec::Spec& spec, const Locker& locker, const LockUs
 }
 
 LockChanges update_lock(const std::vector<spec::Spec>& variants, const Locker& locker, const Upgrade& upgrade,
-                        bool only_check) {
+                        Writing writing) {
+  const bool only_check = writing == Writing::must_not_be_needed;
   LockChanges changes{.file = spec::lock_file_of(variants.at(0))};
   const Lock before = read_lock(changes.file);
   require_known(upgrade, before);
@@ -179,8 +174,8 @@ LockChanges update_lock(const std::vector<spec::Spec>& variants, const Locker& l
     describe_changes(earlier, lock[spec.variant], start, changes.lines);
   }
   const std::string text = as_read_back(lock, variants[0]).lock_text;
-  changes.was_written = !only_check && text != spec::to_text(before);
-  if (changes.was_written) save_variants(changed, variants[0]);
+  changes.differs = !only_check && text != spec::to_text(before);
+  if (changes.differs && writing == Writing::allowed) save_variants(changed, variants[0]);
   return changes;
 }
 

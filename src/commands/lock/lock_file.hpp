@@ -29,12 +29,17 @@ Pinned pins_for_build(const spec::Spec& spec, const Locker& locker, const LockUs
 struct LockChanges {
   util::Path file;
   std::vector<std::string> lines;  // "torch 2.11.0 -> 2.12.1"
-  bool was_written = false;
+  bool differs = false;            // from the file as it was
 };
 
-// Locks these variants of one spec, and writes the file only if all succeed. With `only_check`, a stale one is an
-// Error.
+enum class Writing {
+  allowed,
+  dry_run,
+  must_not_be_needed,  // a lock that is missing or stale is an Error
+};
+
+// Locks these variants of one spec, and writes the file only if all succeed.
 LockChanges update_lock(const std::vector<spec::Spec>& variants, const Locker& locker, const Upgrade& upgrade,
-                        bool only_check);
+                        Writing writing);
 
 }  // namespace gfxstack::lock

@@ -5,8 +5,8 @@
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "base/util/version.hpp"
-#include "commands/check/check.hpp"
 #include "commands/render/guard.hpp"
+#include "commands/render/labels.hpp"
 #include "commands/render/shell.hpp"
 #include "inputs/spec/names.hpp"
 
@@ -108,17 +108,15 @@ Label labels(const PlanWriter& writer) {
   const spec::Spec& spec = writer.spec;
   Pairs pairs = standard_labels(writer);
   util::append(pairs, spec.image.labels);
-  pairs.emplace_back(check::kGpusLabel, util::join(gpu::target_ids(spec.gpus), ","));
+  util::append(pairs, check_labels(spec));
   pairs.emplace_back(kSpecLabel, spec.name + "@" + spec.digest);
   pairs.emplace_back("gfxstack.version", util::program_version());
   for (const spec::Component& component : spec.components) {
     if (component.is_narrowed)
-      pairs.emplace_back(fmt::format("{}.{}", check::kGpusLabel, component.name),
+      pairs.emplace_back(fmt::format("{}.{}", gpu::kGpusLabel, component.name),
                          util::join(gpu::target_ids(component.gpus), ","));
   }
   if (!spec.variant.empty()) pairs.emplace_back("gfxstack.variant", spec.variant);
-  if (!spec.check.site.empty()) pairs.emplace_back(check::kSiteLabel, spec.check.site);
-  if (!spec.check.provided.empty()) pairs.emplace_back(check::kProvidedLabel, util::join(spec.check.provided, ","));
   return {pairs};
 }
 

@@ -37,7 +37,7 @@ std::map<std::string, std::string> labels_for(const check::Subject& subject, Dep
   const std::string gpus = util::join(gpu::target_ids(subject.asked_gpus), ",");
   // Not its name, where it has a digest: that may be a private path, and would make the result depend on it.
   const std::string from = artifact.digest.empty() ? artifact.source : artifact.digest;
-  return {{std::string(check::kGpusLabel), gpus},
+  return {{std::string(gpu::kGpusLabel), gpus},
           {"gfxstack.slimmed-for", gpus},
           {"gfxstack.slimmed-from", from},
           {"gfxstack.slimmed-mode", std::string(name_of(depth))}};

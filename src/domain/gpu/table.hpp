@@ -32,6 +32,9 @@ struct Processor {
   bool is_generic() const { return name.ends_with("-generic"); }
 };
 
+// The label in which an image names the GPUs that it was built for.
+inline constexpr std::string_view kGpusLabel = "gfxstack.gpus";
+
 // A GPU that the user asked about.
 struct Gpu {
   Target target;

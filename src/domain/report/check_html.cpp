@@ -3,46 +3,42 @@
 #include <algorithm>
 
 #include "base/util/text.hpp"
-#include "base/util/version.hpp"
 #include "domain/report/check_report.hpp"
-#include "domain/report/page_style.hpp"
+#include "domain/report/html.hpp"
 
 namespace gfxstack::report {
 namespace {
 
 using util::human_bytes;
 
-constexpr std::size_t kPathsInView = 3;
-
-// All text goes through this, and none of it into an attribute.
-std::string escaped(std::string_view text) {
-  std::string markup;
-  for (const char c : util::printable(text))
-    markup += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
-  return markup;
-}
-
-std::string cell(Support support, std::string_view words) {
-  const std::string_view tone = support < Support::partial         ? "bad"
-                                : support == Support::not_made_for ? "faint"
-                                : support < Support::run_time      ? "weak"
-                                                                   : "good";
-  return fmt::format("<td class=\"{}\">{}</td>", tone, escaped(words));
-}
-
 std::string matrix_row(const MatrixRow& row, bool lists_targets) {
   std::string html = fmt::format("<tr><th scope=\"row\">{} <small>{}{}</small></th>", escaped(row.name),
                                  escaped(row.version), row.counts ? "" : " (does not count)");
-  for (const Support support : row.by_gpu) html += cell(support, cell_text(support));
+  for (const Support support : row.by_gpu) html += support_cell(support, cell_text(support));
   if (lists_targets)
     html += "<td>" + (row.targets.empty() ? "no compiled code" : escaped(util::join(row.targets, " "))) + "</td>";
   return html + "</tr>\n";
 }
 
-std::string escaped_lines(const std::string& text) {
-  std::string lines;
-  for (const std::string_view line : util::split(text, "\n")) lines += escaped(line) + "\n";
-  return lines;
+std::set<Support> shown_in(const CheckReport& report) {
+  std::set<Support> shown;
+  for (const GpuVerdict& gpu : report.gpus) shown.insert(gpu.verdict());
+  for (const MatrixRow& row : report.matrix) shown.insert(row.by_gpu.begin(), row.by_gpu.end());
+  return shown;
+}
+
+std::string test_section(const std::vector<TestResult>& tests) {
+  if (tests.empty()) return "";
+  std::string html = "<h2>Test</h2>\n<div class=\"scroll\" tabindex=\"0\"><table id=\"test\">\n";
+  for (const TestResult& test : tests) {
+    const Support like = test.outcome == TestOutcome::passed   ? Support::covered
+                         : test.outcome == TestOutcome::failed ? Support::missing
+                                                               : Support::partial;
+    html += fmt::format("<tr><th scope=\"row\">{} <small>{}</small></th>{}<td>{}</td></tr>\n",
+                        escaped(test.gpu.target.id()), escaped(test.card), support_cell(like, name_of(test.outcome)),
+                        escaped(what_happened(test)));
+  }
+  return html + fmt::format("</table></div>\n<p class=\"faint\">{}</p>\n", kNotExecutedNotice);
 }
 
 std::string matrix_section(const CheckReport& report) {
@@ -57,45 +53,13 @@ std::string matrix_section(const CheckReport& report) {
       html += fmt::format("<th scope=\"col\">{}<br><small>{}</small></th>", escaped(gpu.gpu.target.id()),
                           escaped(gpu.gpu.product));
     html += "</tr>\n<tr class=\"verdict\"><th scope=\"row\">verdict</th>";
-    for (const GpuVerdict& gpu : report.gpus) html += cell(gpu.verdict(), name_of(gpu.verdict()));
+    for (const GpuVerdict& gpu : report.gpus) html += support_cell(gpu.verdict(), name_of(gpu.verdict()));
     html += "</tr>\n";
   }
   for (const bool counts : {true, false})
     for (const MatrixRow& row : report.matrix)
       if (row.counts == counts) html += matrix_row(row, report.gpus.empty());
-  return html + "</table></div>\n";
-}
-
-std::string folded(const std::string& summary, const std::string& html) {
-  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", summary, html);
-}
-
-std::string finding_html(const Finding& finding) {
-  std::string html = fmt::format("<article class=\"{0}\"><h3>{0} <code>{1}</code></h3>\n<p>{2}</p>\n",
-                                 name_of(finding.severity), escaped(finding.rule), escaped(finding.message));
-  std::string paths;
-  for (const std::string& path : finding.paths) paths += "<li><code>" + escaped(path) + "</code></li>";
-  if (!paths.empty()) paths = "<ul>" + paths + "</ul>\n";
-  html += finding.paths.size() > kPathsInView ? folded(util::count_of(finding.paths.size(), "path"), paths) : paths;
-  if (finding.layer)
-    html += fmt::format("<p class=\"faint\">layer {} <code>{}</code></p>\n", *finding.layer,
-                        escaped(util::one_line(finding.step, kLongestStep)));
-  for (const std::string_view line : util::split(finding.help, "\n"))
-    html += "<p><b>help:</b> " + escaped(line) + "</p>\n";
-  if (const std::string standing = standing_of(finding); !standing.empty())
-    html += "<p class=\"faint\">" + escaped(standing) + "</p>\n";
-  return html + "</article>\n";
-}
-
-std::string findings_section(const std::vector<Finding>& findings) {
-  std::string to_fix;
-  std::string notes;
-  std::string accepted;
-  for (const Finding& finding : findings)
-    (!finding.counts() ? accepted : finding.severity == Severity::note ? notes : to_fix) += finding_html(finding);
-  return "<h2>Findings</h2>\n" + (to_fix.empty() ? "<p>Nothing to fix was found.</p>\n" : to_fix) +
-         (notes.empty() ? "" : folded("Notes", notes)) +
-         (accepted.empty() ? "" : folded("Ignored, or in the baseline", accepted));
+  return html + "</table></div>\n" + legend_of(shown_in(report));
 }
 
 // One labelled bar, on a scale that ends at `longest`.
@@ -142,28 +106,12 @@ std::string size_section(const Size& size) {
 }  // namespace
 
 std::string to_html(const CheckReport& report) {
-  return fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{0}: gfxstack check</title>
-<style>{1}</style>
-</head>
-<body>
-<h1>{0}</h1>
-<p class="faint">{2} <code>{3}</code></p>
-<p id="tally"><b>{4}</b></p>
-{5}{6}{7}<p class="faint">gfxstack {8} finds reasons why an artifact cannot run; it never says that one will.</p>
-</body>
-</html>
-)",
-      escaped(report.name), kPageStyle, escaped(report.source), escaped(report.digest), tally_of(report.findings),
-      matrix_section(report) +
-          (report.tests.empty() ? "" : "<h2>Test</h2>\n<pre>" + escaped_lines(to_text(report.tests, {})) + "</pre>\n"),
-      findings_section(report.findings), size_section(report.size), util::program_version());
+  if (report.source == kRecipeSource) return html_page(report.name, findings_html(report.findings));
+  return html_page(report.name,
+                   fmt::format("<p class=\"faint\">{} <code>{}</code></p>\n<p id=\"tally\"><b>{}</b></p>\n",
+                               escaped(report.source), escaped(report.digest), tally_of(report.findings)) +
+                       matrix_section(report) + test_section(report.tests) + "<h2>Findings</h2>\n" +
+                       findings_html(report.findings) + size_section(report.size));
 }
 
 }  // namespace gfxstack::report

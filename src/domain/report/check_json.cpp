@@ -40,7 +40,9 @@ Value binary_value(const BinaryRow& binary) {
 }
 
 Value package_value(const PackageRow& package) {
-  return Value::Object{{"manager", package.manager}, {"name", package.name}, {"version", or_null(package.version)}};
+  return Value::Object{{"manager", package.manager},          {"name", package.name},
+                       {"version", or_null(package.version)}, {"purl", or_null(package.purl)},
+                       {"targets", package.targets},          {"serves", package.serves}};
 }
 
 Value size_value(const Size& size) {

@@ -21,6 +21,8 @@ enum class Support { missing, no_kernel_data, unknown, broken, partial, not_made
 std::string_view name_of(Support support);
 // As a table's cell says it.
 std::string_view cell_text(Support support);
+// Returns a terminal's code for the colour of that cell.
+std::string_view colour_of(Support support);
 
 // What every format says about a report that was made with --quick.
 inline constexpr std::string_view kQuickScanNotice =
@@ -44,6 +46,10 @@ struct MatrixRow {
   std::size_t files = 0;
   std::vector<std::string> targets;  // all that its files have
   std::vector<Support> by_gpu;       // in the order of the report's GPUs
+
+  std::string title() const {
+    return name + (version.empty() ? "" : " " + version) + (counts ? "" : " (does not count)");
+  }
 };
 
 struct BinaryRow {
@@ -57,6 +63,9 @@ struct PackageRow {
   std::string manager;
   std::string name;
   std::string version;
+  std::string purl;                  // empty in a saved report that has none
+  std::vector<std::string> targets;  // for which its files have GPU code
+  std::vector<std::string> serves;   // those of the report's GPUs for which that code is complete
 };
 
 struct LayerSize {
@@ -92,6 +101,9 @@ struct Size {
   std::vector<Waste> leftovers;
 };
 
+// The `source` of the report of a Dockerfile that `build` refused before building it. It has only findings.
+inline constexpr std::string_view kRecipeSource = "dockerfile";
+
 struct CheckReport {
   std::string name;
   std::string source;
@@ -113,6 +125,9 @@ struct CheckReport {
 std::string to_text(const CheckReport& report, const TextStyle& style);
 // One page that needs no script and no other file.
 std::string to_html(const CheckReport& report);
+std::string to_markdown(const CheckReport& report, bool verbose);
 util::Value to_value(const CheckReport& report);
+// Returns a bill of materials in the JSON format of CycloneDX 1.6.
+util::Value to_cyclonedx(const CheckReport& report);
 
 }  // namespace gfxstack::report

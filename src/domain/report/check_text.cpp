@@ -15,15 +15,6 @@ using Rows = std::vector<std::vector<Cell>>;
 constexpr std::size_t kRowsShown = 20;
 constexpr std::size_t kMostColumnsWithProducts = 4;
 
-std::string_view colour_of(Support support) {
-  constexpr std::array<std::string_view, 9> kColours{"31", "31", "31", "31", "33", "", "32", "32", "32"};
-  return kColours.at(static_cast<std::size_t>(support));
-}
-
-std::string title_of(const MatrixRow& row) {
-  return row.name + (row.version.empty() ? "" : " " + row.version) + (row.counts ? "" : " (does not count)");
-}
-
 // The first screen has room for a limited number, and the worst of them matter most.
 std::vector<const MatrixRow*> rows_to_show(const CheckReport& report, const TextStyle& style, std::size_t& left_out) {
   std::vector<const MatrixRow*> rows;
@@ -46,7 +37,7 @@ Rows coverage_table(const CheckReport& report, const std::vector<const MatrixRow
     verdicts.push_back({std::string(name_of(gpu.verdict())), colour_of(gpu.verdict())});
   }
   for (const MatrixRow* row : shown) {
-    rows.push_back({{title_of(*row)}});
+    rows.push_back({{row->title()}});
     for (const Support support : row->by_gpu)
       rows.back().push_back({std::string(cell_text(support)), colour_of(support)});
   }
@@ -59,7 +50,7 @@ Rows served_table(const CheckReport& report, const std::vector<const MatrixRow*>
   Rows rows;
   for (const MatrixRow* row : shown) {
     const bool run_time = row->targets.empty() && std::ranges::count(row->by_gpu, Support::unknown) == 0;
-    rows.push_back({{title_of(*row)},
+    rows.push_back({{row->title()},
                     {run_time               ? "at run time"
                      : row->targets.empty() ? "unknown"
                                             : util::join(row->targets, " ")}});
@@ -95,6 +86,11 @@ std::string size_text(const Size& size, const TextStyle& style) {
 
 }  // namespace
 
+std::string_view colour_of(Support support) {
+  constexpr std::array<std::string_view, 9> kColours{"31", "31", "31", "31", "33", "", "32", "32", "32"};
+  return kColours.at(static_cast<std::size_t>(support));
+}
+
 std::string_view cell_text(Support support) {
   constexpr std::array<std::string_view, 9> kWords{
       "no", "no kernel data", "unknown", "broken", "partly", "not made for it", "at run time", "yes, untuned", "yes"};
@@ -104,6 +100,7 @@ std::string_view cell_text(Support support) {
 std::string to_text(const CheckReport& report, const TextStyle& style) {
   std::string text = fmt::format("{} ({}{}{})\n\n", util::printable(report.name), report.source,
                                  report.digest.empty() ? "" : ", ", report.digest);
+  if (report.source == kRecipeSource) return text + to_text(report.findings, style);
   std::size_t left_out = 0;
   const std::vector<const MatrixRow*> shown = rows_to_show(report, style, left_out);
   text += table_text(report.gpus_were_asked ? coverage_table(report, shown) : served_table(report, shown), style);

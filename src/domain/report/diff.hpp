@@ -9,6 +9,9 @@
 
 namespace gfxstack::report {
 
+// The `source` of a report that stands for a lock. Its packages are the lock's pins.
+inline constexpr std::string_view kLockSource = "lock";
+
 // A package can be there in several versions, one per environment. None means that it is absent.
 struct PackageChange {
   std::string manager;
@@ -33,6 +36,7 @@ struct Diff {
 };
 
 std::string to_text(const Diff& diff, Severity threshold, const TextStyle& style);
+std::string to_markdown(const Diff& diff, Severity threshold, bool verbose);
 util::Value to_value(const Diff& diff, Severity threshold);
 
 }  // namespace gfxstack::report

@@ -4,6 +4,7 @@
 
 #include "base/util/text.hpp"
 #include "domain/report/diff.hpp"
+#include "domain/report/markdown.hpp"
 #include "domain/report/table.hpp"
 
 namespace gfxstack::report {
@@ -32,18 +33,23 @@ std::string section(std::string_view title, Rows rows, const TextStyle& style, s
                      left_out == 0 ? "" : fmt::format("  and {} more (see --verbose)\n", left_out));
 }
 
-std::string gpus_text(const Diff& diff, const TextStyle& style) {
+Rows gpu_rows(const Diff& diff, bool verbose) {
   Rows rows;
   const auto differs = [](const GpuChange& gpu) { return gpu.before != gpu.after; };
   const bool has_change = std::ranges::any_of(diff.gpus, differs);
   for (const GpuChange& gpu : diff.gpus)
-    if (has_change || style.verbose)
+    if (has_change || verbose)
       rows.push_back({{std::string(differs(gpu) && !gpu.is_loss() && !gpu.is_gain() ? "changed" : change_of(gpu)),
                        gpu.is_loss()   ? kRed
                        : gpu.is_gain() ? kGreen
                                        : ""},
                       {gpu.gpu.label()},
                       {fmt::format("{} -> {}", verdict_text(gpu.before), verdict_text(gpu.after))}});
+  return rows;
+}
+
+std::string gpus_text(const Diff& diff, const TextStyle& style) {
+  const Rows rows = gpu_rows(diff, style.verbose);
   if (!rows.empty() || !diff.after.gpus_were_asked) return section("GPUs", rows, style, rows.size());
   std::vector<std::string> judged;
   judged.reserve(diff.gpus.size());
@@ -52,7 +58,7 @@ std::string gpus_text(const Diff& diff, const TextStyle& style) {
                      printable(util::join_words(judged, "and")));
 }
 
-std::string packages_text(const Diff& diff, const TextStyle& style) {
+Rows package_rows(const Diff& diff) {
   Rows rows;
   for (const std::string_view change : {"changed", "removed", "added"})
     for (const PackageChange& package : diff.packages)
@@ -61,8 +67,20 @@ std::string packages_text(const Diff& diff, const TextStyle& style) {
                         {fmt::format("{} ({})", package.name, package.manager)},
                         {util::join(package.before, ", ") + (change == "changed" ? " -> " : "") +
                          util::join(package.after, ", ")}});
-  return section("packages", rows, style);
+  return rows;
 }
+
+// The first cell of each row is one of our own words.
+std::string markdown_section(const std::string& what, const std::string& values, const Rows& rows) {
+  if (rows.empty()) return "No " + what + " changed.\n\n";
+  MarkdownRows table{{"change", what, values}};
+  for (const std::vector<Cell>& row : rows)
+    table.push_back({row[0].text, code_span(row[1].text), code_span(row[2].text)});
+  return markdown_table(table) + "\n";
+}
+
+// A lock has no files, and so no size and no findings.
+bool is_of_locks(const Diff& diff) { return diff.after.source == kLockSource; }
 
 std::string size_change(std::uint64_t before, std::uint64_t after) {
   if (before == after) return util::human_bytes(after) + ", no change";
@@ -101,16 +119,32 @@ Value side_value(const CheckReport& report) {
 
 Value verdict_value(const std::optional<Support>& verdict) { return verdict ? Value(name_of(*verdict)) : Value(); }
 
+std::string contents_text(const Diff& diff, const TextStyle& style) {
+  return size_change_text(diff.before.size, diff.after.size, style) + fixed_text(diff, style) +
+         style.paint("new findings", kBold) +
+         (diff.new_findings.empty() ? ": none\n" : ":\n" + to_text(diff.new_findings, style));
+}
+
 }  // namespace
 
 std::string to_text(const Diff& diff, Severity threshold, const TextStyle& style) {
-  std::string text = heading("old", diff.before) + heading("new", diff.after) + "\n" + gpus_text(diff, style) +
-                     packages_text(diff, style) + size_change_text(diff.before.size, diff.after.size, style) +
-                     fixed_text(diff, style) + style.paint("new findings", kBold);
-  text += diff.new_findings.empty() ? ": none\n" : ":\n" + to_text(diff.new_findings, style);
-  return text + "\n" +
+  const Rows packages = package_rows(diff);
+  return heading("old", diff.before) + heading("new", diff.after) + "\n" +
+         (is_of_locks(diff)
+              ? section("pins", packages, style, packages.size())
+              : gpus_text(diff, style) + section("packages", packages, style) + contents_text(diff, style)) +
+         "\n" +
          (diff.is_regression(threshold) ? style.paint("a regression", kRed) : style.paint("no regression", kGreen)) +
          "\n";
+}
+
+std::string to_markdown(const Diff& diff, Severity threshold, bool verbose) {
+  const std::string title = fmt::format("### {} to {}: {}\n\n", code_span(diff.before.name), code_span(diff.after.name),
+                                        diff.is_regression(threshold) ? "a regression" : "no regression");
+  if (is_of_locks(diff)) return title + markdown_section("pin", "version", package_rows(diff));
+  return title + markdown_section("GPU", "verdict", gpu_rows(diff, true)) +
+         markdown_section("package", "version", package_rows(diff)) +
+         code_block(contents_text(diff, {.verbose = verbose}));
 }
 
 Value to_value(const Diff& diff, Severity threshold) {

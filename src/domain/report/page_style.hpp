@@ -38,6 +38,10 @@ article { margin: .7rem 0; padding: .6rem .8rem; border-left: 4px solid var(--to
 article.error { --tone: var(--bad); }
 article.warning { --tone: var(--weak); }
 article h3 { color: var(--tone); }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .15rem .8rem; color: var(--faint);
+  font-size: .88rem; }
+dt { font-weight: bold; }
+dd { margin: 0; }
 figure { margin: 1rem 0; }
 figcaption { font-weight: bold; }
 .measure { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: .15rem 1rem; margin: .55rem 0;

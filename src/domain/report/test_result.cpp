@@ -9,10 +9,6 @@
 namespace gfxstack::report {
 namespace {
 
-std::string_view outcome_name(TestOutcome outcome) {
-  return std::to_array<std::string_view>({"failed", "not-tested", "passed"}).at(static_cast<std::size_t>(outcome));
-}
-
 util::Value value_of_test(const TestResult& result) {
   util::Value kernels = util::Value::Array();
   for (const KernelLaunches& kernel : result.kernels)
@@ -24,7 +20,7 @@ util::Value value_of_test(const TestResult& result) {
   return util::Value::Object{{"target", result.gpu.target.id()},
                              {"card", util::or_null(result.card)},
                              {"command", result.command.empty() ? util::Value() : util::Value(result.command)},
-                             {"result", outcome_name(result.outcome)},
+                             {"result", name_of(result.outcome)},
                              {"kernels_loaded", result.kernels_loaded},
                              {"kernels_failed", result.kernels_failed},
                              {"files_loaded", result.files_loaded},
@@ -41,7 +37,14 @@ std::string loaded_of(std::uint64_t loaded, std::uint64_t failed, std::string_vi
   return (failed == 0 ? "" : std::to_string(loaded) + " of ") + util::count_of(loaded + failed, noun);
 }
 
+}  // namespace
+
+std::string_view name_of(TestOutcome outcome) {
+  return std::to_array<std::string_view>({"failed", "not-tested", "passed"}).at(static_cast<std::size_t>(outcome));
+}
+
 std::string what_happened(const TestResult& result) {
+  if (result.outcome == TestOutcome::not_tested) return "";
   std::vector<std::string> parts;
   if (result.command.empty()) {
     parts.push_back("HIP loaded " + loaded_of(result.kernels_loaded, result.kernels_failed, "kernel"));
@@ -57,8 +60,6 @@ std::string what_happened(const TestResult& result) {
   return util::join(parts, ", ");
 }
 
-}  // namespace
-
 util::Value to_value(const std::vector<TestResult>& results) {
   util::Value all = util::Value::Array();
   for (const TestResult& result : results) all.push(value_of_test(result));
@@ -71,10 +72,9 @@ std::string to_text(const std::vector<TestResult>& results, const TextStyle& sty
   std::vector<std::vector<Cell>> rows;
   std::string details;
   for (const TestResult& result : results) {
-    rows.push_back(
-        {{result.gpu.target.id(), kBold},
-         {result.card},
-         {std::string(outcome_name(result.outcome)), kColours.at(static_cast<std::size_t>(result.outcome))}});
+    rows.push_back({{result.gpu.target.id(), kBold},
+                    {result.card},
+                    {std::string(name_of(result.outcome)), kColours.at(static_cast<std::size_t>(result.outcome))}});
     if (result.outcome != TestOutcome::not_tested) rows.back().push_back({what_happened(result)});
     if (!style.verbose || result.kernels.empty()) continue;
     details += fmt::format("\nLaunches on {}:\n", result.gpu.target.id());

@@ -15,6 +15,8 @@ inline constexpr std::string_view kNotExecutedNotice =
 
 enum class TestOutcome { failed, not_tested, passed };
 
+std::string_view name_of(TestOutcome outcome);
+
 struct KernelLaunches {
   std::string name;
   std::uint64_t launches = 0;
@@ -44,6 +46,9 @@ struct TestResult {
   std::vector<KernelLaunches> kernels;  // the most launched first
   std::vector<HipError> hip_errors;     // the earliest first
 };
+
+// Says in one line what was loaded and launched. It is empty for a GPU that was not tested.
+std::string what_happened(const TestResult& result);
 
 util::Value to_value(const std::vector<TestResult>& results);
 

@@ -16,6 +16,7 @@ constexpr std::uint32_t kTagName = 1000;
 constexpr std::uint32_t kTagVersion = 1001;
 constexpr std::uint32_t kTagRelease = 1002;
 constexpr std::uint32_t kTagEpoch = 1003;
+constexpr std::uint32_t kTagArchitecture = 1022;
 constexpr std::uint32_t kTagFolderIndexes = 1116;
 constexpr std::uint32_t kTagBaseNames = 1117;
 constexpr std::uint32_t kTagFolders = 1118;
@@ -75,6 +76,8 @@ std::string RpmHeader::version() const {
   const std::optional<std::uint64_t> epoch = number(kTagEpoch);
   return (epoch ? std::to_string(*epoch) + ":" : "").append(text(kTagVersion)).append("-").append(text(kTagRelease));
 }
+
+std::string RpmHeader::architecture() const { return std::string(text(kTagArchitecture)); }
 
 std::vector<std::string> RpmHeader::paths(std::uint64_t& budget) const {
   Field folder_names = find(kTagFolders);

@@ -32,6 +32,7 @@ class RpmHeader {
   std::string name() const;
   // [EPOCH:]VERSION-RELEASE
   std::string version() const;
+  std::string architecture() const;
   // Absolute. They are spelt out here, which can multiply their size, so their bytes are taken from `budget`.
   std::vector<std::string> paths(std::uint64_t& budget) const;
 

@@ -183,7 +183,9 @@ class DockerfileParser {
   void add(Instruction instruction) {
     if (instruction.keyword == "FROM") {
       const std::vector<Text> words = raw_words(instruction.text, recipe_.escape);
-      recipe_.stages.push_back({.base = words[0], .name = words.size() == 3 ? util::lower(words[2].value()) : ""});
+      recipe_.stages.push_back({.base = words[0],
+                                .name = words.size() == 3 ? util::lower(words[2].value()) : "",
+                                .end = instruction.span.end});
     } else {
       (recipe_.stages.empty() ? recipe_.global_arguments : recipe_.stages.back().instructions)
           .push_back(std::move(instruction));

@@ -32,6 +32,7 @@ struct Stage {
   Text base;
   std::string name;  // in lower case
   std::vector<Instruction> instructions;
+  std::uint32_t end = 0;  // of a Dockerfile's FROM instruction, in the source
 };
 
 struct Recipe {

@@ -29,6 +29,7 @@ struct BuildJob {
   std::map<std::string, util::Path> secrets;  // by id
   bool exports_cache = false;                 // if there is a registry to take it
   bool keeps_image = true;                    // if not, only the status counts, and a remote builder sends nothing back
+  std::vector<std::string> options;           // further ones, as the engine takes them
 };
 
 using LineHandler = std::function<void(std::string_view)>;
@@ -64,6 +65,9 @@ class Engine {
   bool lacks_layers() const { return lacks_layers_; }
   // Docker's old builder knows no RUN --mount.
   bool can_mount() const;
+  // Returns whether `docker build` goes through buildx, which takes folders as named contexts.
+  bool has_buildx() const;
+  Engine without_remotes() const { return {name_, lacks_layers_, {}}; }
   bool offers(Sandbox sandbox) const { return sandbox < Sandbox::chroot || !is_docker(); }
 
   // Returns the exit status. The image gets no name.

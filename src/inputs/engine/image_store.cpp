@@ -2,6 +2,7 @@
 
 #include "base/codec/digest.hpp"
 #include "base/util/interrupt.hpp"
+#include "base/util/lists.hpp"
 #include "base/util/text.hpp"
 #include "base/util/value.hpp"
 #include "inputs/engine/engine.hpp"
@@ -40,6 +41,18 @@ std::string ImageStore::id_of(const std::string& name) const {
   return id;
 }
 
+std::vector<std::string> ImageStore::ids_of(const std::vector<std::string>& names) const {
+  if (program_kind() != Kind::podman && program_kind() != Kind::docker) return {};
+  std::vector<std::string> argv{program_, "image", "inspect", "--format", "{{.Id}}", "--"};
+  util::append(argv, names);
+  const util::Completed answer = util::run({.argv = argv});
+  std::vector<std::string> ids;
+  for (const std::string_view id : util::split(answer.output, "\n"))
+    ids.push_back("sha256:" + std::string(codec::digest_hex(id)));
+  const bool is_whole = answer.status == 0 && ids.size() == names.size() && std::ranges::all_of(ids, codec::is_digest);
+  return is_whole ? ids : std::vector<std::string>();
+}
+
 std::optional<std::string> ImageStore::find(const std::string& name) const try {
   return id_of(name);
 } catch (const util::Error&) {
@@ -62,6 +75,24 @@ std::optional<util::Value> ImageStore::settings_of(const std::string& name) cons
 
 bool ImageStore::pull(const std::string& name) const {
   return util::run({.argv = {program_, "pull", "--quiet", name}}).status == 0;
+}
+
+std::optional<UnpackedImage> ImageStore::unpacked(const std::string& id) const try {
+  if (program_kind() != Kind::podman && program_kind() != Kind::docker) return std::nullopt;
+  const util::Completed answer =
+      util::run({.argv = {program_, "image", "inspect", "--format", "{{json .GraphDriver}}", id}});
+  return answer.status == 0 ? find_unpacked_image(program_kind(), id, util::parse_json(answer.output)) : std::nullopt;
+} catch (const util::FormatError&) {
+  return std::nullopt;  // A site's wrapper may answer in its own way, and still save images.
+}
+
+std::optional<util::File> ImageStore::copy_of_private_file(const util::Path& file) const {
+  if (program_kind() != Kind::podman) return std::nullopt;
+  util::Child child(util::Invocation{.argv = {program_, "unshare", "cat", "--", file}});
+  util::File copy = util::File::unlinked();
+  std::string buffer(util::kMiB, '\0');
+  while (const std::size_t count = child.read(buffer)) copy.write(std::string_view(buffer).substr(0, count));
+  return child.wait() == 0 ? std::optional(std::move(copy)) : std::nullopt;
 }
 
 std::unique_ptr<util::Producer> ImageStore::save(const std::string& id) const {

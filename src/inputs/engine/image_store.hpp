@@ -9,6 +9,7 @@
 #include "base/util/value.hpp"
 #include "inputs/engine/kind.hpp"
 #include "inputs/engine/location.hpp"
+#include "inputs/engine/unpacked_image.hpp"
 
 namespace gfxstack::engine {
 
@@ -30,12 +31,20 @@ class ImageStore {
 
   // The digest of the image's configuration. If the engine has no such image, or fails, an Error gives its words.
   std::string id_of(const std::string& name) const;
-  // The same, but nothing in place of the Error.
+  // Returns the id of each name, from one start of the engine. If it lacks any of them, the result is empty.
+  std::vector<std::string> ids_of(const std::vector<std::string>& names) const;
+  // Returns what id_of() does, but nothing in place of the Error.
   std::optional<std::string> find(const std::string& name) const;
   // Returns the "config" object of the image's configuration, or nothing if the engine lacks the image.
   std::optional<util::Value> settings_of(const std::string& name) const;
   // Returns whether the engine could pull the image.
   bool pull(const std::string& name) const;
+
+  // Returns where the layers of the image with this id lie, if the engine says so and this user may look there.
+  std::optional<UnpackedImage> unpacked(const std::string& id) const;
+  // Copies a file of a rootless store that belongs to one of the user's subordinate ids, or has no read permission.
+  // Returns nothing if that fails.
+  std::optional<util::File> copy_of_private_file(const util::Path& file) const;
 
   // The image as a docker-archive. An engine's failure is thrown in place of the end.
   std::unique_ptr<util::Producer> save(const std::string& id) const;

@@ -11,8 +11,6 @@
 namespace gfxstack::engine {
 namespace {
 
-bool needs_buildx(const Remotes& remotes) { return !remotes.builder.empty() || remotes.has_cache(); }
-
 void require_buildx(const Remotes& remotes) {
   if (util::run({.argv = {"docker", "buildx", "version"}}).status != 0)
     throw util::Error("--builder, --cache-from and --cache-to need docker's plug-in buildx", "install docker-buildx");
@@ -50,7 +48,7 @@ std::vector<std::string> buildx_command(const Remotes& remotes, const BuildJob& 
 
 void require_remotes(const std::string& engine, const Remotes& remotes) {
   if (kind_of(engine) == Kind::docker) {
-    if (needs_buildx(remotes)) require_buildx(remotes);
+    if (remotes.needs_buildx()) require_buildx(remotes);
     if (remotes.push_to && remotes.has_own_tls_settings() && !util::find_program("skopeo")) {
       throw util::Error("pushing from docker with --cert-dir or --plain-http needs skopeo",
                         "install skopeo, or leave the option out and configure the daemon for this registry");
@@ -65,7 +63,7 @@ void require_remotes(const std::string& engine, const Remotes& remotes) {
 
 std::vector<std::string> build_command(const std::string& engine, const Remotes& remotes, const BuildJob& job) {
   if (kind_of(engine) == Kind::docker)
-    return needs_buildx(remotes) ? buildx_command(remotes, job) : std::vector<std::string>{engine, "build"};
+    return remotes.needs_buildx() ? buildx_command(remotes, job) : std::vector<std::string>{engine, "build"};
   std::vector<std::string> argv{engine, "build", "--layers"};
   if (remotes.cache_from) argv.push_back("--cache-from=" + remotes.cache_from->repository);
   if (remotes.cache_to && job.exports_cache) argv.push_back("--cache-to=" + remotes.cache_to->repository);

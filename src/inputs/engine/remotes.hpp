@@ -29,6 +29,7 @@ struct Remotes {
   // Keeps apart the caches of builds that share cache_to. Only BuildKit's would replace each other.
   std::string cache_word;
 
+  bool needs_buildx() const { return !builder.empty() || has_cache(); }
   bool has_cache() const { return cache_from || cache_to; }
   bool has_insecure_cache() const {
     return (cache_from && cache_from->is_insecure) || (cache_to && cache_to->is_insecure);

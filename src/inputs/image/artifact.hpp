@@ -62,16 +62,22 @@ struct PackageId {
   std::string manager;  // dpkg, rpm, conda, python, or component for what a spec built
   std::string name;
   std::string version;
+  std::string architecture;  // of a package of dpkg or rpm
 
-  static auto fields(auto& self) { return std::tie(self.manager, self.name, self.version); }
+  static auto fields(auto& self) { return std::tie(self.manager, self.name, self.version, self.architecture); }
 };
 
 using Opener = std::function<std::unique_ptr<util::Producer>()>;
 
+// Returns the key for what was learnt from a layer without verifying its digest. It is no digest, so such facts never
+// answer for a blob.
+inline std::string unverified_key(const std::string& digest) { return "unverified " + digest; }
+
 struct Layer {
-  std::string name;      // for messages; layers with one name have one content
-  std::string digest;    // that reading it verifies, if it has one
-  std::string identity;  // of the local file that holds it, if one does
+  std::string name;         // for messages; layers with one name have one content
+  std::string digest;       // if it has one
+  bool is_verified = true;  // reading it verifies the digest; false for one that lies unpacked in an engine's store
+  std::string identity;     // of the local file that holds it, if one does
   std::uint64_t stored_bytes = 0;
   std::string created_by;
   std::optional<PackageId> package;  // if the layer is a package, which then owns all its files
@@ -134,8 +140,8 @@ struct Artifact {
 class LayerSink {
  public:
   virtual ~LayerSink() = default;
-  // Whether the layer with this digest is known already, and need not be read.
-  virtual bool knows(const std::string& digest) = 0;
+  // Whether the layer with this digest, or with this unverified_key(), is known already and need not be read.
+  virtual bool knows(const std::string& key) = 0;
   // Reads the layer now. `layer.digest` is set by the time that its read() returns.
   virtual void take(const Layer& layer) = 0;
 };

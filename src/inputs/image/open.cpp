@@ -86,6 +86,9 @@ Artifact open_named(const std::string& name, const OpenOptions& options, LayerSi
   if (name == "-" || path_exists(name))
     return open_path(name, {.platform = options.platform, .spools = options.spools}, sink);
 
+  if (const auto known = options.known_ids.find(name); known != options.known_ids.end())
+    return open_engine_image(known->second.store, known->second.id, options, sink);
+
   const auto [transport, rest] = engine::Location::parse(name);
   if (transport == Transport::registry) return open_registry_image(Reference::parse(rest), options);
   if (transport == Transport::docker) return open_in_docker(rest, options, sink);
@@ -109,6 +112,27 @@ std::optional<util::Path> local_path_of(const std::string& name) {
   const auto location = engine::Location::parse(name);
   const std::string path = split_path_and_name(location.name).first;
   return location.is_file() && path_exists(path) ? std::optional(path) : std::nullopt;
+}
+
+std::map<std::string, EngineImage> ids_in_engines(const std::vector<std::string>& names) {
+  std::map<std::string, EngineImage> images;
+  bool takes_bare_names = true;  // Only the first engine that is installed is asked first for those.
+  for (const auto& store : {engine::ImageStore::containers(), engine::ImageStore::docker()}) {
+    if (!store) continue;
+    std::vector<std::string> given;
+    std::vector<std::string> asked;
+    for (const std::string& name : names) {
+      const auto [transport, rest] = engine::Location::parse(name);
+      const bool is_bare = transport == Transport::none && name != "-" && !looks_like_path(name);
+      if (path_exists(name) || (transport != store->transport() && !(is_bare && takes_bare_names))) continue;
+      given.push_back(name);
+      asked.push_back(rest);
+    }
+    const std::vector<std::string> ids = asked.empty() ? asked : store->ids_of(asked);
+    for (std::size_t i = 0; i < ids.size(); ++i) images.emplace(given[i], EngineImage{*store, ids[i]});
+    takes_bare_names = false;
+  }
+  return images;
 }
 
 Artifact open_artifact(const std::string& name, const OpenOptions& options, LayerSink& sink) {

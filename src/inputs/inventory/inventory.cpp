@@ -4,6 +4,7 @@
 
 #include "base/util/names.hpp"
 #include "base/util/text.hpp"
+#include "inputs/image/unpacked_layer.hpp"
 
 namespace gfxstack::inventory {
 namespace {
@@ -28,7 +29,8 @@ void append(image::Artifact part, image::Artifact& whole) {
     return;
   }
   if (whole.is_image && part.is_image)
-    throw util::Error("two images cannot be judged as one tree", "check them one at a time");
+    throw util::Error("two images cannot be judged as one tree",
+                      "to judge each by itself, use `gfxstack check --each`");
   if (part.is_image) whole.config = std::move(part.config);
   whole.is_image = whole.is_image || part.is_image;
   whole.name += " " + part.name;
@@ -68,7 +70,7 @@ std::string Inventory::shown_path(const Node& node) const {
 
 std::unique_ptr<Inventory> take_inventory(const std::vector<std::string>& names, const image::OpenOptions& open,
                                           const binary::ReadOptions& read, Progress& progress,
-                                          const FirstReader& first_reader) {
+                                          const FirstReader& first_reader) try {
   Scanner scanner(read, open.cache, progress, first_reader);
   image::Artifact whole;
   std::vector<std::shared_ptr<const LayerFacts>> layers;
@@ -90,6 +92,10 @@ std::unique_ptr<Inventory> take_inventory(const std::vector<std::string>& names,
     append(std::move(part), whole);
   }
   return std::make_unique<Inventory>(std::move(whole), std::move(layers), scanner.counts());
+} catch (const image::NotReadableInPlace&) {
+  image::OpenOptions streaming = open;
+  streaming.reads_in_place = false;
+  return take_inventory(names, streaming, read, progress, first_reader);
 }
 
 }  // namespace gfxstack::inventory

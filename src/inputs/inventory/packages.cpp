@@ -53,8 +53,13 @@ class Attribution {
     }
     const bool is_status = file.name == "status";
     if (ancestor(&file, is_status ? 1 : 2)->name != "dpkg") return;
-    Package*& package = dpkg_[record.id.name];
-    if (package == nullptr) package = &add(record.id, &file);
+    // A package can be installed for several architectures. Only then must the name of its list say which.
+    std::vector<Package*>& namesakes = dpkg_[record.id.name];
+    const auto found = std::ranges::find_if(namesakes, [&](const Package* other) {
+      const std::string& architecture = other->id.architecture;
+      return architecture.empty() || record.id.architecture.empty() || architecture == record.id.architecture;
+    });
+    Package* package = found != namesakes.end() ? *found : namesakes.emplace_back(&add(record.id, &file));
     if (is_status) *package = {record.id, &file};
     claim(*package, record.files, nullptr);
   }
@@ -84,7 +89,7 @@ class Attribution {
   const Tree& tree_;
   const Node* component_lists_;
   std::deque<Package> packages_;
-  std::map<std::string, Package*> dpkg_;
+  std::map<std::string, std::vector<Package*>> dpkg_;
 };
 
 }  // namespace

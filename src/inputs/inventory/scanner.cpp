@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
 
 #include "base/codec/content_hash.hpp"
 #include "base/util/pack.hpp"
@@ -19,7 +22,32 @@ constexpr std::string_view kScannerHash =
 constexpr std::size_t kMostLayersAtOnce = 6;
 
 // Empty if nothing vouches for the layer's content, as for a folder.
-const std::string& key_of(const image::Layer& layer) { return layer.digest.empty() ? layer.identity : layer.digest; }
+std::string key_of(const image::Layer& layer) {
+  if (layer.digest.empty()) return layer.identity;
+  return layer.is_verified ? layer.digest : image::unverified_key(layer.digest);
+}
+
+// While one thread reads a layer, others that need it wait, and then find it in the cache.
+class LayerTurn {
+ public:
+  explicit LayerTurn(std::string key) : key_(std::move(key)) {
+    std::unique_lock lock(mutex);
+    ended.wait(lock, [&] { return key_.empty() || being_read.insert(key_).second; });
+  }
+  ~LayerTurn() {
+    const std::scoped_lock lock(mutex);
+    being_read.erase(key_);
+    ended.notify_all();
+  }
+  LayerTurn(const LayerTurn&) = delete;
+  LayerTurn& operator=(const LayerTurn&) = delete;
+
+ private:
+  static inline std::mutex mutex;
+  static inline std::condition_variable ended;
+  static inline std::set<std::string> being_read;
+  std::string key_;
+};
 
 // A local file can rot after its digest was verified, so that is remembered for the very file.
 std::string verified_key(const image::Layer& layer) { return "verified " + layer.digest + " " + layer.identity; }
@@ -58,9 +86,9 @@ void Scanner::store(const image::Layer& layer, const LayerScan& scan) const {
   if (!layer.digest.empty() && !layer.identity.empty()) cache_.store(verified_key(layer), "");
 }
 
-bool Scanner::knows(const std::string& digest) {
-  std::shared_ptr<LayerScan>& scan = by_digest_[digest];
-  if (!scan) scan = load(digest);
+bool Scanner::knows(const std::string& key) {
+  std::shared_ptr<LayerScan>& scan = by_key_[key];
+  if (!scan) scan = load(key);
   return scan != nullptr;
 }
 
@@ -68,12 +96,14 @@ void Scanner::take(const image::Layer& layer) try {
   const auto scan = std::make_shared<LayerScan>(scan_layer(layer, context_));
   ++layers_read_;
   store(layer, *scan);
-  by_digest_[layer.digest] = scan;
+  by_key_[layer.digest] = scan;
 } catch (const util::Error& error) {
   throw error.within(layer.name);
 }
 
 void Scanner::obtain(const image::Layer& layer, std::shared_ptr<LayerScan>& scan) {
+  if (!scan) scan = load(key_of(layer));
+  const LayerTurn turn(scan ? "" : key_of(layer));
   if (!scan) scan = load(key_of(layer));
   bool changed = !scan;
   if (!scan) {
@@ -102,7 +132,7 @@ std::vector<std::shared_ptr<const LayerFacts>> Scanner::scan(const image::Artifa
   std::vector<Job> jobs;
   progress_.total = progress_.done.load();
   for (const image::Layer& layer : artifact.layers) {
-    std::shared_ptr<LayerScan>* slot = layer.digest.empty() ? &undigested[slots.size()] : &by_digest_[layer.digest];
+    std::shared_ptr<LayerScan>* slot = layer.digest.empty() ? &undigested[slots.size()] : &by_key_[key_of(layer)];
     if (std::ranges::count(slots, slot) == 0) {
       jobs.push_back({&layer, slot});
       progress_.total += layer.stored_bytes;

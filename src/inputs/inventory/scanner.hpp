@@ -27,7 +27,7 @@ class Scanner final : public image::LayerSink {
   Scanner(const binary::ReadOptions& options, codec::DiskCache cache, Progress& progress,
           FirstReader first_reader = {});
 
-  bool knows(const std::string& digest) override;
+  bool knows(const std::string& key) override;
   void take(const image::Layer& layer) override;
 
   // One result per layer, in order.
@@ -45,7 +45,7 @@ class Scanner final : public image::LayerSink {
   codec::DiskCache cache_;
   std::string key_prefix_;
   Progress& progress_;
-  std::map<std::string, std::shared_ptr<LayerScan>> by_digest_;
+  std::map<std::string, std::shared_ptr<LayerScan>> by_key_;
   std::atomic<std::uint64_t> layers_read_{0};
   std::atomic<std::uint64_t> layers_cached_{0};
 };

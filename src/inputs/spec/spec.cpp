@@ -24,7 +24,7 @@ util::Value parse_document(const std::string& text, const util::Path& file) {
     if (util::matches_any({"Dockerfile*", "Containerfile*", "*.[dD]ockerfile"}, file.filename().string()))
       throw util::Error(
           file.string() + " is a Dockerfile, and not a spec",
-          "build it with your engine and run `gfxstack check` on the image; `gfxstack lint` reads it as it is");
+          "build it with `gfxstack build --file " + util::shell_quote(file.string()) + " CONTEXT --gpu LIST`");
     if (!util::contains(error.what(), "parsing floating-point")) throw;
     throw util::Error(error.what(), "a version with two dots needs quotes: version = \"7.2.4\"");
   }
@@ -150,8 +150,14 @@ Spec load(const util::Path& file_or_folder, const data::DataFiles& data, const S
   const util::Path file = std::filesystem::is_directory(file_or_folder, ignored)
                               ? (file_or_folder == "." ? util::Path(kFileName) : file_or_folder / kFileName)
                               : file_or_folder;
-  if (!std::filesystem::exists(file, ignored))
-    throw util::Error("there is no spec at " + file.string(), "`gfxstack init` writes one");
+  if (!std::filesystem::exists(file, ignored)) {
+    std::string help = "`gfxstack init` writes one";
+    for (const char* name : {"Dockerfile", "Containerfile"})
+      if (const util::Path recipe = file.parent_path() / name; std::filesystem::exists(recipe, ignored))
+        help += "\nor build the " + std::string(name) + " there: `gfxstack build --file " +
+                util::shell_quote(recipe.string()) + " CONTEXT --gpu LIST`";
+    throw util::Error("there is no spec at " + file.string(), help);
+  }
   return parse(util::read_file(file), file, data, selection);
 }
 

@@ -146,6 +146,7 @@ extern const Rule no_gpu_target{
         "ARG GPU_ARCHS=gfx942\n"
         "RUN pip install flash-attn==2.8.3\n",
     .check = check_no_gpu_target,
+    .properties = {.is_about_unnamed_gpus = true},
 };
 
 }  // namespace gfxstack::lint

@@ -19,7 +19,8 @@ PackageId read_control(const util::SourcePtr& control) {
     if (content != nullptr && member_name(entry.path) == "control") fields = content->input.read(kLargestDocument);
   });
   tar.finish();
-  PackageId id{"dpkg", util::header_value(fields, "Package"), util::header_value(fields, "Version")};
+  PackageId id{"dpkg", util::header_value(fields, "Package"), util::header_value(fields, "Version"),
+               util::header_value(fields, "Architecture")};
   if (id.name.empty()) throw FormatError("its control file names no package");
   return id;
 }

@@ -95,7 +95,7 @@ Artifact open_rpm(const util::SourcePtr& rpm) {
   const RpmHeader header(util::Bytes(header_bytes).substr(kHeaderPrefix));
   const bool has_sha256 = header.number(kTagPayloadDigestAlgorithm).value_or(kSha256) == kSha256;
   const std::string digest(has_sha256 ? header.text(kTagPayloadDigest) : "");
-  Layer layer{.package = PackageId{"rpm", header.name(), header.version()}};
+  Layer layer{.package = PackageId{"rpm", header.name(), header.version(), header.architecture()}};
   layer.read = [rpm, digest, payload_at = header_at + header_bytes.size()](const Visitor& visit, Meter& meter) {
     Pipeline payload(util::producer_of(rpm, payload_at), &meter, DigestOf::stored);
     visit_payload(payload.input(), visit);

@@ -16,7 +16,8 @@ extern const Extractor dpkg_status{
             const std::string status = util::header_value(stanza, "Status");
             if (status.ends_with("config-files") || status.ends_with("not-installed")) continue;
             facts.packages.push_back(
-                {{"dpkg", util::header_value(stanza, "Package"), util::header_value(stanza, "Version")}});
+                {{"dpkg", util::header_value(stanza, "Package"), util::header_value(stanza, "Version"),
+                  util::header_value(stanza, "Architecture")}});
           }
         },
 };
@@ -29,8 +30,13 @@ extern const Extractor dpkg_list{
         [](std::string_view name, const util::Content& content, Facts& facts) {
           const std::string text = read_text(content);
           const std::vector<std::string_view> lines = util::split(text, "\n");
-          name = name.substr(0, std::min(name.find(':'), name.rfind('.')));
-          facts.packages.push_back({{"dpkg", std::string(name)}, {lines.begin() + 1, lines.end()}});
+          name = name.substr(0, name.rfind('.'));
+          const std::size_t colon = name.find(':');
+          const image::PackageId id{
+              .manager = "dpkg",
+              .name = std::string(name.substr(0, colon)),
+              .architecture = colon == std::string_view::npos ? "" : std::string(name.substr(colon + 1))};
+          facts.packages.push_back({id, {lines.begin() + 1, lines.end()}});
         },
 };
 

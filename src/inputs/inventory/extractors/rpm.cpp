@@ -25,7 +25,7 @@ std::vector<PackageRecord> read_database(std::string_view name, const util::Cont
     // A trusted key is stored as if it were a package.
     if (header.name() == "gpg-pubkey") return;
     auto paths = header.paths(budget);
-    packages.push_back({{"rpm", header.name(), header.version()}, std::move(paths)});
+    packages.push_back({{"rpm", header.name(), header.version(), header.architecture()}, std::move(paths)});
   });
   return packages;
 }
