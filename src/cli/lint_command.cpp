@@ -9,6 +9,7 @@
 #include "cli/recipe_files.hpp"
 #include "cli/report_output.hpp"
 #include "commands/lint/lint.hpp"
+#include "domain/report/markdown.hpp"
 #include "domain/report/sarif.hpp"
 #include "domain/report/saved_report.hpp"
 
@@ -38,6 +39,9 @@ std::string formatted_lint(const std::vector<Finding>& findings, const std::vect
                            const Arguments& arguments) {
   const std::string format = arguments.one("--format").value_or("text");
   if (format == "text") return lint_text(findings, files.size(), text_style(arguments, arguments.one("--output")));
+  if (format == "markdown")
+    return "### Recipes\n\n" +
+           report::code_block(lint_text(findings, files.size(), {.verbose = arguments.has("--verbose")}));
   if (format == "sarif") {
     report::Manual manual = lint::manual();
     manual.push_back(report::kUnusedIgnore);
@@ -98,7 +102,7 @@ Command lint_command() {
       sysroot_option(),
       report_file_option(),
   };
-  for (Option& option : finding_options({"text", "json", "sarif"})) {
+  for (Option& option : finding_options({"text", "json", "sarif", "markdown"})) {
     if (option.name == "--verbose") option.help = "Show ignored findings too";
     if (option.name == "--ignore") option.help = "Do not fail on this rule, or on it in the files that match";
     options.push_back(std::move(option));

@@ -16,6 +16,7 @@
 #include "commands/test/card_facts.hpp"
 #include "commands/test/source.hpp"
 #include "commands/test/test.hpp"
+#include "domain/report/markdown.hpp"
 #include "domain/report/sarif.hpp"
 #include "domain/report/table.hpp"
 
@@ -113,6 +114,10 @@ std::string test_report(const test::Outcome& outcome, const report::CheckReport&
     return util::to_json(report::to_sarif(outcome.findings, whole_manual(),
                                           {.subject = image.name, .notice = std::string(report::kNotExecutedNotice)})) +
            "\n";
+  if (arguments.one("--format") == "markdown")
+    return "### " + report::code_span(image.name) + " on stand-in GPUs\n\n" +
+           report::code_block(report::to_text(outcome.results, {}) + "\n" +
+                              report::to_text(outcome.findings, {.verbose = style.verbose}));
   if (arguments.one("--format") != "json")
     return style.paint(util::printable(image.name), report::kBold) + "\n\n" + report::to_text(outcome.results, style) +
            "\n" + report::to_text(outcome.findings, style);
@@ -182,7 +187,7 @@ Command test_command() {
       report_file_option(),
       config_option(),
   };
-  util::append(options, finding_options({"text", "json", "sarif"}));
+  util::append(options, finding_options({"text", "json", "sarif", "markdown"}));
   return {
       .name = "test",
       .summary = "Run an image's own ROCm on a stand-in GPU, with no GPU",

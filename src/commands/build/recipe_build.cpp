@@ -10,6 +10,7 @@
 #include "commands/build/gpu_arguments.hpp"
 #include "commands/build/step_mounts.hpp"
 #include "commands/render/labels.hpp"
+#include "inputs/image/engine_image.hpp"
 #include "inputs/spec/names.hpp"
 
 namespace gfxstack::build {
@@ -149,14 +150,25 @@ BuildOutcome build_recipe(const BuildRequest& request) {
   gate.announce((base_config && base_config->health_check) ||
                 util::has(traces[0].steps | std::views::transform(&dockerfile::Step::keyword), "HEALTHCHECK"));
 
-  const StepMounts mounts(recipe, request, place.work.path());
+  StepMounts mounts(recipe, request, place.work.path());
   engine::BuildJob job = job_for(request, settings, place);
   mounts.provide(place.engine, job);
-  util::write_file(job.containerfile, mounts.added_to(recipe, has_base ? std::optional(base) : std::nullopt));
-  const std::string built = run_engine(job, traces, request, place.engine, mounts, gate);
-
-  gate.log().announce("checking the image");
-  const std::string id = mounts.without_traces(place.engine, built, check_of("", request));
+  std::string id;
+  const auto build_once = [&] {
+    util::write_file(job.containerfile, mounts.added_to(recipe, has_base ? std::optional(base) : std::nullopt));
+    id = run_engine(job, traces, request, place.engine, mounts, gate);
+    gate.log().announce("checking the image");
+    return mounts.traces_in(place.engine, id, check_of("", request));
+  };
+  StepMounts::Traces left = build_once();
+  if (left.lost_preload_list) {
+    gate.log().note(place.engine.name() + " deleted the image's own /etc/ld.so.preload; building again to keep it");
+    mounts.keep_preload_list();
+    left = build_once();
+  }
+  if (left.clean_config)
+    id = image::with_other_config(engine::ImageStore::of_engine(place.engine.name()), *left.clean_config,
+                                  place.work.path());
   gate.findings_of_lint = linted.report.findings;
   return gate.finish(id, gate.review(id));
 }

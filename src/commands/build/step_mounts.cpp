@@ -10,13 +10,12 @@
 #include "commands/render/gpu_list.hpp"
 #include "commands/render/plan.hpp"
 #include "domain/catalogue/recipe_facts.hpp"
-#include "inputs/image/engine_image.hpp"
-#include "inputs/inventory/scanner.hpp"
+#include "inputs/inventory/inventory.hpp"
 
 namespace gfxstack::build {
 namespace {
 
-constexpr std::string_view kPreloadList = "/etc/ld.so.preload";
+constexpr std::string_view kPreloadName = "ld.so.preload";
 
 std::string variables_for(const dockerfile::Recipe& recipe, const BuildRequest& request) {
   const std::set<std::string> own = variables_set_by(recipe);
@@ -50,13 +49,14 @@ StepMounts::StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& req
   // A step may run as any user, whatever this one's umask is.
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_))
     std::filesystem::permissions(entry, std::filesystem::perms{0755});
+  std::filesystem::create_symlink("../etc", folder_ / step_files::kFolder.substr(1) / "etc");
   source_ = fmt::format("{}:{}", kStepFilesName, codec::digest_hex(digester.finish()).substr(0, 16));
 }
 
 std::string StepMounts::flags() const {
   return fmt::format(
-      "--mount=type=bind,from={0},source={1},target={1} --mount=type=bind,from={0},source=/preload,target={2}", source_,
-      step_files::kFolder, kPreloadList);
+      "--mount=type=bind,from={0},source={1},target={1} --mount=type=bind,from={0},source=/preload,target={2}/etc/{3}",
+      source_, step_files::kFolder, keeps_preload_list_ ? step_files::kFolder : "", kPreloadName);
 }
 
 void StepMounts::provide(const engine::Engine& engine, engine::BuildJob& job) const {
@@ -89,7 +89,7 @@ std::string StepMounts::added_to(const dockerfile::Recipe& recipe,
       // A step that writes a list of its own must find that file as the image has it.
       const std::string_view text =
           std::string_view(recipe.source).substr(step.span.begin, step.span.end - step.span.begin);
-      if (step.keyword == "RUN" && !util::contains(text, util::base_name(kPreloadList)))
+      if (step.keyword == "RUN" && !util::contains(text, kPreloadName))
         additions[step.span.begin + step.keyword.size()] = " " + flags();
     }
   }
@@ -106,19 +106,27 @@ std::string StepMounts::hidden_in(std::string_view step) const {
   return util::replace_all(util::replace_all(step, flags() + " ", ""), flags(), "");
 }
 
-std::string StepMounts::without_traces(const engine::Engine& engine, const std::string& id,
-                                       const check::Request& what) const {
-  if (engine.kind() == engine::Kind::docker) return id;
+StepMounts::Traces StepMounts::traces_in(const engine::Engine& engine, const std::string& id,
+                                         const check::Request& what) const {
+  if (engine.kind() == engine::Kind::docker) return {};
   const auto store = engine::ImageStore::of_engine(engine.name());
   const engine::ImageStore reader =
       location_in_engine(engine, id) ? engine::ImageStore::containers().value_or(store) : store;
-  // If the engine has to stream the image to give its configuration, the check that follows finds the layers cached.
+  // The check that follows finds these layers in the cache.
+  image::OpenOptions open = what.open;
+  open.known_ids.emplace(id, image::EngineImage{reader, "sha256:" + id});
   const gpu::Table table(what.data);
   inventory::Progress unwatched;
-  inventory::Scanner scanner({table, what.reading}, what.open.cache, unwatched);
-  const std::string config = image::open_engine_image(reader, "sha256:" + id, what.open, scanner).config.document;
-  const std::string clean = hidden_in(config);
-  return clean == config ? id : image::with_other_config(store, clean, folder_.parent_path());
+  const auto built = inventory::take_inventory({id}, open, {table, what.reading}, unwatched);
+  const image::Artifact& image = built->artifact();
+  Traces traces;
+  if (std::string clean = hidden_in(image.config.document); clean != image.config.document)
+    traces.clean_config = std::move(clean);
+  for (std::size_t layer = image.base_layers; layer < image.layers.size(); ++layer)
+    if (!util::contains(hidden_in(image.layers[layer].created_by), kPreloadName))
+      for (const inventory::FileRecord& file : *built->layers()[layer])
+        if (file.entry.path.ends_with(fmt::format("etc/.wh.{}", kPreloadName))) traces.lost_preload_list = true;
+  return traces;
 }
 
 }  // namespace gfxstack::build

@@ -22,8 +22,17 @@ class StepMounts {
   // Returns the recipe's text with the mounts, and with a label after the FROM that `base` is part of.
   std::string added_to(const dockerfile::Recipe& recipe, const std::optional<dockerfile::Argument>& base) const;
 
-  // Buildah and Podman write a step's mounts into the history. Returns the id of the same image without them there.
-  std::string without_traces(const engine::Engine& engine, const std::string& id, const check::Request& what) const;
+  // What the mounts have done to an image of Buildah or Podman. BuildKit leaves nothing.
+  struct Traces {
+    std::optional<std::string>
+        clean_config;                // They write each mount into the history; this is the configuration without.
+    bool lost_preload_list = false;  // Some releases delete a mount's target after the step, even if the image had it.
+  };
+  Traces traces_in(const engine::Engine& engine, const std::string& id, const check::Request& what) const;
+
+  // From now on the list is mounted by way of a link in the other mount, so that the engine does not delete it. An
+  // image that has no such file would be left with an empty one.
+  void keep_preload_list() { keeps_preload_list_ = true; }
 
   // Returns a step that an engine has announced as the user wrote it.
   std::string hidden_in(std::string_view step) const;
@@ -33,6 +42,7 @@ class StepMounts {
 
   util::Path folder_;
   std::string source_;  // the name of the image or build context that holds the files
+  bool keeps_preload_list_ = false;
 };
 
 }  // namespace gfxstack::build

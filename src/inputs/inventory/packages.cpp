@@ -65,7 +65,7 @@ class Attribution {
   }
 
   void read_python(const Node& file, const PackageRecord& record) {
-    const Node& folder = *file.parent;
+    const Node& folder = file.name.ends_with(".egg-info") ? file : *file.parent;
     if (record.id.name.empty() || !(folder.name.ends_with(".dist-info") || folder.name.ends_with(".egg-info"))) return;
     const Package& package = add(record.id, &file);
     own(package, *file.stored);

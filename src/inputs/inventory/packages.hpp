@@ -18,7 +18,9 @@ struct Package {
   std::string title() const { return id.name + " " + id.version; }
   bool is_component() const { return id.manager == "component"; }
   // Of a Python distribution: the folder in which it is installed, its RECORD if it has one, and what it requires.
-  const Node* site() const { return metadata->parent->parent; }
+  const Node* site() const {
+    return metadata->name.ends_with(".egg-info") ? metadata->parent : metadata->parent->parent;
+  }
   const PackageRecord* record() const;
   const std::vector<std::string>& requirements() const { return metadata->facts().packages.at(0).requirements; }
   bool is_python() const { return id.manager == "python" && metadata != nullptr; }

@@ -45,7 +45,9 @@ def test_an_engine_is_asked_only_for_what_is_new(gfxstack, tmp_path, request, se
 
     report = gfxstack.check(f"{transport}:{first}")
     assert binaries(report) == {"/base.so": ["gfx942"], "/app.so": ["gfx906"]}
-    assert (report["artifact"]["source"], report["scan"]["layers_read"], len(calls())) == (transport, 2, 2)
+    assert (report["artifact"]["source"], report["scan"]["layers_read"]) == (transport, 2)
+    # Docker and Podman say where the layers lie. The others must write the image out.
+    assert ["inspect" in call for call in calls()] == [True, program in ("docker", "podman")]
 
     again = gfxstack.check(f"{transport}:{first}")
     assert [again[key] for key in ("artifact", "findings", "size")] == [

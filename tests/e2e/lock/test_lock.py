@@ -1,5 +1,6 @@
 """gfxstack lock with real uv. ROCm's torch is a stand-in, with real HIP code and the real dependency metadata."""
 
+import json
 import shutil
 import tomllib
 
@@ -177,6 +178,27 @@ def test_upgrade_moves_one_thing(stack, git_server):
     assert [stack.lock("--upgrade", "tool")[name] for name in ("two", "tool")] == ["1.0", "2.0"]
     assert stack.lock("--upgrade-all")["two"] == "2.0"
     assert "did you mean 'requests'?" in stack.gfxstack.refusal("lock", "--upgrade", "reqests")
+
+
+def test_a_dry_run_and_diff_say_what_an_upgrade_changes(stack):
+    stack.general.add(wheel("one", "1.0"))
+    stack.write(["one"])
+    assert stack.gfxstack("lock", "--dry-run").stdout.endswith("would write gfxstack.lock\n")
+    assert not (stack.folder / "gfxstack.lock").exists()
+    stack.lock()
+    (stack.folder / "before").write_text("\ufeff" + stack.text.replace("\n", "\r\n"))
+    stack.general.add(wheel("one", "2.0"))
+    assert stack.lock("--upgrade-all", "--dry-run")["one"] == "1.0"
+    assert stack.result.stdout == "one 1.0 -> 2.0\nwould write gfxstack.lock\n"
+    assert "pins: no change" in stack.gfxstack("diff", "before", "gfxstack.lock").stdout
+    stack.lock("--upgrade-all")
+    assert (
+        "| changed | `one (python)` | `1.0 -> 2.0` |"
+        in stack.gfxstack("diff", "before", "gfxstack.lock", "--format=markdown").stdout
+    )
+    (change,) = json.loads(stack.gfxstack("diff", "before", "gfxstack.lock", "--format=json").stdout)["packages"]
+    assert (change["name"], change["old"], change["new"]) == ("one", ["1.0"], ["2.0"])
+    assert "only be compared with another lock" in stack.gfxstack.refusal("diff", "before", ".")
 
 
 def test_the_same_inputs_give_the_same_lock_and_containerfile(stack, tmp_path_factory):

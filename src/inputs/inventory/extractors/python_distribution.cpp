@@ -1,4 +1,5 @@
 // An installed Python distribution: METADATA (PKG-INFO for an egg) and RECORD, side by side in NAME.dist-info.
+// distutils wrote only one file, NAME.egg-info.
 
 #include "base/codec/content_hash.hpp"
 #include "base/util/text.hpp"
@@ -18,7 +19,10 @@ FileClaim claim_in_record(std::string_view line) {
 }  // namespace
 
 extern const Extractor python_metadata{
-    .wants = [](std::string_view name, util::Bytes /*head*/) { return name == "METADATA" || name == "PKG-INFO"; },
+    .wants =
+        [](std::string_view name, util::Bytes /*head*/) {
+          return name == "METADATA" || name == "PKG-INFO" || name.ends_with(".egg-info");
+        },
     .extract =
         [](std::string_view /*name*/, const util::Content& content, Facts& facts) {
           const std::string text = util::replace_all(read_text(content), "\r\n", "\n");
