@@ -63,12 +63,13 @@ struct Command {
   int (*run)(const Arguments&) = nullptr;              // returns the exit status, or throws
   bool takes_command = false;                          // what follows `--` is kept untouched, under the name "COMMAND"
   std::map<std::string, std::string> foreign_options;  // those of other tools, each with what to do instead
+  std::string group;                                   // its heading in --help, which all_commands() sets
 };
 
 // Its own, and those that every command has.
 std::vector<Option> options_of(const Command& command);
 
-// In the order of --help.
+// Returns the commands in the order of --help, where those of one group are next to each other.
 std::vector<Command> all_commands();
 
 // Parses the command line and runs the command that it names.

@@ -22,9 +22,16 @@ Command explain_command();
 Command generate_command();
 
 std::vector<Command> all_commands() {
-  return {init_command(), lock_command(),     render_command(), build_command(),   check_command(),   test_command(),
-          slim_command(), lint_command(),     diff_command(),   gpus_command(),    doctor_command(),  run_command(),
-          fit_command(),  selftest_command(), clean_command(),  explain_command(), generate_command()};
+  std::vector<Command> commands;
+  const auto add_group = [&](const char* heading, std::vector<Command> members) {
+    for (Command& member : members) commands.emplace_back(std::move(member)).group = heading;
+  };
+  add_group("Check an image or a Dockerfile", {check_command(), test_command(), lint_command(), diff_command()});
+  add_group("Build an image", {init_command(), lock_command(), render_command(), build_command(), slim_command()});
+  add_group("Run on your GPUs", {gpus_command(), fit_command(), run_command()});
+  add_group("Troubleshoot", {doctor_command(), explain_command(), selftest_command()});
+  add_group("Set up and clean up", {generate_command(), clean_command()});
+  return commands;
 }
 
 }  // namespace gfxstack::cli

@@ -25,9 +25,16 @@ std::string entry(const std::string& term, std::string_view meaning) {
 
 std::string man_page(const std::vector<Command>& commands) {
   std::string text = heading("gfxstack", kProgramSummary, "gfxstack COMMAND [OPTION]...") + ".SH COMMANDS\n";
-  for (const Command& command : commands) text += entry("gfxstack-" + command.name + "(1)", command.summary);
-  return text + ".SH EXIT STATUS\n" + entry("0", "Nothing is wrong.") + entry("1", "There is an error finding.") +
-         entry("2", "The job could not be done.") + ".SH SEE ALSO\n" + line("The manual, in share/doc/gfxstack.");
+  std::string group;
+  for (const Command& command : commands) {
+    if (command.group != group) text += ".SS " + command.group + "\n";
+    group = command.group;
+    text += entry("gfxstack-" + command.name + "(1)", command.summary);
+  }
+  return text + ".SH EXIT STATUS\n" + entry("0", "Nothing is wrong.") +
+         entry("1", "At least one finding is an error.") +
+         entry("2", "The command could not finish, for example because of a bad option or an unreadable input.") +
+         ".SH SEE ALSO\n" + line("The manual, in share/doc/gfxstack.");
 }
 
 std::string man_page(const Command& command) {

@@ -33,7 +33,9 @@ void declare(CLI::App& parser, const Option& option) {
 
 std::vector<Option> options_of(const Command& command) {
   std::vector<Option> options = command.options;
-  options.push_back({.name = "--data-dir", .value_name = "DIR", .help = "Files that replace the built-in data/"});
+  options.push_back({.name = "--data-dir",
+                     .value_name = "DIR",
+                     .help = "A folder of files that override the built-in data files of the same name"});
   return options;
 }
 
@@ -41,13 +43,16 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
   CLI::App program(std::string(kProgramSummary) + ".", "gfxstack");
   program.set_version_flag("--version", "gfxstack " + std::string(util::program_version()));
   program.require_subcommand(1);
+  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   std::vector<std::string> names;
   for (const Command& command : commands) {
-    CLI::App* parser = program.add_subcommand(command.name, command.summary);
+    CLI::App* parser = program.add_subcommand(command.name, command.summary)->group(command.group);
     if (!command.examples.empty()) parser->footer("Examples:\n" + command.examples);
     for (const Option& option : options_of(command)) declare(*parser, option);
     names.push_back(command.name);
   }
+  // This comes after the commands, because they would inherit it.
+  program.footer("Run `gfxstack COMMAND --help` for a command's options and examples.");
 
   const std::string first = argc > 1 ? argv[1] : "-";
   const auto command = std::ranges::find(commands, first, &Command::name);

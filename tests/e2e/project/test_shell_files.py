@@ -55,3 +55,17 @@ def test_each_command_has_a_page_with_all_its_options(gfxstack, share):
         page = subprocess.run(argv, capture_output=True, text=True, check=True)
         options = set(re.findall(r"^ +(?:-[^h],)?(--[a-z-]+)", gfxstack(name, "--help").stdout, re.MULTILINE))
         assert (page.stderr, set(re.findall(r"^ {7}(--[a-z-]+)", page.stdout, re.MULTILINE))) == ("", options)
+
+
+def test_help_and_the_main_page_group_the_commands_by_job(gfxstack):
+    groups = [
+        ("Check an image or a Dockerfile", ["check", "test", "lint", "diff"]),
+        ("Build an image", ["init", "lock", "render", "build", "slim"]),
+        ("Run on your GPUs", ["gpus", "fit", "run"]),
+        ("Troubleshoot", ["doctor", "explain", "selftest"]),
+        ("Set up and clean up", ["generate", "clean"]),
+    ]
+    sections = re.findall(r"(?m)^(\S.*):\n((?:  [a-z].*\n)+)", gfxstack("--help").stdout)
+    assert [(title, re.findall(r"(?m)^  ([a-z]+)", body)) for title, body in sections] == groups
+    sections = [each.split("\n", 1) for each in gfxstack("generate", "man").stdout.split("\n.SS ")[1:]]
+    assert [(title, re.findall(r"gfxstack\\-([a-z]+)\(1\)", body)) for title, body in sections] == groups
