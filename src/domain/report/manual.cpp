@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <array>
+
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
+#include "domain/report/example_text.hpp"
 #include "domain/report/table.hpp"
 
 namespace gfxstack::report {
@@ -14,15 +15,12 @@ namespace {
 
 struct ExampleWords {
   const char* noun;
-  const char* language;
   const char* key_suffix;
 };
 
 // In the order of ExampleKind.
-constexpr std::array<ExampleWords, 4> kExampleWords{{{"An image", "text", ""},
-                                                     {"A recipe", "dockerfile", "_recipe"},
-                                                     {"A host", "text", "_host"},
-                                                     {"A test", "text", "_run"}}};
+constexpr std::array<ExampleWords, 4> kExampleWords{
+    {{"An image", ""}, {"A Dockerfile", "_recipe"}, {"A host", "_host"}, {"A test", "_run"}}};
 
 const ExampleWords& words_for(const Examples& examples) {
   return kExampleWords.at(static_cast<std::size_t>(examples.kind));
@@ -43,6 +41,22 @@ std::string markdown_prose(std::string_view prose) {
     if (!in_code && (c == '*' || c == '<' || c == '|' || c == '$')) text += '\\';
     text += c;
   }
+  return text;
+}
+
+// A Dockerfile is shown as it is. Any other example is shown as a list of sentences.
+std::string example_as_text(ExampleKind kind, std::string_view example) {
+  if (kind == ExampleKind::recipe) return indented(example, "  ");
+  std::string text;
+  for (const std::string& sentence : describe_example(kind, example))
+    text += wrapped(sentence, "    ").replace(0, 3, "  -");
+  return text;
+}
+
+std::string example_as_markdown(ExampleKind kind, std::string_view example) {
+  if (kind == ExampleKind::recipe) return "```dockerfile\n" + indented(example, "") + "```\n";
+  std::string text;
+  for (const std::string& sentence : describe_example(kind, example)) text += "- " + markdown_prose(sentence) + "\n";
   return text;
 }
 
@@ -84,8 +98,9 @@ std::string to_text(const ManualEntry& entry, const TextStyle& style) {
                      section("Why it matters", wrapped(entry.why, "  ")) +
                      section("What to do", wrapped(entry.remedy, "  "));
   for (const Examples& examples : entry.examples)
-    text += section(fmt::format("{} that triggers it", words_for(examples).noun), indented(examples.bad, "  ")) +
-            section("One that does not", indented(examples.good, "  "));
+    text += section(fmt::format("{} that triggers it", words_for(examples).noun),
+                    example_as_text(examples.kind, examples.bad)) +
+            section("One that does not", example_as_text(examples.kind, examples.good));
   return text;
 }
 
@@ -94,8 +109,9 @@ std::string to_markdown(const ManualEntry& entry) {
       fmt::format("## {}\n\n**Finds:** {}.\n\n{}\n**Remedy:** {}.\n", entry.id, markdown_prose(entry.summary),
                   wrapped(markdown_prose(entry.why), ""), markdown_prose(entry.remedy));
   for (const Examples& examples : entry.examples)
-    text += fmt::format("\n```{}\n# triggers it\n{}\n# does not\n{}```\n", words_for(examples).language,
-                        indented(examples.bad, ""), indented(examples.good, ""));
+    text += fmt::format("\n{} that triggers it:\n\n{}\nOne that does not:\n\n{}", words_for(examples).noun,
+                        example_as_markdown(examples.kind, examples.bad),
+                        example_as_markdown(examples.kind, examples.good));
   return text;
 }
 
@@ -123,9 +139,9 @@ std::string to_markdown(const Manual& manual) {
   std::string text =
       "# Rules\n\n"
       "<!-- Generated: build/release/gfxstack explain --format markdown > docs/rules.md -->\n\n"
-      "`gfxstack explain ID` prints the same entries. The examples are Dockerfiles for `lint`, small images for\n"
-      "`check` and `test`, and hosts for `doctor`. [architecture.md](architecture.md#adding-things) gives their\n"
-      "notations.\n\n"
+      "`gfxstack explain ID` prints the same entries. The test suite runs every example: Dockerfiles for `lint`,\n"
+      "small made-up images for `check` and `test`, and made-up hosts for `doctor`. The images of `test`\n"
+      "have HIP 5.7.\n\n"
       "| rule | finds |\n|---|---|\n";
   for (const ManualEntry& entry : manual)
     text += fmt::format("| [{0}](#{0}) | {1} |\n", entry.id, markdown_prose(entry.summary));

@@ -40,7 +40,8 @@ class Findings {
 };
 
 // A rule is one file in its command's rules/ folder, and one row in that command's rule.cpp. It reads the subject and
-// does no I/O. Tests assert that `bad` triggers it and `good` does not; docs/architecture.md gives their notations.
+// does no I/O. Tests assert that `bad` triggers it and `good` does not; docs/architecture.md gives their notations,
+// and example_text.hpp puts them into words for the manual.
 // Whatever other code must know of a rule is a field of its `Properties`, and never a list of ids elsewhere.
 template <class Subject, class Properties>
 struct Rule {
