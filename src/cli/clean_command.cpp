@@ -49,12 +49,12 @@ int run_clean_command(const Arguments& arguments) {
 
 Command clean_command() {
   return {.name = "clean",
-          .summary = "Remove the untagged and refused images of earlier builds, and gfxstack's caches",
+          .summary = "Remove untagged and failed images left by earlier builds, and gfxstack's caches",
           .options = {{.name = "--engine",
                        .value_name = "NAME",
-                       .help = "Only this engine's images (default: all that are installed)",
+                       .help = "Remove only this engine's images (default: every installed engine)",
                        .choices = engine::Engine::names()},
-                      {.name = "--dry-run", .help = "List them, and remove nothing"}},
+                      {.name = "--dry-run", .help = "List what would be removed, without removing it"}},
           .examples = "  gfxstack clean --dry-run",
           .run = run_clean_command};
 }

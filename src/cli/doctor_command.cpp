@@ -23,7 +23,7 @@ std::optional<report::Support> verdict_on(const host::Gpu& gpu, const doctor::Su
 std::string premises_of(const doctor::Subject& subject) {
   if (!subject.image) return "";
   if (subject.host.gpus.empty())
-    return "There is no GPU to judge the image for; `gfxstack check --gpu` needs none.\n\n";
+    return "There is no GPU to check the image against. `gfxstack check --gpu` works without one.\n\n";
   std::vector<std::string> settings;
   for (const host::Gpu* gpu : subject.host.visible()) {
     const std::string& name = gpu->override_variable;
@@ -125,11 +125,13 @@ int run_doctor_command(const Arguments& arguments) {
 
 Command doctor_command() {
   std::vector<Option> options{
-      {.name = "IMAGE", .help = "An image to judge against this host's GPUs, named as for `check`"},
-      {.name = "--container", .value_name = "NAME", .help = "Judge this existing container in place of this process"},
+      {.name = "IMAGE", .help = "An image to check against this host's GPUs, in any form that `check` accepts"},
+      {.name = "--container",
+       .value_name = "NAME",
+       .help = "Diagnose this existing container instead of the current environment"},
       {.name = "--engine",
        .value_name = "NAME",
-       .help = "The engine to look at (default: the first that works)",
+       .help = "The container engine to diagnose (default: the first that works)",
        .choices = {"docker", "podman"}},
       report_file_option(),
       config_option(),
@@ -137,7 +139,7 @@ Command doctor_command() {
   util::append(options, scan_options());
   util::append(options, finding_options({"text", "json"}));
   return {.name = "doctor",
-          .summary = "Say why this host, or an image or container on it, cannot use the GPU",
+          .summary = "Diagnose why this host, an image or a container cannot use the GPU",
           .options = std::move(options),
           .examples = "  gfxstack doctor\n  gfxstack doctor llm:latest\n  gfxstack doctor --container ollama",
           .run = run_doctor_command};

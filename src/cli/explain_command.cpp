@@ -48,8 +48,9 @@ util::Error not_recognised(std::string_view text, const report::Manual& manual) 
 
   const std::string suggestion = report::suggest_rule(manual, word);
   if (suggestion.empty() && util::contains(word, " "))
-    return util::Error("the text shows no known symptom", "`gfxstack check IMAGE --gpu GPU` looks for the causes");
-  return util::Error("'" + word + "' is neither a rule nor a known symptom",
+    return util::Error("the text has no error message that gfxstack knows",
+                       "`gfxstack check IMAGE --gpu GPU` looks for the causes");
+  return util::Error("'" + word + "' is neither a rule nor a known error message",
                      suggestion.empty() ? "`gfxstack explain` lists the rules" : suggestion);
 }
 
@@ -84,17 +85,18 @@ int run_explain_command(const Arguments& arguments) {
 }  // namespace
 
 Command explain_command() {
-  return {.name = "explain",
-          .summary = "Explain a rule, or list the possible causes of an error message",
-          .options = {{.name = "WHAT",
-                       .help = "A rule's id, error text, a log file, or - for standard input (default: list the rules)",
-                       .repeats = true},
-                      format_option("answer", {"text", "json", "markdown"})},
-          .examples =
-              "  gfxstack explain missing-gpu-code\n"
-              "  gfxstack explain \"HIP error: invalid device function\"\n"
-              "  gfxstack explain job.log",
-          .run = run_explain_command};
+  return {
+      .name = "explain",
+      .summary = "Explain a rule, or list the possible causes of an error message",
+      .options = {{.name = "WHAT",
+                   .help = "A rule id, an error message, a log file, or - for standard input (default: list the rules)",
+                   .repeats = true},
+                  format_option("answer", {"text", "json", "markdown"})},
+      .examples =
+          "  gfxstack explain missing-gpu-code\n"
+          "  gfxstack explain \"HIP error: invalid device function\"\n"
+          "  gfxstack explain job.log",
+      .run = run_explain_command};
 }
 
 }  // namespace gfxstack::cli

@@ -53,7 +53,7 @@ int run_generate_command(const Arguments& arguments) {
 
 Command generate_command() {
   return {.name = "generate",
-          .summary = "Print a shell's completions or the manual page",
+          .summary = "Generate shell completions or man pages",
           .options = {{.name = "KIND",
                        .help = "What to generate",
                        .choices = {"bash", "zsh", "fish", "man"},
@@ -61,7 +61,7 @@ Command generate_command() {
                        .required = true},
                       {.name = "--output",
                        .value_name = "DIR",
-                       .help = "Write each file to its usual place under this share/ folder, with a page per command"}},
+                       .help = "Install the files under this share/ folder, with a man page for each command"}},
           .examples =
               "  source <(gfxstack generate bash)\n"
               "  gfxstack generate bash fish man --output ~/.local/share",

@@ -86,7 +86,8 @@ int run_gpus_command(const Arguments& arguments) {
   if (const auto file = arguments.one("--capture")) {
     require_no_input(*file, arguments.all("--sysroot"));
     util::write_file_atomically(*file, capture(root, host::Caller::this_process()));
-    fmt::print(stderr, "Wrote {}. Unpacked with tar -xpf, it is a folder for --sysroot.\n", util::printable(*file));
+    fmt::print(stderr, "Wrote {}. To use it, unpack it with tar -xpf and pass the folder to --sysroot.\n",
+               util::printable(*file));
     return kExitPassed;
   }
   return arguments.has("--pick") || arguments.has("--min-free") ? print_pick(arguments, root)
@@ -98,19 +99,20 @@ int run_gpus_command(const Arguments& arguments) {
 Command gpus_command() {
   return {
       .name = "gpus",
-      .summary = "List this host's GPUs as HIP will number them, with free memory",
-      .options = {format_option("answer"),
-                  {.name = "--topology", .help = "Also show the links between GPUs and to CPUs"},
-                  {.name = "--pick",
-                   .value_name = "N",
-                   .help = "Print a value of HIP_VISIBLE_DEVICES for the N best GPUs"},
-                  {.name = "--min-free",
-                   .value_name = "SIZE",
-                   .help = "Pick only GPUs with this much free, such as 20G; without --pick, all of them"},
-                  {.name = "--cross-check", .help = "Compare with amd-smi; status 1 if it disagrees"},
-                  {.name = "--no-tools", .help = "Never start amd-smi, rocm-smi or nvidia-smi"},
-                  {.name = "--capture", .value_name = "FILE", .help = "Save an anonymised sysroot as a tar archive"},
-                  sysroot_option()},
+      .summary = "List this host's GPUs in HIP's order, with their free memory",
+      .options =
+          {format_option("answer"),
+           {.name = "--topology", .help = "Also show the links between GPUs and to CPUs"},
+           {.name = "--pick", .value_name = "N", .help = "Print a value of HIP_VISIBLE_DEVICES for the N best GPUs"},
+           {.name = "--min-free",
+            .value_name = "SIZE",
+            .help = "Pick only GPUs with this much free memory, such as 20G; without --pick, pick all that have it"},
+           {.name = "--cross-check", .help = "Compare the list with amd-smi's, and exit with status 1 if they differ"},
+           {.name = "--no-tools", .help = "Never run amd-smi, rocm-smi or nvidia-smi"},
+           {.name = "--capture",
+            .value_name = "FILE",
+            .help = "Save an anonymised copy of this host's GPU information as a tar archive, for --sysroot"},
+           sysroot_option()},
       .examples =
           "  gfxstack gpus\n"
           "  mask=$(gfxstack gpus --pick 2 --min-free 20G) && HIP_VISIBLE_DEVICES=$mask python train.py\n"

@@ -10,9 +10,8 @@
 namespace gfxstack::cli {
 
 Option sysroot_option() {
-  return {.name = "--sysroot",
-          .value_name = "DIR",
-          .help = "Read DIR/sys, DIR/proc and DIR/dev in place of this machine's"};
+  return {
+      .name = "--sysroot", .value_name = "DIR", .help = "Read DIR/sys, DIR/proc and DIR/dev instead of this machine's"};
 }
 
 host::Sysroot sysroot_from(const Arguments& arguments) {

@@ -20,7 +20,7 @@ int run_init_command(const Arguments& arguments) {
   for (const util::Path& file : starter.files) print_result("wrote " + util::printable(file.string()) + "\n");
   if (!arguments.has("--gpu"))
     print_progress(std::string("no GPU was named, so the spec is for ") + kDefaultGpus +
-                   "; --gpu host names this machine's");
+                   "; pass --gpu host for this machine's GPUs");
   for (const std::string& note : starter.notes) print_progress(note);
   print_progress("next: gfxstack build" + (folder == "." ? "" : " " + util::shell_quote(folder)));
   return kExitPassed;
@@ -31,16 +31,16 @@ int run_init_command(const Arguments& arguments) {
 Command init_command() {
   return {
       .name = "init",
-      .summary = "Write a commented spec to start from",
-      .options = {{.name = "DIR", .help = "Where to write it (default: .)"},
+      .summary = "Create a starter spec (gfxstack.toml), with comments",
+      .options = {{.name = "DIR", .help = "The folder to create it in (default: .)"},
                   {.name = "--gpu",
                    .value_name = "LIST",
                    .help = std::string("The GPUs to build for (default: ") + kDefaultGpus + ")",
                    .repeats = true},
                   {.name = "--stack",
                    .value_name = "NAME",
-                   .help = "The starter: " + util::join_words(init::starter_stacks(data::DataFiles()), "or") +
-                           " (default: the first)"},
+                   .help = "The software stack to start from: " +
+                           util::join_words(init::starter_stacks(data::DataFiles()), "or") + " (default: the first)"},
                   sysroot_option()},
       .examples =
           "  gfxstack init my-stack --gpu mi300x,7900xtx\n  gfxstack init llama --gpu strix-halo --stack llama.cpp",

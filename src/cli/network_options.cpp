@@ -7,11 +7,11 @@ namespace gfxstack::cli {
 std::vector<Option> network_options() {
   return {{.name = "--cert-dir",
            .value_name = "DIR",
-           .help = "Authorities to trust (*.crt) and a client certificate (*.cert, *.key) for a registry"},
-          {.name = "--plain-http", .help = "Reach a registry without TLS"},
+           .help = "A folder with a registry's CA certificates (*.crt) and client certificate (*.cert, *.key)"},
+          {.name = "--plain-http", .help = "Connect to the registry over plain HTTP, without TLS"},
           {.name = "--network-timeout",
            .value_name = "SECONDS",
-           .help = "How long to wait for a silent or busy server before trying again (default: 30)"}};
+           .help = "How long to wait for an unresponsive or busy server before retrying (default: 30)"}};
 }
 
 net::Settings network_settings(const Arguments& arguments) {

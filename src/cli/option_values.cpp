@@ -11,7 +11,7 @@ namespace gfxstack::cli {
 Option format_option(const std::string& what, std::vector<std::string> formats) {
   return {.name = "--format",
           .value_name = "FORMAT",
-          .help = "The " + what + "'s form (default: text)",
+          .help = "The " + what + "'s format (default: text)",
           .choices = std::move(formats)};
 }
 

@@ -33,14 +33,18 @@ std::optional<engine::RegistryName> registry_name(const Arguments& arguments, co
 }  // namespace
 
 std::vector<Option> remote_options() {
-  return {{.name = "--builder", .value_name = "NAME", .help = "Build on this builder of docker buildx"},
-          {.name = "--cache-from", .value_name = "REF", .help = "Reuse the steps in a registry's cache: HOST/NAME"},
-          {.name = "--cache-to", .value_name = "REF", .help = "Write every step to a registry's cache: HOST/NAME"}};
+  return {{.name = "--builder", .value_name = "NAME", .help = "Build with this docker buildx builder"},
+          {.name = "--cache-from",
+           .value_name = "REF",
+           .help = "Read the build cache from this registry repository (HOST/NAME)"},
+          {.name = "--cache-to",
+           .value_name = "REF",
+           .help = "Write the build cache to this registry repository (HOST/NAME)"}};
 }
 
 engine::Remotes remotes_of(const Arguments& arguments) {
   if (arguments.has("--no-cache") && arguments.has("--cache-from"))
-    throw util::Error("--no-cache and --cache-from contradict each other", "to renew a cache, pass only --cache-to");
+    throw util::Error("--no-cache and --cache-from contradict each other", "to refresh a cache, pass only --cache-to");
   engine::Remotes remotes{.builder = arguments.one("--builder").value_or(""),
                           .cache_from = registry_name(arguments, "--cache-from"),
                           .cache_to = registry_name(arguments, "--cache-to"),

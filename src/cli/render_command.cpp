@@ -68,7 +68,7 @@ Command render_command() {
   util::append(options, module_options());
   return {
       .name = "render",
-      .summary = "Print a spec's Containerfile, or write its whole build context or an environment module",
+      .summary = "Print a spec's Containerfile, or write its build context or an environment module",
       .options = std::move(options),
       .examples =
           "  gfxstack render > Containerfile\n  gfxstack render my-stack --gpu gfx942 --output context\n"

@@ -85,17 +85,23 @@ render::Module module_of(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> module_options() {
-  return {
-      {.name = "--module",
-       .value_name = "KIND",
-       .help = "Render an environment module, whose commands run in the image",
-       .choices = {"lmod"}},
-      {.name = "--image",
-       .value_name = "IMAGE",
-       .help = "Its FILE.sif or docker://REF (default: NAME.sif by the spec)"},
-      {.name = "--site", .value_name = "NAME", .help = "The cluster whose binds and variables it sets"},
-      {.name = "--command", .value_name = "NAME", .help = "A program of the image to wrap", .repeats = true},
-      {.name = "--module-name", .value_name = "NAME[/VERSION]", .help = "Its name (default: the spec's or image's)"}};
+  return {{.name = "--module",
+           .value_name = "KIND",
+           .help = "Render an environment module, whose commands run in the image",
+           .choices = {"lmod"}},
+          {.name = "--image",
+           .value_name = "IMAGE",
+           .help = "The module's image: FILE.sif or docker://REF (default: the spec's name with .sif)"},
+          {.name = "--site",
+           .value_name = "NAME",
+           .help = "The cluster whose bind mounts and environment variables the module sets"},
+          {.name = "--command",
+           .value_name = "NAME",
+           .help = "A program in the image that the module provides as a command",
+           .repeats = true},
+          {.name = "--module-name",
+           .value_name = "NAME[/VERSION]",
+           .help = "The module's name (default: the name of the spec or image)"}};
 }
 
 void render_module(const Arguments& arguments) {
@@ -106,8 +112,10 @@ void render_module(const Arguments& arguments) {
   if (output) require_loadable_name(module);
   if (engine::Location::parse(module.image).transport != engine::Transport::registry && !fs::exists(module.image))
     print_progress("note: there is no " + module.image +
-                   " yet; the --output of `gfxstack slim` or `build` makes it, --image names another");
-  if (module.commands.empty()) print_progress("note: it wraps only start-shell; add --command python, say");
+                   " yet; create it with the --output of `gfxstack slim` or `build`, or name another with --image");
+  if (module.commands.empty())
+    print_progress(
+        "note: the module's only command is start-shell; add others with --command, such as --command python");
   if (!output) return print_result(render::lmod_file(module, render::Wrappers::shell_functions));
 
   print_progress("wrote " + render::write_module(module, *output).string() + ". To use it:");

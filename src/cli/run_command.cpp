@@ -57,7 +57,8 @@ Scan scan(const run::Runnable& runnable, check::Request& request, const Argument
   try {
     return scan_with_progress(request, arguments);
   } catch (const util::Error& error) {
-    if (!only_prints(arguments)) throw util::Error(error.what(), error.help() + "\n--force starts it unscanned");
+    if (!only_prints(arguments))
+      throw util::Error(error.what(), error.help() + "\n--force starts it without checking it");
     note(std::string("its GPU code was not read: ") + error.what());
     return nullptr;
   }
@@ -72,7 +73,7 @@ bool accept(std::vector<report::Finding> findings, const Arguments& arguments) {
   const bool is_refused = report::fails(findings) && !arguments.has("--force");
   if (!findings.empty()) std::fputs(report::to_text(findings, {}).c_str(), stderr);
   if (!is_refused) return true;
-  note("refused; --ignore RULE accepts one finding, and --force goes ahead all the same");
+  note("refused to start; pass --ignore RULE to accept one finding, or --force to start anyway");
   if (arguments.one("--format") == "json")
     print_result(
         util::to_json(Value::Object{{"schema", 1}, {"argv", Value()}, {"findings", report::to_value(findings)}}) +
@@ -200,7 +201,7 @@ int run_run_command(const Arguments& arguments) {
 
 Command run_command() {
   return {.name = "run",
-          .summary = "Start an image with the GPUs that it serves, and the right groups, limits and binds",
+          .summary = "Run an image on the GPUs it supports, with the right devices, groups and mounts",
           .options = run_options(),
           .examples =
               "  gfxstack run llm:latest -- python train.py\n"

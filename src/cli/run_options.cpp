@@ -24,40 +24,41 @@ void refuse_contradictions(const Arguments& arguments) {
 
 std::vector<Option> run_options() {
   std::vector<Option> options{
-      {.name = "IMAGE", .help = "An image or a SIF. The command for it follows --", .required = true},
+      {.name = "IMAGE", .help = "An image or a SIF file; put the command to run after --", .required = true},
       {.name = "--engine",
        .value_name = "NAME",
-       .help = "The engine (default: the one that has the image)",
+       .help = "The container engine (default: the one that has the image)",
        .choices = engine::Runner::names()},
       {.name = "--gpu",
        .value_name = "LIST",
-       .help = "Only GPUs of these kinds; with --as, those to ask for (default: the image's)",
+       .help = "Use only GPUs of these kinds; with --as, the GPUs to request (default: the image's)",
        .repeats = true},
-      {.name = "--pick", .value_name = "N", .help = "Only the N best GPUs"},
-      {.name = "--min-free", .value_name = "SIZE", .help = "Only GPUs with this much free, such as 20G"},
+      {.name = "--pick", .value_name = "N", .help = "Use only the N best GPUs"},
+      {.name = "--min-free", .value_name = "SIZE", .help = "Use only GPUs with this much free memory, such as 20G"},
       {.name = "--per-task", .help = "Under srun, give each task of a node one GPU"},
-      {.name = "--bind-cpus", .help = "Keep it on the CPUs nearest to its GPUs"},
+      {.name = "--bind-cpus", .help = "Pin the container to the CPUs nearest to its GPUs"},
       {.name = "--bind", .value_name = "SOURCE[:DEST[:ro]]", .help = "A file or folder to mount", .repeats = true},
       {.name = "--publish",
        .short_name = "-p",
        .value_name = "[[ADDRESS:]HOST:]PORT",
        .help = "A port to publish",
        .repeats = true},
-      {.name = "--user", .value_name = "UID[:GID]", .help = "The user inside"},
-      {.name = "--workdir", .value_name = "DIR", .help = "The folder to start in"},
+      {.name = "--user", .value_name = "UID[:GID]", .help = "The user to run as in the container"},
+      {.name = "--workdir", .value_name = "DIR", .help = "The working directory in the container"},
       {.name = "--share",
        .value_name = "WHAT",
-       .help = "Give it your Hugging Face cache and token",
+       .help = "Share your Hugging Face cache and token with the container",
        .choices = {"huggingface"}},
-      {.name = "--private", .help = "Keep no kernel cache; under Apptainer, also hide your home and variables"},
+      {.name = "--private",
+       .help = "Do not keep compiled kernels; under Apptainer, also hide your home and environment"},
       ignore_option(),
       config_option(),
       {.name = "--engine-arg",
        .value_name = "WORD",
-       .help = "One more word for the engine, as in --engine-arg=--name=llm",
+       .help = "An extra argument for the engine, as in --engine-arg=--name=llm",
        .repeats = true},
-      {.name = "--force", .help = "Do not read the image, and start it whatever is found"},
-      {.name = "--print", .help = "Print the command, and neither pull nor start anything"},
+      {.name = "--force", .help = "Skip reading the image, and start it even if there are errors"},
+      {.name = "--print", .help = "Print the engine's command line, without pulling or starting anything"},
       {.name = "--as",
        .value_name = "FORMAT",
        .help = "Print a Compose service or Kubernetes objects for another machine",
@@ -67,7 +68,7 @@ std::vector<Option> run_options() {
   for (Option& option : scan_options()) {
     if (option.name == "--env") option.value_name = "NAME[=VALUE]";
     if (option.name == "--site")
-      option.help = "The cluster whose binds, variables and CPU binding it gets (default: GFXSTACK_SITE)";
+      option.help = "The cluster whose bind mounts, variables and CPU binding to use (default: GFXSTACK_SITE)";
     if (option.name != "--platform") options.push_back(std::move(option));
   }
   return options;
@@ -125,9 +126,9 @@ std::map<std::string, std::string> foreign_run_options() {
                                             {"-v", "write --bind"},
                                             {"--volume", "write --bind"}};
   for (const char* option : {"-i", "-t", "-it", "-ti", "--rm", "--device", "--gpus", "--group-add", "--shm-size"})
-    advice[option] = "leave it out: `run` sees to that itself, as --print shows";
+    advice[option] = "leave it out: `run` sets that itself, as --print shows";
   for (const char* option : {"-d", "--name", "--network", "--entrypoint"})
-    advice[option] = "hand it to the engine as one word, as in --engine-arg=--name=llm";
+    advice[option] = "pass it to the engine as one argument, as in --engine-arg=--name=llm";
   return advice;
 }
 

@@ -19,32 +19,44 @@ using Options = std::vector<Option>;
 
 // The program checks them.
 const Options kPassedOn{
-    {.name = "--size", .value_name = "BYTES", .help = "Of each copy: a multiple of 16, with K, M or G (default: 64M)"},
-    {.name = "--rounds", .value_name = "N", .help = "Timed copies of each kind (default: 20)"},
+    {.name = "--size",
+     .value_name = "BYTES",
+     .help = "The size of each memory copy: a multiple of 16, with K, M or G (default: 64M)"},
+    {.name = "--rounds", .value_name = "N", .help = "How many times to time each kind of copy (default: 20)"},
     {.name = "--peers",
      .value_name = "WHICH",
-     .help = "Copies between GPUs (default: all, or ring above 16 GPUs)",
+     .help = "Which pairs of GPUs to copy between (default: all, or ring above 16 GPUs)",
      .choices = {"all", "ring", "none"}},
-    {.name = "--timeout", .value_name = "SECONDS", .help = "For any one step (default: 120)"},
+    {.name = "--timeout", .value_name = "SECONDS", .help = "The time limit for each step (default: 120)"},
 };
 
 const Options kForRunning{
     {.name = "--node", .value_name = "NAME", .help = "This node's name (default: Slurm's, or the host name)"},
-    {.name = "--program", .value_name = "FILE", .help = "A built self-test (default: gfxstack-selftest, or compile)"},
-    {.name = "--no-cache", .help = "Neither read nor write the cache"},
+    {.name = "--program",
+     .value_name = "FILE",
+     .help = "A prebuilt self-test program (default: gfxstack-selftest if installed, or else compile one)"},
+    {.name = "--no-cache", .help = "Do not read or write the cache"},
 };
 
 const Options kForCompiling{
     {.name = "--compiler", .value_name = "PROGRAM", .help = "The hipcc or nvcc to compile with"},
     {.name = "--gpu", .value_name = "LIST", .help = "The GPUs to compile for (default: this host's)", .repeats = true},
-    {.name = "--save-program", .value_name = "FILE", .help = "Only compile it, for nodes that have no compiler"},
+    {.name = "--save-program",
+     .value_name = "FILE",
+     .help = "Compile the self-test to this file without running it, for nodes that have no compiler"},
 };
 
 const Options kForReport{
-    {.name = "--nodes", .value_name = "LIST", .help = "report: the nodes to expect (default: SLURM_JOB_NODELIST)"},
-    {.name = "--baseline", .value_name = "FILE", .help = "report: the speeds to compare with"},
-    {.name = "--write-baseline", .value_name = "FILE", .help = "report: save the medians of the nodes that pass"},
-    {.name = "--tolerance", .value_name = "PERCENT", .help = "report: how much slower a copy may be (default: 10)"},
+    {.name = "--nodes",
+     .value_name = "LIST",
+     .help = "With `report`: the nodes to expect (default: SLURM_JOB_NODELIST)"},
+    {.name = "--baseline", .value_name = "FILE", .help = "With `report`: the saved speeds to compare with"},
+    {.name = "--write-baseline",
+     .value_name = "FILE",
+     .help = "With `report`: save the median speeds of the nodes that pass"},
+    {.name = "--tolerance",
+     .value_name = "PERCENT",
+     .help = "With `report`: how much slower a copy may be (default: 10)"},
 };
 
 void refuse(const Arguments& arguments, std::initializer_list<const Options*> groups, const std::string& reason) {
@@ -151,18 +163,21 @@ int run_selftest_command(const Arguments& arguments) {
 
 Command selftest_command() {
   Options options{
-      {.name = "ACTION", .help = "Compare the results of nodes (default: test this node)", .choices = {"report"}},
-      {.name = "FILE", .help = "report: the output of jobs, or - for standard input", .repeats = true},
+      {.name = "ACTION",
+       .help = "`report` compares the results of several nodes (default: test this node)",
+       .choices = {"report"}},
+      {.name = "FILE", .help = "With `report`: files with the nodes' output, or - for standard input", .repeats = true},
   };
   for (const Options* group : {&kPassedOn, &kForRunning, &kForCompiling, &kForReport}) util::append(options, *group);
   options.push_back(report_file_option());
   for (Option& option : finding_options({"text", "json"})) {
-    if (option.name == "--format") option.help = "The result's form (default: text, but json for a test that is piped)";
+    if (option.name == "--format")
+      option.help = "The output format (default: text, or json when a test's output is piped)";
     // Its paths and packages mean nothing for nodes.
     if (option.name != "--ignore") options.push_back(std::move(option));
   }
   return {.name = "selftest",
-          .summary = "Launch a kernel, verify copies and measure bandwidth on real GPUs; compare nodes",
+          .summary = "Test real GPUs with a kernel and timed memory copies, and compare a cluster's nodes",
           .options = std::move(options),
           .examples =
               "  gfxstack selftest\n"

@@ -24,7 +24,7 @@ slim::Result slim_with_progress(slim::Request request) {
 
 slim::Depth depth_of(const Arguments& arguments) {
   if (arguments.has("--run-time-only") && arguments.has("--data-only"))
-    throw util::Error("--run-time-only and --data-only exclude each other");
+    throw util::Error("--run-time-only and --data-only cannot be combined");
   if (arguments.has("--run-time-only")) return slim::Depth::run_time;
   if (arguments.has("COMMAND") || arguments.has("--engine"))
     throw util::Error("a command and --engine are for the test that follows --run-time-only");
@@ -81,35 +81,38 @@ int run_slim_command(const Arguments& arguments) {
 
 Command slim_command() {
   std::vector<Option> options{
-      {.name = "IMAGE", .help = "An image, or anything else that check reads; - is standard input", .required = true},
+      {.name = "IMAGE",
+       .help = "An image or anything else that `check` accepts, or - for standard input",
+       .required = true},
       {.name = "--gpu",
        .value_name = "LIST",
        .help = "The GPUs to keep (default: those in the image's label)",
        .repeats = true},
       {.name = "--output",
        .value_name = "IMAGE",
-       .help = "FILE, docker-archive:FILE, oci-archive:FILE, oci:DIR, FILE.sif, NAME:TAG in an engine, "
-               "docker://HOST/NAME:TAG, or a wheel"},
-      {.name = "--data-only", .help = "Drop whole files only, and rewrite no library"},
+       .help = "Where to write the result: FILE, docker-archive:FILE, oci-archive:FILE, oci:DIR, FILE.sif, NAME:TAG in "
+               "an engine, docker://HOST/NAME:TAG, or a wheel"},
+      {.name = "--data-only", .help = "Remove only whole files, and do not modify any library"},
       {.name = "--run-time-only",
-       .help =
-           "Also drop what only building needs, and run the result on stand-in GPUs, with the command after -- too"},
+       .help = "Also remove build-only files, then test the result (and any command after --) on stand-in GPUs"},
       {.name = "--engine",
        .value_name = "NAME",
-       .help = "The engine for that test",
+       .help = "The container engine for the test of --run-time-only",
        .choices = engine::Engine::names()},
-      {.name = "--dry-run", .help = "Print the saving, and write nothing"},
+      {.name = "--dry-run", .help = "Print how much would be saved, without writing anything"},
       {.name = "--compression",
        .value_name = "CODEC",
-       .help = "For new layers (default: gzip)",
+       .help = "The compression of new layers (default: gzip)",
        .choices = {"gzip", "zstd"}},
-      {.name = "--max-layer-size", .value_name = "SIZE", .help = "Split larger layers (default: 8GB)"},
+      {.name = "--max-layer-size",
+       .value_name = "SIZE",
+       .help = "Split layers that are larger than this (default: 8GB)"},
       format_option("report"),
       {.name = "--verbose", .help = "Show every package and path"},
   };
   util::append(options, scan_options());
   return {.name = "slim",
-          .summary = "Write the same image without other GPUs' code and without dead layers",
+          .summary = "Shrink an image by removing other GPUs' code and files that later layers hide",
           .options = std::move(options),
           .examples =
               "  gfxstack slim docker://rocm/pytorch --gpu mi300x --dry-run\n"

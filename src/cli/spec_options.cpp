@@ -4,15 +4,19 @@
 
 namespace gfxstack::cli {
 
-Option spec_option() { return {.name = "SPEC", .help = "A spec, or the folder of gfxstack.toml (default: .)"}; }
+Option spec_option() {
+  return {.name = "SPEC", .help = "A spec file, or a folder that has a gfxstack.toml (default: .)"};
+}
 
-Option variant_option() { return {.name = "--variant", .value_name = "NAME", .help = "One of the spec's [variants]"}; }
+Option variant_option() {
+  return {.name = "--variant", .value_name = "NAME", .help = "Use this entry of the spec's [variants]"};
+}
 
 std::vector<Option> spec_options() {
   return {spec_option(),
           variant_option(),
-          {.name = "--gpu", .value_name = "LIST", .help = "These GPUs in place of the spec's", .repeats = true},
-          {.name = "--locked", .help = "Fail if the lock is missing or stale"},
+          {.name = "--gpu", .value_name = "LIST", .help = "Use these GPUs instead of the spec's", .repeats = true},
+          {.name = "--locked", .help = "Fail if the lock file is missing or out of date"},
           sysroot_option()};
 }
 

@@ -41,7 +41,7 @@ bool may_start(const host::Sysroot& root) {
   }
   for (const auto& [name, value] : verdict.changes)
     value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-  if (is_refused) say("gfxstack-guard: ", "to start all the same, set GFXSTACK_GUARD=off");
+  if (is_refused) say("gfxstack-guard: ", "to start anyway, set GFXSTACK_GUARD=off");
   return !is_refused;
 }
 

@@ -91,7 +91,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       --requirement /tmp/requirements.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librocm_smi64.so*' -o \
       -path '/out/files/opt/rocm*/lib/rocm_smi64' -o \
@@ -139,7 +139,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 COPY --from=conda /out/files/ /
 ENV CONDA_PREFIX=/opt/miniconda3/envs/pytorch \

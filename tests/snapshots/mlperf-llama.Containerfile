@@ -277,7 +277,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       'torch|torchvision|torchaudio|torchcodec|torchtext|triton|triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly|rocm|rocm[-_]sdk[-_][^=]*|rocm[-_]bootstrap|amd[-_]torch[-_][^=]*|amd[-_]torchvision[-_][^=]*' \
       'triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly'
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
       -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
@@ -324,7 +324,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN --mount=type=secret,id=netrc,target=/etc/apt/auth.conf.d/gfxstack.conf \
     apt-get update -o APT::Update::Error-Mode=any \

@@ -186,7 +186,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
       -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
@@ -214,7 +214,7 @@ RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhip
       -path '/out/files*/_rocm_sdk_*/lib/librccl.so*' -o -path '/out/files*/_rocm_sdk_*/lib/rccl' \
       -o -path '/out/files*/_rocm_sdk_*/lib/cmake/rccl' ')' -prune -exec rm -rf '{}' +
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-sources AS trim-python-sources
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/libhipblaslt.so*' -o \
       -path '/out/files/opt/rocm*/lib/hipblaslt' -o \
@@ -262,7 +262,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

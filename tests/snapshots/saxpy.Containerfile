@@ -31,7 +31,7 @@ RUN enable-cmake-hip
 COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detection \
       gfxstack-scripts/keep-changes gfxstack-scripts/build-component /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 

@@ -155,7 +155,7 @@ RUN printf '%s\n' \
       > /usr/local/bin/build-component \
  && chmod +x /usr/local/bin/build-component
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 

@@ -148,7 +148,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       --index-url http://127.0.0.1:PORT/rocm/whl-next --trusted-host 127.0.0.1:PORT \
       --find-links http://127.0.0.1:PORT/rocm/whl-next/ --trusted-host 127.0.0.1:PORT
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
@@ -253,5 +253,5 @@ CMD []
 FROM image AS test
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python /opt/ComfyUI/main.py --cpu --quick-test-for-ci --base-directory /data --database-url sqlite:///:memory:"]
 
-# Ending without the tests' layers.
+# Finishing the image without the test layers.
 FROM image AS result

@@ -157,7 +157,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

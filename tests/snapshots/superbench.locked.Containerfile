@@ -125,7 +125,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-torch AS trim-python-torch
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
       -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
@@ -153,7 +153,7 @@ RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librcc
       -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
       -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
       -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
@@ -181,7 +181,7 @@ RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librcc
       -path '/out/files*/_rocm_sdk_*/lib/hipblaslt' -o \
       -path '/out/files*/_rocm_sdk_*/lib/cmake/hipblaslt' ')' -prune -exec rm -rf '{}' +
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-sources AS trim-python-sources
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files/opt/rocm*/lib/librccl.so*' -o \
       -path '/out/files/opt/rocm*/lib/rccl' -o -path '/out/files/opt/rocm*/lib/cmake/rccl' -o \
@@ -229,7 +229,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
@@ -1045,5 +1045,5 @@ LABEL org.opencontainers.image.title="superbench" \
 FROM image AS test
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python3 -c 'import superbench, transformer_engine.pytorch'"]
 
-# Ending without the tests' layers.
+# Finishing the image without the test layers.
 FROM image AS result

@@ -38,7 +38,7 @@ COPY gfxstack-scripts/answer-gpu-detection gfxstack-scripts/replace-gpu-detectio
       gfxstack-scripts/with-files gfxstack-scripts/fetch-source gfxstack-scripts/pip-run \
       /usr/local/bin/
 
-# Passing on the spec's packages.
+# Installing the spec's packages in the build stage.
 FROM toolchain AS builder
 RUN replace-gpu-detection rocminfo amdgpu-arch offload-arch rocm_agent_enumerator
 

@@ -88,7 +88,7 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       'torch|torchvision|torchaudio|torchcodec|torchtext|triton|triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly|rocm|rocm[-_]sdk[-_][^=]*|rocm[-_]bootstrap|amd[-_]torch[-_][^=]*|amd[-_]torchvision[-_][^=]*' \
       'triton[-_]rocm|pytorch[-_]triton[-_]rocm|pytorch[-_]triton|triton[-_]nightly'
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
       -path '/out/files*/site-packages/pyarrow/tests' -o \
@@ -131,5 +131,5 @@ RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python -c 'import triton.backen
 FROM test-2 AS test
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "! pip show --quiet bitsandbytes || python -c 'import bitsandbytes'"]
 
-# Ending without the tests' layers.
+# Finishing the image without the test layers.
 FROM image AS result

@@ -101,19 +101,19 @@ RUN --mount=type=cache,id=gfxstack,target=/var/cache/gfxstack \
       --requirement /tmp/repositories.txt \
       --index-url http://127.0.0.1:PORT/simple --trusted-host 127.0.0.1:PORT
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-torch AS trim-python-torch
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
       -path '/out/files*/site-packages/pyarrow/tests' -o \
       -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-packages AS trim-python-packages
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
       -path '/out/files*/site-packages/pyarrow/tests' -o \
       -path '/out/files*/site-packages/sympy/*/tests' ')' -prune -exec rm -rf '{}' +
 
-# Leaving out what is to be removed.
+# Removing the files that stay out of the image.
 FROM python-sources AS trim-python-sources
 RUN find /out/files -xdev -mindepth 1 '(' -path '/out/files*/site-packages/pandas/tests' -o \
       -path '/out/files*/site-packages/pyarrow/tests' -o \
@@ -158,5 +158,5 @@ RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "python -c 'import triton.backen
 FROM test-2 AS test
 RUN ["/bin/bash", "-e", "-o", "pipefail", "-c", "! pip show --quiet bitsandbytes || python -c 'import bitsandbytes'"]
 
-# Ending without the tests' layers.
+# Finishing the image without the test layers.
 FROM image AS result

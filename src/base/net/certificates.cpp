@@ -27,7 +27,7 @@ Certificates read_certificates(const std::vector<util::Path>& folders) {
       found.client_key = util::Path(file).replace_extension(".key");
       if (!files.contains(found.client_key))
         throw util::Error("the client certificate " + file.string() + " lacks its key, " + found.client_key.string(),
-                          "an authority's certificate must be named *.crt");
+                          "a CA certificate must be named *.crt");
     }
   }
   return found;

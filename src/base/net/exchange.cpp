@@ -37,7 +37,7 @@ ConnectionError failure_of(CURLcode code, const Url& url, std::string_view detai
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
     case CURLE_SSL_CERTPROBLEM:
-      return {Cause::certificate, message, "put the certificate of the site's authority, as NAME.crt, in --cert-dir"};
+      return {Cause::certificate, message, "put the server's CA certificate, as NAME.crt, in --cert-dir"};
     case CURLE_SSL_CONNECT_ERROR:
       return {Cause::broken, message, "a server that has no TLS needs --plain-http"};
     default:

@@ -9,7 +9,7 @@ namespace gfxstack::check {
 
 const report::ManualEntry kFailedTest{
     .id = "failed-test",
-    .summary = "a command of the spec's image.test failed in the finished image",
+    .summary = "a command in the spec's image.test failed in the finished image",
     .why =
         "The tests run with no GPU, as the image's user and with its variables. What fails there fails on a GPU too.",
     .remedy = "fix the image or the test; a test must not need a GPU",
@@ -17,9 +17,11 @@ const report::ManualEntry kFailedTest{
 
 const report::ManualEntry kUnexpectedWheel{
     .id = "unexpected-wheel",
-    .summary = "a component's wheel has another name, version or requirements than were locked",
-    .why = "`lock` builds nothing, so it resolved the image for what the source, the catalogue or the spec promised.",
-    .remedy = "say what it really is in the component's metadata = { name, version, requires }, and build again",
+    .summary = "a component's wheel differs from the lock in its name, version or requirements",
+    .why =
+        "`lock` builds nothing, so it resolved the dependencies from the metadata in the source, the catalogue or the "
+        "spec. The wheel that was built does not match that metadata.",
+    .remedy = "put the wheel's real values in the component's metadata = { name, version, requires }, and build again",
 };
 
 report::Manual manual() {

@@ -80,7 +80,7 @@ std::vector<Disk> disks_of(const Subject& subject) {
   if (!subject.container)
     add_disk({.purpose = "temporary files",
               .path = subject.caller.variable("TMPDIR").value_or(subject.root.is_live() ? "/tmp" : ""),
-              .remedy = "free some, or: export TMPDIR=FOLDER"},
+              .remedy = "free some space, or: export TMPDIR=FOLDER"},
              disks);
   return disks;
 }

@@ -61,9 +61,10 @@ std::vector<Finding> diagnose(const Subject& subject, bool for_run) {
 std::string variable_help(const Subject& subject, std::string help, const std::string& cause) {
   if (subject.baked.contains(cause))
     help += "\nthe image sets " + cause +
-            ": build it without that, or give another value with --env, since Docker and Podman pass no export on";
+            ": build it without that, or give another value with --env, since Docker and Podman do not pass on "
+            "exported variables";
   if (subject.container)
-    help += "\na container keeps the variables that it was made with: make it anew, with --env for each export";
+    help += "\na container keeps the variables that it was created with: recreate it, with --env for each export";
   return help;
 }
 

@@ -71,7 +71,8 @@ std::string link_table(const host::Host& host, const std::vector<host::Link>& li
     row.push_back(gpu.cpu_list);
     add_row(rows, row);
   }
-  return report::table_text(rows, style) + "The number is KFD's weight: less is nearer. * is through other nodes.\n";
+  return report::table_text(rows, style) +
+         "Each number is the driver's weight for the link: lower is closer. * marks an indirect link.\n";
 }
 
 std::string remark_on_memory(const host::Gpu& gpu) {

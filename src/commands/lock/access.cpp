@@ -36,7 +36,8 @@ std::string expanded(std::string_view text, const std::string& origin) {
        (start = text.find("${")) != std::string::npos && util::contains(text.substr(start), "}");) {
     const std::string name(text.substr(start + 2, text.find('}', start) - start - 2));
     const std::optional<std::string> value = util::environment_variable(name.c_str());
-    if (!value) throw util::Error("the login for " + origin + " needs the variable " + name + ", which is not set");
+    if (!value)
+      throw util::Error("the credentials for " + origin + " need the variable " + name + ", which is not set");
     result += net::percent_decode(text.substr(0, start)) + *value;
     text.remove_prefix(start + name.size() + 3);
   }
@@ -113,7 +114,7 @@ Access::Access(const spec::Spec& spec, net::Settings settings) : client_(with_pl
         {net::Url::parse(origin).host, expanded(user_info.substr(0, colon), origin),
          colon == std::string::npos ? "x-oauth-basic" : expanded(user_info.substr(colon + 1), origin)});
     if (const Credential& added = credentials_.back(); util::contains(added.user + added.password, "\n"))
-      throw util::Error("the login for " + origin + " holds a line break");
+      throw util::Error("the credentials for " + origin + " contain a line break");
     util::add_once(origins_, origin);
   }
   util::append(credentials_, users_own_logins());

@@ -38,7 +38,7 @@ std::optional<Fetched> fetch_page(const std::string& address, Access& access) {
     return Fetched{download.answering_url().text(), links_in(html)};
   } catch (const net::StatusError& error) {
     if (error.status() == 403 || error.status() == 404) return std::nullopt;
-    throw util::Error(error.what(), error.status() == 401 ? "give its login in the address or in ~/.netrc" : "");
+    throw util::Error(error.what(), error.status() == 401 ? "give its credentials in the address or in ~/.netrc" : "");
   }
 }
 

@@ -57,7 +57,7 @@ std::string Locker::staleness(const spec::Spec& spec, const Pins& pins) const {
   if (pins.gpus != sorted_targets(spec) && !serves_other_gpus(pins, spec, data))
     return "it is for " + util::join_words(pins.gpus, "and") + ", and these GPUs need other packages";
   if (!pins.base_id.empty() && bases.has_engines() && bases.local_id(pins.choice.base.image) != pins.base_id)
-    return "the base " + pins.choice.base.image + " is not the image that it was";
+    return "the base " + pins.choice.base.image + " has changed since it was locked";
   return "";
 }
 
@@ -124,7 +124,7 @@ Pins Locker::lock_with(const spec::Spec& spec, const Pins& before, const Upgrade
   pins.components = components.locked();
   if (!spec.python) return pins;
   if (pins.choice.python->version.empty())
-    throw util::Error("which Python the base has is not known", "set python.version, or base.distribution");
+    throw util::Error("the base's Python version is not known", "set python.version, or base.distribution");
 
   std::vector<Provided> provided = facts && facts->environment ? facts->environment->packages : std::vector<Provided>();
   if (pins.choice.python->torch_from == spec::TorchSource::index && util::find_named(provided, "torch") != nullptr) {

@@ -112,9 +112,10 @@ std::vector<LockedPackage> PythonResolver::finish(Packages packages, const std::
   for (auto& [package, unhashed, is_compiled] : packages) {
     if (util::find_named(provided, package.name) != nullptr) {
       if (package.from == From::index) continue;
-      throw util::Error(
-          package.name + " is asked for by address, but is in the base or is built, and is never downloaded too",
-          "leave it out, or set python.prefix to a new folder");
+      throw util::Error(package.name +
+                            " is requested by URL, but it is already in the base or built as a component, so it cannot "
+                            "also be downloaded",
+                        "leave it out, or set python.prefix to a new folder");
     }
     if (package.from == From::index && family_.has(package.name)) package.from = From::torch_index;
     if (package.from == From::file) {

@@ -23,7 +23,7 @@ void PythonResolver::refuse_named_cuda_builds() const {
     const std::string way = torch_family_.way_to_rocm_build(requirement.name);
     if (!way.empty() && !util::contains(line, "@") && !util::contains(line, "+") && !is_provided(requirement.name) &&
         (requirement.marker.empty() || requirement.surely_applies(choice_.version)))
-      throw util::Error(fmt::format("the general index's {} is built only for CUDA", requirement.name), way);
+      throw util::Error(fmt::format("PyPI's {} is built only for CUDA", requirement.name), way);
   }
 }
 

@@ -61,7 +61,7 @@ void PythonResolver::use_torch_index() {
   }
   if (!family_.has("torch") && !is_provided("torch") && brings_torch(spec_, data_))
     throw util::Error(fmt::format("the index {} has no build of torch for {}", choice_.torch_index, build),
-                      "check its address, its login and rocm.version");
+                      "check its address, its credentials and rocm.version");
 }
 
 std::vector<std::string> PythonResolver::with_device_extras(std::vector<std::string> requirements,
@@ -90,7 +90,8 @@ bool PythonResolver::drop_unwanted(const Packages& packages) {
   }
   // What is excluded may be all that brought the others.
   if (excluded.empty()) refuse_cuda_builds(packages, for_cuda);
-  if (excluded.empty() && !for_cuda.empty()) notify_("left out, as only for CUDA: " + util::join(for_cuda, ", "));
+  if (excluded.empty() && !for_cuda.empty())
+    notify_("left out because they are only for CUDA: " + util::join(for_cuda, ", "));
   util::append(request_.dropped, excluded.empty() ? for_cuda : excluded);
   return !excluded.empty() || !for_cuda.empty();
 }
@@ -182,7 +183,7 @@ void PythonResolver::verify(const Packages& packages) const {
         family_.has(package.name) || (package.name == "triton" && !has_torch))
       continue;
     throw util::Error(
-        fmt::format("{} is required, but {} has no ROCm build of it, and the general index's is not for this torch",
+        fmt::format("{} is required, but {} has no ROCm build of it, and PyPI's build is not for this torch",
                     package.name,
                     uses_torch_index_                               ? choice_.torch_index
                     : choice_.torch_from == spec::TorchSource::base ? "the base"

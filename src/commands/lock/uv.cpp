@@ -156,7 +156,7 @@ std::string compile(const UvRequest& request, const FamilyIndex& family, const A
   if (completed.status != 0) {
     const std::string explanation = explanation_in(completed.errors, folder);
     if (util::contains(explanation, "No solution found"))
-      throw NoSolution("the Python packages do not fit together", explanation);
+      throw NoSolution("the Python packages have conflicting requirements", explanation);
     throw util::Error("uv could not resolve the Python packages", explanation);
   }
 

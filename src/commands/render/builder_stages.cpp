@@ -77,7 +77,7 @@ void add_builder_stages(PlanWriter& writer, const std::string& foundation) {
   steps += python_for_builds(writer);
   steps += rocm_from_wheels(writer);
   steps += run(Command{"replace-gpu-detection"} + arguments(catalogue::RecipeFacts(writer.data).detectors));
-  writer.add_stage(kBuilderStage, "toolchain", "passing on the spec's packages", steps);
+  writer.add_stage(kBuilderStage, "toolchain", "installing the spec's packages in the build stage", steps);
 }
 
 }  // namespace gfxstack::render

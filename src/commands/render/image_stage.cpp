@@ -139,7 +139,7 @@ void add_test_stages(PlanWriter& writer) {
     writer.plan.tests.push_back({stage, commands[number - 1]});
     from = stage;
   }
-  if (!commands.empty()) writer.add_stage("result", kImageStage, "ending without the tests' layers", {});
+  if (!commands.empty()) writer.add_stage("result", kImageStage, "finishing the image without the test layers", {});
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ std::string header_of(const PlanWriter& writer) {
     text += fmt::format("# First make the base there:\n#   {}\n",
                         shell_command(plan.debian_base->command(plan.debian_base->file_name())));
   }
-  if (!writer.spec.logins.empty()) text += "# It needs logins: pass --secret id=netrc,src=FILE.\n";
+  if (!writer.spec.logins.empty()) text += "# It needs credentials: pass --secret id=netrc,src=FILE.\n";
   for (const std::string& name : secrets_of(writer.spec))
     text += fmt::format("# It needs a secret: pass --secret id={},src=FILE.\n", name);
   if (plan.has_stage(kTestStage)) text += "# To run its tests, build it with --target test.\n";

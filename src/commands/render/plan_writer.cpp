@@ -82,7 +82,7 @@ std::string PlanWriter::add_source(std::string user, const util::Path& path, con
 Copy PlanWriter::copy_into_image(const std::string& stage, const Words& removals) {
   const std::string from = removals.empty() ? stage : "trim-" + stage;
   if (!plan.has_stage(from))
-    add_stage(from, stage, "leaving out what is to be removed",
+    add_stage(from, stage, "removing the files that stay out of the image",
               {run(arguments(removal_command(removals, "/out/files")))});
   return copy_output_of(from);
 }
@@ -90,7 +90,8 @@ Copy PlanWriter::copy_into_image(const std::string& stage, const Words& removals
 Run PlanWriter::run_with_network(const Command& command, const std::vector<Mount>& further_mounts) const {
   if (!builder.can_mount && (!further_mounts.empty() || !spec.logins.empty())) {
     throw util::Error(
-        "this spec has logins, secrets, private files or components that need others, and so needs BuildKit",
+        "this spec needs BuildKit, because it has credentials, secrets, private files or components that depend on "
+        "others",
         "install Docker's buildx, or use Buildah or Podman");
   }
   Run step = run(Command{"with-network"} + command);

@@ -35,7 +35,7 @@ std::string text_without_password(const util::Path& file, const PackageManager& 
   std::string text = util::with_plain_encoding(util::read_file(file), name);
   for (const std::string_view word : util::split(text, " \t\n=")) {
     if (util::contains(spec::origin_of(word), "@") || word == "password")
-      throw util::Error(name + " holds a login, which would stay in the image", "for apt, put it in ~/.netrc");
+      throw util::Error(name + " contains credentials, which would stay in the image", "for apt, put them in ~/.netrc");
   }
   return text;
 }

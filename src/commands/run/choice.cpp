@@ -81,14 +81,15 @@ void choose_gpus(const GpuRequest& gpu_request, doctor::Subject& subject, const 
   }
   const bool has_chosen = !gpu_request.kinds.empty() || std::ranges::count(host.masks, true, &host::Mask::applied) > 0;
   if (!has_chosen)
-    leave_out(host::lesser_gpus(host.visible()), "there is a better GPU; --gpu or a mask keeps it", host, notify);
+    leave_out(host::lesser_gpus(host.visible()),
+              "there is a better GPU; to keep this one, name it in --gpu or HIP_VISIBLE_DEVICES", host, notify);
   if (gpu_request.per_task) keep_that_of_task(subject);
   if (!gpu_request.count && gpu_request.min_free_bytes == 0) return;
   const std::size_t roomy = host::gpus_with_free(host, gpu_request.min_free_bytes).size();
   const std::size_t count = gpu_request.count.value_or(std::max<std::size_t>(roomy, 1));
   const doctor::Gpus picked = host::pick(host, count, gpu_request.min_free_bytes);
   if (picked.empty())
-    throw util::Error(fmt::format("cannot pick: {} wanted, and {} would do", util::count_of(count, "GPU"), roomy),
+    throw util::Error(fmt::format("cannot pick: {} wanted, and {} suitable", util::count_of(count, "GPU"), roomy),
                       "`gfxstack gpus` lists them");
   keep_only(picked, host);
 }

@@ -87,7 +87,8 @@ std::string to_text(const ClusterReport& report, const report::TextStyle& style)
                     {to_host_list(grouped.at(i))}});
   }
   std::string text = report::table_text(rows, style);
-  if (!report.expects_nodes) text += "No list of nodes was given (--nodes), so a silent one would go unnoticed.\n";
+  if (!report.expects_nodes)
+    text += "No list of nodes was given (--nodes), so a node with no result would go unnoticed.\n";
   for (const auto& [setup, usual] : report.medians) {
     text += fmt::format("\n{}{}\n", util::printable(setup.text()),
                         usual.nodes > 1 ? fmt::format(": the median of {} nodes that passed", usual.nodes) : "");

@@ -65,7 +65,7 @@ Names take_item(std::string_view& rest) {
   while (!rest.empty() && kSeparators.find(rest[0]) == std::string_view::npos) {
     const bool is_range = rest[0] == '[';
     const std::size_t end = is_range ? rest.find(']') : std::min(rest.find_first_of(kEndsOfText), rest.size());
-    if (end == 0 || end == std::string_view::npos) refuse("the list has a bracket with no partner");
+    if (end == 0 || end == std::string_view::npos) refuse("the list has an unmatched bracket");
     names = each_followed_by(names, is_range ? numbers_in(rest.substr(1, end - 1)) : Names{std::string(rest, 0, end)});
     rest.remove_prefix(is_range ? end + 1 : end);
   }

@@ -6,7 +6,8 @@ const report::ManualEntry kNoGpu{
     .id = "selftest-no-gpu",
     .summary = "the self-test found no GPU on a node",
     .why =
-        "Nothing was tested there. The job was given no GPU, a mask or the container hides it, or the driver is down.",
+        "Nothing was tested there. The job was given no GPU, a *_VISIBLE_DEVICES variable or the container hides it, "
+        "or the driver is down.",
     .remedy = "ask Slurm for the GPUs (--gpus-per-node); run `gfxstack gpus` where the self-test ran",
 };
 
@@ -21,15 +22,15 @@ const report::ManualEntry kFailedLaunch{
 
 const report::ManualEntry kWrongData{
     .id = "selftest-wrong-data",
-    .summary = "bytes that a GPU wrote or copied arrived wrong",
+    .summary = "data that a GPU wrote or copied was corrupted",
     .why = "No call reported an error, so a real job on this node would compute with wrong numbers.",
     .remedy = "drain the node and read its kernel log; the copies that fail point to the GPU or link at fault",
 };
 
 const report::ManualEntry kUnfinished{
     .id = "selftest-unfinished",
-    .summary = "the self-test crashed or hung on a node, or a call to the GPU run time failed",
-    .why = "The tests that did not finish say nothing of the node, and a real job is likely to stop in the same way.",
+    .summary = "the self-test crashed or hung on a node, or a call to the GPU runtime failed",
+    .why = "The node's remaining tests did not run, and a real job is likely to stop in the same way.",
     .remedy = "read the node's kernel log, and look for other jobs on the GPU; if memory ran out, lower --size",
 };
 
@@ -43,13 +44,13 @@ const report::ManualEntry kFewerGpus{
 const report::ManualEntry kBelowBaseline{
     .id = "selftest-below-baseline",
     .summary = "a node copies more slowly than the baseline, or has lost a direct path between GPUs",
-    .why = "A link that came up narrow or a GPU that is throttled holds back every node of a job that spans it.",
+    .why = "A link that runs with too few lanes, or a throttled GPU, slows down every node in the same job.",
     .remedy = "run it again on the idle node, then check its links and clocks; --tolerance sets the margin",
 };
 
 const report::ManualEntry kBelowPeers{
     .id = "selftest-below-peers",
-    .summary = "a node copies more slowly than the median of the nodes like it, or lacks a direct path that they have",
+    .summary = "a node copies more slowly than the median of similar nodes, or lacks a direct path that they have",
     .why = "Nodes with the same GPUs should be equally fast. It takes three of them to tell which one differs.",
     .remedy = "run it again on the idle node, then check its links and clocks; --tolerance sets the margin",
 };
@@ -64,7 +65,7 @@ const report::ManualEntry kNoBaseline{
 const report::ManualEntry kSilentNode{
     .id = "selftest-silent-node",
     .summary = "a node that was expected has no result",
-    .why = "The worst nodes say nothing: their task never started, or was killed before it could print.",
+    .why = "The most broken nodes report nothing: their task never started, or was killed before it could print.",
     .remedy =
         "look for the node in srun's errors and in `sinfo -R`; start one task on each node, with --kill-on-bad-exit=0",
 };
@@ -73,8 +74,8 @@ const report::ManualEntry kDamagedLine{
     .id = "selftest-damaged-line",
     .summary = "a node's line is cut short or fails its checksum",
     .why =
-        "What it said is lost. srun forwards long lines in pieces, and without labels the pieces of different nodes "
-        "can mix.",
+        "The node's result is lost. srun forwards long lines in pieces, and without labels the pieces of different "
+        "nodes can mix.",
     .remedy = "give srun --label, or a file for each node with --output=selftest-%N.jsonl",
 };
 

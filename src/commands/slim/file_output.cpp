@@ -89,8 +89,9 @@ std::unique_ptr<Output> file_output(const Request& request) {
   if (!is_lone && path.extension() != ".whl")
     throw util::Error(request.output + " is neither a folder nor the name of a wheel", "end it in /, or in .whl");
   if (is_lone && engine::names_archive(path) && path.extension() != util::Path(input).extension())
-    throw util::Error(input + " stays a binary, which the name " + path.filename().string() + " does not say",
-                      "give it a name like the input's, or end it in .tar for an image");
+    throw util::Error(
+        input + " will still be a binary, but the name " + path.filename().string() + " suggests an archive",
+        "give it a name like the input's, or end it in .tar for an image");
   if (fs::exists(path) && !fs::is_regular_file(path)) throw util::Error(path.string() + " exists, and is not a file");
   require_apart(input, path);
   if (request.output.ends_with('/')) util::make_folders(request.output);

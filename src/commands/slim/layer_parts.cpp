@@ -64,7 +64,8 @@ void LayerParts::add(const image::Entry& entry, const image::Attributes& attribu
       part.blob.cut();
       const std::uint64_t start = part.blob.inflated_size();
       for (util::Bytes chunk; !(chunk = content->take()).empty();) part.blob.write(chunk);
-      if (part.blob.inflated_size() - start != entry.size) throw util::Error(entry.path + " does not have its size");
+      if (part.blob.inflated_size() - start != entry.size)
+        throw util::Error(entry.path + " is not the size that its header declares");
       part.blob.cut();
     });
   }

@@ -98,7 +98,7 @@ void require_apart(const std::string& input, const util::Path& output) {
 Result run(const Request& request) {
   util::share_freed_memory();
   std::unique_ptr<Output> output = request.output.empty() ? nullptr : file_output(request);
-  if (output && request.prove) throw util::Error("only an image can be tested, and so lose its build files");
+  if (output && request.prove) throw util::Error("--run-time-only needs an image, because the result has to be tested");
   if (!output && !request.output.empty()) output = image_output(request);
   check::Request what = request.what;
   what.open.spools = output != nullptr;

@@ -65,7 +65,7 @@ void write_kit(const Request& request, const Settings& settings, const Card& car
   // The loader ends a path in LD_PRELOAD at a blank or a colon, and engines end that of a volume at a colon or a comma.
   if (kit.string().find_first_of(request.place.engine.empty() ? " :" : ":,") != std::string::npos)
     throw util::Error("the stand-in cannot be loaded from " + kit.string(),
-                      "set XDG_CACHE_HOME to a folder with a plainer name");
+                      "set XDG_CACHE_HOME to a folder whose path has no special characters");
   write_tree(card, kit / "tree");
   write_tree(control_for(card, settings, request.data), kit / "control");
   util::write_file(kit / "supervisor", request.programs.supervisor);

@@ -8,10 +8,10 @@ namespace gfxstack::report {
 
 const ManualEntry kLostCoverage{
     .id = "lost-coverage",
-    .summary = "a GPU is served less well than in the baseline",
+    .summary = "a GPU is less well supported than in the baseline",
     .why =
-        "Whoever ran the earlier artifact on that GPU will expect this one to run too. With no GPU asked about, no "
-        "other finding says that its code is gone.",
+        "Whoever ran the earlier artifact on that GPU will expect this one to run too. Unless that GPU is requested, "
+        "no other finding reports that its code is gone.",
     .remedy = "bring the GPU's code back, or save a new baseline if it was dropped on purpose",
 };
 

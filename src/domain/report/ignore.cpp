@@ -84,7 +84,7 @@ Finding complaint(const Ignore& ignore, const std::string& what, const std::stri
 
 const ManualEntry kUnusedIgnore{
     .id = "unused-ignore",
-    .summary = "an ignore has expired, names an unknown rule, or covers no whole finding",
+    .summary = "an ignore has expired, names an unknown rule, or does not fully match any finding",
     .why =
         "An ignore that outlives its finding would hide the next one, and one that is misspelt or too narrow does not "
         "do what its author meant.",

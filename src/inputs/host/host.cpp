@@ -116,7 +116,7 @@ std::string why_hidden(const Gpu& gpu) {
     case Hidden::unknown_target:
       return gpu.hidden_by + " names " + gpu.effective_target.processor + ", which does not exist";
     case Hidden::runtime_fails:
-      return "the run time would not start, because of " + gpu.hidden_by;
+      return "the ROCm runtime would not start, because of " + gpu.hidden_by;
   }
   return {};
 }

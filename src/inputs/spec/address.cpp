@@ -9,7 +9,7 @@
 namespace gfxstack::spec {
 namespace {
 
-constexpr std::string_view kHowToLogIn = "write https://USER:${VARIABLE}@HOST/..., or put the login in ~/.netrc";
+constexpr std::string_view kHowToLogIn = "write https://USER:${VARIABLE}@HOST/..., or put the credentials in ~/.netrc";
 
 std::string_view after_git(std::string_view address) { return address.substr(address.starts_with("git+") ? 4 : 0); }
 

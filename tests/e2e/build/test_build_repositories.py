@@ -66,7 +66,7 @@ def test_a_further_repository_needs_its_key(gfxstack, tmp_path, buildah, base_im
 @pytest.mark.parametrize(
     ("name", "text", "complaint"),
     [
-        ("a.list", "deb https://me:secret@host.test/apt stable main", "holds a login"),
+        ("a.list", "deb https://me:secret@host.test/apt stable main", "contains credentials"),
         ("a.repo", "[a]", "not a repository file of apt"),
     ],
 )

@@ -355,7 +355,7 @@ def test_the_text_says_what_a_verdict_rests_on(gfxstack, doctor, tmp_path):
     assert "--env" not in gfxstack(*arguments, "host").stdout
     assert f"This is with {OVERRIDE}=10.3.0." in gfxstack(*arguments, "host", env={OVERRIDE: "10.3.0"}).stdout
     hosts.without_driver(tmp_path / "bare")
-    assert "no GPU to judge the image for" in gfxstack(*arguments, "bare", status=1).stdout
+    assert "no GPU to check the image against" in gfxstack(*arguments, "bare", status=1).stdout
 
 
 def test_text_from_the_host_stays_text_and_findings_can_be_ignored(gfxstack, doctor):

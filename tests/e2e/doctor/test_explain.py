@@ -92,6 +92,19 @@ def test_each_rule_is_listed_and_has_an_entry(gfxstack):
         assert all(rule[key] and rule[key] in entry for key in ("summary", "why", "remedy")), rule["id"]
 
 
+def test_an_example_is_put_into_words_but_json_keeps_what_the_tests_run(gfxstack):
+    assert gfxstack("explain", "missing-gpu-code").stdout.endswith(
+        "An image that triggers it\n"
+        "  - It is checked for gfx942.\n"
+        "  - `/opt/app/copy` has GPU code for gfx906.\n"
+        "\nOne that does not\n"
+        "  - It is checked for gfx942.\n"
+        "  - `/opt/app/copy` has GPU code for gfx906 and gfx942.\n"
+    )
+    assert "/opt/app/copy code=gfx906" in explained(gfxstack, "missing-gpu-code")["rules"][0]["bad"]
+    assert "code=" not in gfxstack("explain", "--format", "markdown").stdout
+
+
 def test_a_pasted_finding_gets_its_entry(gfxstack):
     (rule,) = explained(gfxstack, "warning[dead-bytes]: 2.0 GB that layer 3 wrote is hidden")["rules"]
     assert rule["id"] == "dead-bytes"
@@ -103,8 +116,8 @@ def test_a_pasted_finding_gets_its_entry(gfxstack):
         ("missing-gpu-cdoe", "did you mean missing-gpu-code?"),
         ("missing gpu code", "did you mean missing-gpu-code?"),
         ("leftover", "did you mean leftover-files or leftover-build-files?"),
-        ("zzz\x1b[2J", "'zzz\\x1b[2J' is neither a rule nor a known symptom"),
-        ("ValueError: the batch size must be positive", "the text shows no known symptom"),
+        ("zzz\x1b[2J", "'zzz\\x1b[2J' is neither a rule nor a known error message"),
+        ("ValueError: the batch size must be positive", "the text has no error message that gfxstack knows"),
         ("-", "there is no text to explain"),
     ],
 )
@@ -175,7 +188,7 @@ def first_cause(gfxstack, log):
             "plain-name",
             "libhipblaslt.so",
         ),
-        ("/a/_C.so: libnuma.so.1: cannot open shared object file", "library-not-found", "libnuma.so.1 is absent"),
+        ("/a/_C.so: libnuma.so.1: cannot open shared object file", "library-not-found", "libnuma.so.1 is missing"),
     ],
 )
 def test_the_library_and_the_symbol_choose_the_cause(gfxstack, line, cause, named):

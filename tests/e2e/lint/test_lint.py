@@ -16,7 +16,7 @@ FAULTY = f"{DEV}\nRUN echo é && \\\n\tpip install numpy>=2 \x1b[31m\n"
 def test_the_text_underlines_the_fault_and_gives_the_fix(gfxstack, tmp_path):
     (tmp_path / "Dockerfile").write_text(FAULTY)
     assert gfxstack("lint", "Dockerfile", status=1).stdout == (
-        "error[unquoted-requirement]: the shell takes this for writing the file =2, so pip sees no bound\n"
+        "error[unquoted-requirement]: the shell treats this as writing the file =2, so pip sees no version limit\n"
         "  Dockerfile:3:14\n"
         "  3 |  pip install numpy>=2 \\x1b[31m\n"
         "    |              ^^^^^^^^\n"

@@ -66,7 +66,7 @@ def test_lumis_recipe(gfxstack):
         "malformed-value": ["CC=gcc=10", "CC=gcc-10,"],
         "fake-gpu-detection": ["rocminfo", "rocm_agent_enumerator"],
         "unpinned-source": ["aws-ofi-rccl", "rccl-tests"],
-        "unsigned-packages": ["off for good"],
+        "unsigned-packages": ["permanently turns off"],
         "leftover-build-files": ["/opt/wheels"],
     }
     findings = lint(gfxstack, reference("lumi-pytorch.Dockerfile.txt"))

@@ -43,7 +43,7 @@ def test_no_rocm_torch_that_fits_is_an_error_and_not_the_cuda_one(stack):
     stack.general.add(wheel("eager", "1.0", requires=["torch>=2.13"]))
     stack.write(["eager"])
     message = stack.gfxstack.refusal("lock")
-    assert "do not fit together" in message and "torch>=2.13" in message
+    assert "have conflicting requirements" in message and "torch>=2.13" in message
     assert not (stack.folder / "gfxstack.lock").exists()
 
 
@@ -262,7 +262,7 @@ def test_logins_reach_the_servers_and_nothing_else(stack, index, git_server, way
         ["inhouse", "torch", f"tool @ git+{git_url}"], f'extra_indexes = ["{private_url}"]', torch_index=rocm_url
     )
     if way == "variable":
-        assert "needs the variable TOKEN" in stack.gfxstack.refusal("lock")
+        assert "need the variable TOKEN" in stack.gfxstack.refusal("lock")
     assert {"inhouse", "torch", "tool"} <= set(stack.lock(env={"TOKEN": login[1]}))
     written = stack.text + stack.result.stderr + stack.gfxstack("render").stdout
     (stack.folder / "gfxstack.lock").unlink()
@@ -330,8 +330,8 @@ def test_what_the_base_has_is_a_constraint(stack, registry):
     assert [stack.pins["python"][key] for key in ("prefix", "torch_from")] == ["/opt/venv", "base"]
 
     for packages, python, complaint in [
-        (["requests>=2.1"], "", "do not fit together"),
-        (["torch>=2.9"], "", "do not fit together"),
+        (["requests>=2.1"], "", "have conflicting requirements"),
+        (["torch>=2.9"], "", "have conflicting requirements"),
         (["torchaudio"], "", "the base has no ROCm build of it"),
         (["tuner"], 'version = "3.11"', "the base's environment in /opt/venv has 3.12"),
     ]:

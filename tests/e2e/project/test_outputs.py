@@ -94,7 +94,7 @@ def test_a_layout_keeps_its_other_images_and_no_blob_of_a_replaced_one(gfxstack,
 def test_slim_writes_no_image_under_the_name_of_another_kind_of_file(gfxstack, tmp_path, fat, name):
     assert "does not say" in gfxstack.refusal("slim", fat, "--gpu", "gfx942", "--output", name)
     (tmp_path / "libops.so").write_bytes(hip.library("gfx90a", "gfx942"))
-    assert "stays a binary" in gfxstack.refusal("slim", "libops.so", "--gpu", "gfx942", "--output", "a.deb")
+    assert "will still be a binary" in gfxstack.refusal("slim", "libops.so", "--gpu", "gfx942", "--output", "a.deb")
 
 
 def test_slim_writes_nothing_for_a_gpu_without_code(gfxstack, tmp_path, fat):

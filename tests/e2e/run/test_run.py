@@ -205,7 +205,7 @@ def test_a_task_at_a_site_gets_its_gpu_cpus_binds_and_variables(plan):
     [
         ("app python x.py", "goes after `--`"),
         ("app --print --gpu gfx1100", "no visible GPU is gfx1100"),
-        ("app --print --pick 2", "2 GPUs wanted, and 1 would do"),
+        ("app --print --pick 2", "2 GPUs wanted, and 1 suitable"),
         ("app --print --per-task", "needs SLURM_LOCALID"),
         ("app --print --env 'A B=1'", "cannot name a variable"),
         ("app --print --bind absent:/x", "there is no file or folder 'absent'"),

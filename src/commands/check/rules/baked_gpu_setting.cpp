@@ -70,11 +70,11 @@ void check_baked_gpu_setting(const Subject& subject, Findings& findings) {
 
 extern const Rule baked_gpu_setting{
     .id = "baked-gpu-setting",
-    .summary = "an override of the GPU's name, or a mask, is set in the image or is malformed",
+    .summary = "HSA_OVERRIDE_GFX_VERSION or a *_VISIBLE_DEVICES variable is set in the image, or is malformed",
     .why =
-        "Both describe one host. In an image they reach every host, where they hide GPUs or give them another's code. "
-        "A malformed or empty override leaves HIP with no GPU at all.",
-    .remedy = "take it out of the image, and set it when starting the container on the hosts that need it",
+        "These variables describe one host. Set in an image, they apply to every host, where they hide GPUs or make "
+        "them load another GPU's code. A malformed or empty override leaves HIP with no GPU at all.",
+    .remedy = "remove it from the image, and set it when starting the container on the hosts that need it",
     .bad = "gpu gfx1031\nenv HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
     .good = "gpu gfx1031\ngiven HSA_OVERRIDE_GFX_VERSION=10.3.0\n/app code=gfx1030",
     .check = check_baked_gpu_setting,

@@ -37,8 +37,8 @@ extern const Rule bitsandbytes_binary{
     .id = "bitsandbytes-binary",
     .summary = "bitsandbytes has no library for torch's HIP version",
     .why =
-        "It derives a file name from torch.version.hip; before 0.50, HIP 7.12 becomes rocm82. The import succeeds "
-        "anyway, and the first quantised layer fails.",
+        "bitsandbytes derives its library's file name from torch.version.hip, and before 0.50 it turns HIP 7.12 into "
+        "rocm82. Without that library the import still succeeds, and the first quantised layer fails.",
     .remedy = "install a release that has a build for this ROCm, or build it in the image",
     .bad =
         "torch /site 2.10.0 hip=7.12\npip /site bitsandbytes 0.50.0\n/site/bitsandbytes/libbitsandbytes_rocm64.so "

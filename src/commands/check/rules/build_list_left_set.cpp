@@ -43,10 +43,10 @@ void check_build_list_left_set(const Subject& subject, Findings& findings) {
 
 extern const Rule build_list_left_set{
     .id = "build-list-left-set",
-    .summary = "a list of GPUs for building is still set when the container runs",
+    .summary = "a build-time list of GPU targets is still set when the container runs",
     .why =
-        "Libraries that compile at run time read the same variables. aiter takes the last entry for the GPU that it is "
-        "on, and torch builds extensions for the list and not for the GPU.",
+        "Libraries that compile at run time read the same variables. aiter assumes that the last entry is the GPU it "
+        "runs on, and torch builds extensions for the list instead of the actual GPU.",
     .remedy = "set it with ARG, or in a build stage only",
     .bad = "env GPU_ARCHS=gfx942;gfx950\npip /site amd-aiter 0.1.7",
     .good = "env GPU_ARCHS=native\npip /site amd-aiter 0.1.7",

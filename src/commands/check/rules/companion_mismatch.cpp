@@ -79,8 +79,12 @@ void check_companion_mismatch(const Subject& subject, Findings& findings) {
 extern const Rule companion_mismatch{
     .id = "companion-mismatch",
     .summary = "torchvision, torchaudio or an extension was built for CUDA or for another torch",
-    .why = "Its library does not load, which often shows only later, as \"operator torchvision::nms does not exist\".",
-    .remedy = "install torch's family in one command from one ROCm index, and build other extensions in the image",
+    .why =
+        "The package's compiled library does not load. Often that shows only later, as \"operator torchvision::nms "
+        "does not exist\".",
+    .remedy =
+        "install torch, torchvision and torchaudio in one command from one ROCm index, and build other extensions in "
+        "the image",
     .bad = "torch /site 2.9.1+rocm6.4 hip=6.4\npip /site torchvision 0.23.0 torch==2.8.0",
     .good = "torch /site 2.9.1+rocm6.4 hip=6.4\npip /site torchvision 0.24.1+rocm6.4 torch==2.9.1",
     .check = check_companion_mismatch,

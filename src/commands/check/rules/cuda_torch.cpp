@@ -51,8 +51,8 @@ extern const Rule cuda_torch{
     .id = "cuda-torch",
     .summary = "torch is a CUDA or CPU build, in an artifact for AMD GPUs",
     .why =
-        "The general Python index has only the CUDA build, and a resolver takes it as soon as its version suits "
-        "better. An unchanged recipe can do so from one day to the next.",
+        "PyPI has only the CUDA build of torch, and pip or uv picks it as soon as its version is a better match. That "
+        "can happen from one day to the next, with no change to the Dockerfile.",
     .remedy = "install torch from a ROCm index, and give every later install a constraint with its +rocm version",
     .bad = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+cu128 cuda=12.8",
     .good = "gpu gfx942\n/app code=gfx942\ntorch /site 2.9.1+rocm6.4 hip=6.4",

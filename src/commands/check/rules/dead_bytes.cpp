@@ -39,7 +39,9 @@ void check_dead_bytes(const Subject& subject, Findings& findings) {
 extern const Rule dead_bytes{
     .id = "dead-bytes",
     .summary = "a later layer deletes or replaces what an earlier one wrote",
-    .why = "Layers only add. Hidden files are still pushed, pulled and stored, and no container can see them.",
+    .why =
+        "A layer cannot remove data from an earlier one. The hidden files are still pushed, pulled and stored, "
+        "although no container can see them.",
     .remedy =
         "install it once, or delete it in the step that writes it; `gfxstack slim` drops it from a finished image",
     .bad =

@@ -17,7 +17,7 @@ void check_duplicate_files(const Subject& subject, Findings& findings) {
   if (!is_worth_saving(bytes, subject.size)) return;
   findings
       .add(Severity::warning,
-           fmt::format("{} is further copies of {}; the largest is {}", util::human_bytes(bytes),
+           fmt::format("{} is taken up by duplicates of {}; the largest is {}", util::human_bytes(bytes),
                        util::count_of(subject.size.duplicates.size(), "file"), paths[0]),
            {},
            subject.inventory.artifact().source == "wheel"
@@ -33,8 +33,8 @@ extern const Rule duplicate_files{
     .summary = "large files are stored more than once",
     .why = "Wheels bring their own copies of ROCm's libraries, and copying a tree turns its links into files.",
     .remedy = "keep one copy, and make the others links to it in the same step",
-    .bad = "/opt/a/weights.bin size=900000000 content=same\n/opt/b/weights.bin size=900000000 content=same",
-    .good = "/opt/a/weights.bin size=900000000 content=same\n/opt/b/weights.bin link=../a/weights.bin",
+    .bad = "/opt/a/weights.bin size=900000000 content=weights\n/opt/b/weights.bin size=900000000 content=weights",
+    .good = "/opt/a/weights.bin size=900000000 content=weights\n/opt/b/weights.bin link=../a/weights.bin",
     .check = check_duplicate_files,
 };
 

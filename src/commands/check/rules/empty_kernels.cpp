@@ -47,8 +47,10 @@ void check_empty_kernels(const Subject& subject, Findings& findings) {
 extern const Rule empty_kernels{
     .id = "empty-kernels",
     .summary = "a GPU's kernels are present but empty (found only with --deep)",
-    .why = "A kernel whose body an #if removes keeps its name. Launching it succeeds and computes nothing.",
-    .remedy = "look for a guard on the target in its source; that version may not support the GPU",
+    .why =
+        "If an #if removes a kernel's body, the kernel still exists under its name. Launching it succeeds and computes "
+        "nothing.",
+    .remedy = "look in the source for an #if on the GPU target; this version may not support the GPU",
     .bad = "gpu gfx1100\ndeep\n/opt/app/libops.so code=gfx942,gfx1100 empty=gfx1100",
     .good = "gpu gfx1100\ndeep\n/opt/app/libops.so code=gfx942,gfx1100",
     .check = check_empty_kernels,

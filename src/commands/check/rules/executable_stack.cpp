@@ -37,8 +37,8 @@ extern const Rule executable_stack{
     .id = "executable-stack",
     .summary = "a library asks for an executable stack, which glibc 2.41 and later refuse",
     .why =
-        "Importing it fails with \"cannot enable executable stack\". It usually comes from an assembly file without a "
-        "GNU-stack note, and nothing needs it.",
+        "Importing it fails with \"cannot enable executable stack\". The request usually comes from an assembly file "
+        "without a GNU-stack note, and is not really needed.",
     .remedy = "install a newer build, link with -z noexecstack, or run `patchelf --clear-execstack` on it",
     .bad = "/usr/lib/libc.so.6 defines=GLIBC_2.41\n/opt/libops.so code=gfx942 execstack",
     .good = "/usr/lib/libc.so.6 defines=GLIBC_2.39\n/opt/libops.so code=gfx942 execstack",

@@ -25,8 +25,10 @@ void check_expected_from_system(const Subject& subject, Findings& findings) {
 
 extern const Rule expected_from_system{
     .id = "expected-from-system",
-    .summary = "a package or folder needs libraries that it does not have itself",
-    .why = "It is not a whole system, so these are no fault. They must be there wherever it is installed.",
+    .summary = "a package or folder needs libraries that it does not include",
+    .why =
+        "A package is not a whole system, so this is not an error. The libraries must be present wherever it is "
+        "installed.",
     .remedy = "check the image or root folder in which it is installed",
     .bad = "/opt/libops.so code=gfx942 needs=libc.so.6,libamdhip64.so.7",
     .good = "/opt/libops.so code=gfx942 needs=libc.so.6",

@@ -22,7 +22,7 @@ void check_gpu_newer_than_runtime(const Subject& subject, Findings& findings) {
     if (!is_refused && !std::ranges::all_of(runtimes, is_older)) continue;
     findings
         .add(is_refused ? Severity::error : Severity::warning,
-             fmt::format("the run time is of ROCm {}, and {} is first known to work with {}",
+             fmt::format("the runtime is from ROCm {}, and {} is first known to work with {}",
                          (is_refused ? runtimes[0].hip : runtimes[0].rocr).major_minor(), processor.name,
                          processor.known_since.major_minor()),
              {runtimes[0].library})
@@ -35,7 +35,7 @@ void check_gpu_newer_than_runtime(const Subject& subject, Findings& findings) {
 extern const Rule gpu_newer_than_runtime{
     .id = "gpu-newer-than-runtime",
     .summary = "the artifact's ROCm is older than the GPU",
-    .why = "A run time that does not know a processor does not list the device, whatever code there is for it.",
+    .why = "A ROCm runtime that does not know a GPU does not list it as a device, even if there is code for it.",
     .remedy = "use a newer ROCm",
     .bad = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.1.40093 elf\n/opt/app/copy code=gfx1201",
     .good = "gpu gfx1201\n/usr/lib/libamdhip64.so.6.4.43484 elf\n/opt/app/copy code=gfx1201",

@@ -40,9 +40,9 @@ extern const Rule hidden_editable_install{
     .id = "hidden-editable-install",
     .summary = "a folder of the same name hides an editable install",
     .why =
-        "Python started in the working folder takes a checkout there for a package with nothing in it. Imports then "
-        "fail with \"cannot import name ... (unknown location)\".",
-    .remedy = "install it with `--config-settings editable_mode=compat`, or use another working folder",
+        "When Python starts in the working directory, it mistakes a source checkout there for an empty package. "
+        "Imports then fail with \"cannot import name ... (unknown location)\".",
+    .remedy = "install it with `--config-settings editable_mode=compat`, or use another working directory",
     .bad =
         "workdir /src\npip /usr/lib/python3.12/site-packages ops "
         "1\n/usr/lib/python3.12/site-packages/__editable___ops_finder.py text=MAPPING = {'ops': "

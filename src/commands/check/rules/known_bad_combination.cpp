@@ -61,11 +61,11 @@ void check_known_bad_combination(const Subject& subject, Findings& findings) {
 
 extern const Rule known_bad_combination{
     .id = "known-bad-combination",
-    .summary = "these versions, on this GPU, are known from public reports to fail",
+    .summary = "public reports say that these versions fail on this GPU",
     .why =
-        "Some faults leave no trace in the files: all the code is there, and it is wrong. data/known-bad.toml lists "
+        "Some bugs cannot be seen in the files: all the code is there, but it is wrong. data/known-bad.toml lists "
         "them, each with its source and date.",
-    .remedy = "move to the versions that the entry names",
+    .remedy = "change to the versions that the finding recommends",
     .bad = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.49.2",
     .good = "torch /site 2.9.1 hip=6.4\npip /site bitsandbytes 0.50.0",
     .check = check_known_bad_combination,

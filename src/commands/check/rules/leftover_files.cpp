@@ -30,8 +30,8 @@ void check_leftover_files(const Subject& subject, Findings& findings) {
 extern const Rule leftover_files{
     .id = "leftover-files",
     .summary = "caches, cloned sources or build trees stayed in the image",
-    .why = "They are often larger than what was built from them, and nothing reads them when it runs.",
-    .remedy = "build in a stage of its own, use a cache mount, or delete them in the step that makes them",
+    .why = "These files are often larger than what was built from them, and nothing reads them at run time.",
+    .remedy = "build in a separate stage, use a cache mount, or delete them in the step that makes them",
     .bad = "/root/.cache/pip/http/0a/torch size=900000000",
     .good = "/root/.cache/huggingface/model.safetensors size=900000000",
     .check = check_leftover_files,

@@ -177,8 +177,8 @@ extern const Rule library_not_found{
     .id = "library-not-found",
     .summary = "the GPU stack needs a shared library that the loader would not find",
     .why =
-        "The program does not start, or the import fails. The library may be absent, off the search path, or there in "
-        "another major version.",
+        "The program does not start, or the import fails. The library may be missing, outside the search path, or "
+        "installed in another major version.",
     .remedy = "install it, add its folder to the search path, or rebuild against the ROCm that is there",
     .bad = "/opt/app/copy program needs=libamdhip64.so.7\n/opt/rocm/lib/libamdhip64.so.7 elf",
     .good = "/opt/app/copy program needs=libamdhip64.so.7 runpath=/opt/rocm/lib\n/opt/rocm/lib/libamdhip64.so.7 elf",

@@ -34,7 +34,7 @@ extern const Rule missing_device_wheel{
     .why =
         "AMD's multi-arch wheels hold no GPU code themselves. ROCm's libraries, torch and torchvision each need a "
         "device wheel of their own.",
-    .remedy = "install each of them with the extra device-GPU",
+    .remedy = "install each of them with the extra for your GPU, such as torch[device-gfx942]",
     .bad = "gpu gfx942\n/app code=gfx942\npip /site torch 2.12 amd-torch-device-gfx942;extra=='device-gfx942'",
     .good =
         "gpu gfx942\n/app code=gfx942\npip /site torch 2.12 amd-torch-device-gfx942;extra=='device-gfx942'\npip /site "

@@ -78,10 +78,10 @@ void check_missing_gpu_code(const Subject& subject, Findings& findings) {
 
 extern const Rule missing_gpu_code{
     .id = "missing-gpu-code",
-    .summary = "a file has GPU code, but none for a GPU that was asked about",
+    .summary = "a file has GPU code, but none for a requested GPU",
     .why =
-        "HIP loads only code that was compiled for the very processor, or for its generic target. Without it a kernel "
-        "launch fails, and a program that does not check for that computes wrong results.",
+        "HIP loads only code that was compiled for that exact GPU, or for its family's generic target. Without it a "
+        "kernel launch fails, and a program that does not check for that computes wrong results.",
     .remedy = "rebuild it for the GPU, or install a build that has it",
     .bad = "gpu gfx942\n/opt/app/copy code=gfx906",
     .good = "gpu gfx942\n/opt/app/copy code=gfx906,gfx942",

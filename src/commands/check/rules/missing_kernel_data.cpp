@@ -47,10 +47,10 @@ void check_missing_kernel_data(const Subject& subject, Findings& findings) {
 
 extern const Rule missing_kernel_data{
     .id = "missing-kernel-data",
-    .summary = "a library's kernel files are not where it looks, or lack the GPU",
+    .summary = "a library's kernel files are not where it looks for them, or do not cover the GPU",
     .why =
-        "rocBLAS, hipBLASLt, hipSPARSELt, AOTriton and aiter load most kernels from files, found from their own folder "
-        "or a variable. rocBLAS aborts the process without them.",
+        "rocBLAS, hipBLASLt, hipSPARSELt, AOTriton and aiter load most kernels from separate files, which they find "
+        "next to the library or through an environment variable. rocBLAS aborts the process if they are missing.",
     .remedy = "install a build that has the GPU, and keep all its files when copying or pruning",
     .bad = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx90a.dat",
     .good = "gpu gfx942\n/lib/librocblas.so.5 code=gfx90a,gfx942\n/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat",

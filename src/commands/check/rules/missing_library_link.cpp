@@ -67,11 +67,11 @@ void check_missing_library_link(const Subject& subject, Findings& findings) {
 
 extern const Rule missing_library_link{
     .id = "missing-library-link",
-    .summary = "a library opens another by a name with no version, and that link is missing",
+    .summary = "a library opens another by its unversioned name, and that symbolic link is missing",
     .why =
         "TensorFlow and some of ROCm's libraries open others by names such as libhipblaslt.so, which only development "
         "packages have. TensorFlow then says \"Could not load dynamic library\", and goes on with the CPU alone.",
-    .remedy = "install the library's development package, or make the link",
+    .remedy = "install the library's development package, or create the link",
     .bad = "/usr/lib/libc.so.6 elf\n/site/libtensorflow_cc.so.2 code=gfx942\n/usr/lib/libhipfft.so.0 elf",
     .good =
         "/usr/lib/libc.so.6 elf\n/site/libtensorflow_cc.so.2 code=gfx942\n/usr/lib/libhipfft.so.0 "

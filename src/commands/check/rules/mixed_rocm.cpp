@@ -106,8 +106,8 @@ extern const Rule mixed_rocm{
     .id = "mixed-rocm",
     .summary = "parts of the stack come from different ROCm releases",
     .why =
-        "Libraries are tested only with their own release, and which copy is loaded comes to depend on search paths "
-        "and the order of imports.",
+        "Libraries are tested only with their own release, and which copy gets loaded depends on search paths and the "
+        "order of imports.",
     .remedy = "take the base image, the packages and the wheels from one release",
     .bad = "torch /site 2.9.1 hip=6.4.43484\n/opt/rocm/lib/libamdhip64.so.7.2.53211 elf",
     .good = "torch /site 2.11.0 hip=7.2.53211\n/opt/rocm/lib/libamdhip64.so.7.2.53211 elf",

@@ -31,8 +31,10 @@ void check_narrow_component(const Subject& subject, Findings& findings) {
 extern const Rule narrow_component{
     .id = "narrow-component",
     .summary = "a component was built for only some of the image's GPUs, on purpose",
-    .why = "The spec gave it a list of its own, so it does not count against the other GPUs. It will not work on them.",
-    .remedy = "nothing, unless those GPUs are to use it; then add them to the component's gpus",
+    .why =
+        "The spec gives this component its own list of GPUs, so it does not affect the verdict for the others. It will "
+        "not work on them.",
+    .remedy = "if the other GPUs need the component, add them to its `gpus`; otherwise no action is needed",
     .bad =
         "gpu gfx942,gfx950\nlabel gfxstack.gpus.gemm=gfx942\n/app code=gfx942,gfx950\n/gemm code=gfx942\ncomponent "
         "gemm /gemm",

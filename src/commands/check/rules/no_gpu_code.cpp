@@ -26,7 +26,7 @@ void report_host_code(const std::vector<std::string>& gpus, const Subject& subje
   findings
       .add(severity, "it has host code for ROCm, but no code for AMD GPUs", {},
            is_whole ? "add the workload; if it was built here, make sure that its build found a HIP compiler"
-                    : "this is normal for bindings, run times and transports; to get a verdict, check it together with "
+                    : "this is normal for bindings, runtimes and transports; to get a verdict, check it together with "
                       "what uses it")
       .gpus = gpus;
 }
@@ -64,8 +64,8 @@ extern const Rule no_gpu_code{
     .id = "no-gpu-code",
     .summary = "there is no code for AMD GPUs, and nothing that compiles it at run time",
     .why =
-        "Finding no code never means that it runs everywhere. Usually a CPU or CUDA build was installed, or the HIP "
-        "part of a build was silently skipped.",
+        "Software with no GPU code cannot use any GPU. Usually a CPU or CUDA build was installed, or the HIP part of a "
+        "build was silently skipped.",
     .remedy = "make sure that the ROCm build is installed, and that the build found a HIP compiler",
     .bad = "gpu gfx942\n/opt/app/libops.so cuda",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx942",

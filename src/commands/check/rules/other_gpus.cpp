@@ -38,9 +38,11 @@ void check_other_gpus(const Subject& subject, Findings& findings) {
 
 extern const Rule other_gpus{
     .id = "other-gpus",
-    .summary = "much of the image is for GPUs that were not asked about",
-    .why = "A general ROCm stack carries code for a dozen GPUs, which is often most of its size, and a host uses one.",
-    .remedy = "run `gfxstack slim`, or build with fewer targets; if the image is meant to be general, ignore this",
+    .summary = "much of the image is for GPUs other than the requested ones",
+    .why =
+        "A general-purpose ROCm stack has code for a dozen GPUs, which is often most of its size. A host usually needs "
+        "the code for only one.",
+    .remedy = "run `gfxstack slim`, or build with fewer targets; if the image is meant for many GPUs, ignore this",
     .bad = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx90a.dat size=900000000",
     .good = "gpu gfx942\n/app code=gfx942\n/opt/data/tuning_gfx942.dat size=900000000",
     .check = check_other_gpus,

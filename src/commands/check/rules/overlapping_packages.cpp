@@ -73,10 +73,10 @@ void check_overlapping_packages(const Subject& subject, Findings& findings) {
 
 extern const Rule overlapping_packages{
     .id = "overlapping-packages",
-    .summary = "two Python distributions install different files under one name",
+    .summary = "two Python packages install different files at the same path",
     .why =
-        "The later install overwrites the earlier without a word, as onnxruntime does onnxruntime-rocm. The order can "
-        "change from one build to the next.",
+        "The later install silently overwrites the earlier one; for example, onnxruntime overwrites onnxruntime-rocm. "
+        "The order can change from one build to the next.",
     .remedy = "uninstall both, and install only the one that you want",
     .bad =
         "pip /site onnxruntime 1.22 owns=onnxruntime/capi.so\npip /site onnxruntime-rocm 1.22 owns=onnxruntime/capi.so",

@@ -53,9 +53,10 @@ void check_package_policy(const Subject& subject, Findings& findings) {
 
 extern const Rule package_policy{
     .id = "package-policy",
-    .summary = "a package under `require` in [check] is absent, or one under `forbid` is there",
-    .why = "Resolvers add and drop packages as their indexes change. The lists turn that into a failed build.",
-    .remedy = "change what is installed, or the list",
+    .summary = "a package listed under `require` in [check] is missing, or one under `forbid` is installed",
+    .why =
+        "Dependencies come and go as package indexes change. These lists turn an unwanted change into a failed build.",
+    .remedy = "change what is installed, or change the list",
     .bad = "require transformers>=5\npip /site transformers 4.57.1",
     .good = "require transformers>=5\nforbid nvidia-*\npip /site transformers 5.0.0",
     .check = check_package_policy,

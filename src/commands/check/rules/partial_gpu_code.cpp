@@ -31,10 +31,10 @@ void check_partial_gpu_code(const Subject& subject, Findings& findings) {
 
 extern const Rule partial_gpu_code{
     .id = "partial-gpu-code",
-    .summary = "only some of a file's bundles have code for the GPU",
+    .summary = "only part of a binary was compiled for the GPU",
     .why =
-        "Each source file adds one bundle, and HIP chooses code for each on its own. The library loads, and then some "
-        "of its kernels fail. Before HIP 5.7 all of them do.",
+        "Each source file adds one bundle of GPU code, and HIP chooses code from each bundle separately. The library "
+        "loads, and then some of its kernels fail. Before HIP 5.7 all of them do.",
     .remedy = "compile every source file, and every static library linked in, with the same targets",
     .bad = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx90a",
     .good = "gpu gfx942\n/opt/app/libops.so code=gfx90a,gfx942|gfx942",

@@ -86,8 +86,8 @@ extern const Rule run_time_compiler_tools{
     .id = "run-time-compiler-tools",
     .summary = "MIOpen, Triton or other software lacks what it needs to compile kernels at run time",
     .why =
-        "Headers, a C compiler and a linker look like build-time leftovers and get pruned. The image starts, and fails "
-        "at the first convolution or compiled kernel.",
+        "Headers, a C compiler and a linker look like build-time leftovers, so they often get removed. The image "
+        "starts, and fails at the first convolution or compiled kernel.",
     .remedy = "keep them in the image: gcc and the Python headers for Triton, and ld.lld before Triton 3.4",
     .bad = "/opt/rocm/lib/libMIOpen.so.1 elf",
     .good = "/opt/rocm/lib/libMIOpen.so.1 elf\n/usr/include/c++/12/limits\n/opt/rocm/include/rocrand/rocrand_xorwow.h",

@@ -29,7 +29,7 @@ extern const Rule shadowing_variant{
     .summary = "a nearly empty variant for one xnack mode hides the full kernels",
     .why =
         "Tensile's libraries and kpack's loader try the most specific name first. Tensile, and kpack before ROCm 10, "
-        "look no further once something of that name exists.",
+        "stop searching as soon as that name exists, even if it is nearly empty.",
     .remedy = "delete the variant",
     .bad =
         "gpu gfx90a\n/lib/librocblas.so.5 code=gfx90a\n/lib/rocblas/library/gfx90a/TensileLibrary_lazy_gfx90a.dat\n"

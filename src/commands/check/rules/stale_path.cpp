@@ -38,10 +38,10 @@ void check_stale_path(const Subject& subject, Findings& findings) {
 
 extern const Rule stale_path{
     .id = "stale-path",
-    .summary = "a variable that ROCm follows leads nowhere",
+    .summary = "an environment variable that ROCm reads points to a path that does not exist",
     .why =
-        "It is usually inherited from a base image or an earlier ROCm. It takes the place of the library's own search, "
-        "so files that are there are not found.",
+        "The variable is usually inherited from a base image or an earlier ROCm. It replaces the library's own search, "
+        "so installed files are not found.",
     .remedy = "unset it or correct it; if the host mounts that path, list it under `provided` in [check]",
     .bad = "env ROCM_PATH=/opt/rocm-6.4.1\n/opt/rocm-7.2.4/lib/libamdhip64.so.7 elf",
     .good = "env ROCM_PATH=/opt/rocm-7.2.4\n/opt/rocm-7.2.4/lib/libamdhip64.so.7 elf",

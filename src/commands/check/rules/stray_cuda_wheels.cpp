@@ -54,7 +54,9 @@ extern const Rule stray_cuda_wheels{
     .summary = "nvidia-* wheels are installed beside a ROCm stack",
     .why =
         "They take gigabytes, and show that some install resolved to a CUDA build, which may since have been replaced.",
-    .remedy = "find the install that brings them and constrain its torch; uninstalling in a later layer saves nothing",
+    .remedy =
+        "find the install that pulls them in and constrain its torch version; uninstalling in a later layer saves "
+        "nothing",
     .bad = "torch /site 2.9.1 hip=6.4\npip /site nvidia-cublas-cu12 12.8",
     .good = "torch /site 2.9.1 hip=6.4\npip /site nvidia-ml-py 13.580",
     .check = check_stray_cuda_wheels,

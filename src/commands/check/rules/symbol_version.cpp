@@ -63,8 +63,8 @@ extern const Rule symbol_version{
     .id = "symbol-version",
     .summary = "a file needs a newer C or C++ library than the one that would be loaded",
     .why =
-        "The loader refuses it. Python often hides the message behind another, such as a missing module. In a conda "
-        "environment, conda's libstdc++ is loaded before the system's.",
+        "The dynamic loader refuses to load the file. Python often hides that error behind another, such as a missing "
+        "module. In a conda environment, conda's libstdc++ is loaded before the system's.",
     .remedy = "build it on a base as old as this one, or update the library",
     .bad =
         "/app program code=gfx942 needs=libstdc++.so.6 uses=libstdc++.so.6@GLIBCXX_3.4.30\n/usr/lib/libstdc++.so.6 "

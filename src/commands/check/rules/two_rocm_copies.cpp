@@ -63,8 +63,8 @@ extern const Rule two_rocm_copies{
     .id = "two-rocm-copies",
     .summary = "one process would load two copies of a ROCm library",
     .why =
-        "Each copy of HIP keeps its own devices, contexts and streams. Passing one's to the other gives HIP error 709, "
-        "or results that depend on the order of imports. Two copies on disk are harmless.",
+        "Each copy of HIP keeps its own devices, contexts and streams. Passing one of those to the other copy gives "
+        "HIP error 709, or results that depend on the order of imports. Two copies on disk are harmless.",
     .remedy = "build everything against one ROCm, and keep any other off the search paths",
     .bad =
         "/app program needs=/a/libamdhip64.so.7,libamdhip64.so runpath=/b\n/a/libamdhip64.so.7 elf\n/b/libamdhip64.so "

@@ -62,7 +62,8 @@ void check_two_tritons(const Subject& subject, Findings& findings) {
     if (const std::string reason = splice(*tritons[0], module != nullptr ? *module : site, subject.inventory.tree());
         !reason.empty())
       findings.add(Severity::error,
-                   fmt::format("{} in {} is spliced with another Triton: {}", titles[0], site.path(), reason), files);
+                   fmt::format("{} in {} is mixed with files of another Triton: {}", titles[0], site.path(), reason),
+                   files);
   }
 }
 
@@ -70,7 +71,7 @@ void check_two_tritons(const Subject& subject, Findings& findings) {
 
 extern const Rule two_tritons{
     .id = "two-tritons",
-    .summary = "two Tritons share one folder, or one was left spliced",
+    .summary = "two Triton packages share one folder, or files of two are mixed in it",
     .why =
         "triton, triton-rocm and pytorch-triton-rocm all install `triton/`. The later one overwrites part of the "
         "other, and uninstalling either removes files of both. Nothing complains until a kernel is compiled.",

@@ -27,8 +27,8 @@ void check_uncounted_code(const Subject& subject, Findings& findings) {
   }
   if (files.empty()) return;
   findings.add(Severity::note,
-               fmt::format("gaps or damage in {} do not count: {}", util::count_of(files.size(), "file"),
-                           util::join(reasons, "; ")),
+               fmt::format("missing or damaged GPU code in {} does not affect the verdict: {}",
+                           util::count_of(files.size(), "file"), util::join(reasons, "; ")),
                files);
 }
 
@@ -40,7 +40,7 @@ extern const Rule uncounted_code{
     .why =
         "Packages' tests and samples, build trees, static archives and copies of a library that the loader would not "
         "pick are left out of the verdict.",
-    .remedy = "nothing, unless you run these files; to judge one, give its path to `gfxstack check`",
+    .remedy = "no action is needed unless you run these files; to check one, pass its path to `gfxstack check`",
     .bad = "gpu gfx942\n/opt/app/copy code=gfx942\n/opt/rocm/share/hip/samples/square code=gfx906",
     .good = "gpu gfx942\n/opt/app/copy code=gfx942\n/opt/rocm/share/hip/samples/square code=gfx942",
     .check = check_uncounted_code,

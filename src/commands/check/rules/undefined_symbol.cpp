@@ -195,7 +195,7 @@ void check_undefined_symbol(const Subject& subject, Findings& findings) {
 
 extern const Rule undefined_symbol{
     .id = "undefined-symbol",
-    .summary = "a file of the GPU stack needs a symbol that nothing loaded with it has",
+    .summary = "a file of the GPU stack needs a symbol that no loaded library defines",
     .why =
         "The import or the first call fails with \"undefined symbol\". The file was built against another torch or "
         "another release of a library, the search path mixes two ROCm installations, or the file was linked without a "

@@ -19,10 +19,10 @@ void check_unloadable_gpu_code(const Subject& subject, Findings& findings) {
 
 extern const Rule unloadable_gpu_code{
     .id = "unloadable-gpu-code",
-    .summary = "code for the GPU is in a form that the artifact's own HIP is too old to load",
+    .summary = "the GPU code is in a format that the installed HIP is too old to load",
     .why =
-        "Compressed bundles, generic targets, SPIR-V and each code object version arrived in a certain ROCm release. "
-        "To an older run time the file has no code for the GPU.",
+        "Compressed bundles, generic targets, SPIR-V and new code object versions each need a minimum ROCm release. An "
+        "older runtime behaves as if the file had no code for the GPU.",
     .remedy = "build it with the compiler of the ROCm that is installed, or install a newer ROCm",
     .bad = "gpu gfx1100\n/usr/lib/libamdhip64.so.6.3.42134 elf\n/opt/app/copy code=gfx11-generic",
     .good = "gpu gfx1100\n/usr/lib/libamdhip64.so.6.4.43484 elf\n/opt/app/copy code=gfx11-generic",

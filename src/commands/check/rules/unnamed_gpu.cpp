@@ -31,8 +31,8 @@ void check_unnamed_gpu(const Subject& subject, Findings& findings) {
   }
   if (labels.empty()) return;
   findings
-      .add(Severity::warning, fmt::format("no amdgpu.ids in it has a name for {}", util::join_words(labels, "or")),
-           tables)
+      .add(Severity::warning,
+           fmt::format("no amdgpu.ids file lists a product name for {}", util::join_words(labels, "or")), tables)
       .gpus = targets;
 }
 

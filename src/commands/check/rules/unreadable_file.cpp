@@ -27,7 +27,7 @@ void check_unreadable_file(const Subject& subject, Findings& findings) {
 extern const Rule unreadable_file{
     .id = "unreadable-file",
     .summary = "a binary is damaged or cannot be opened",
-    .why = "Nothing can be said of the GPU code in it, and if it is damaged it will not load either.",
+    .why = "The file's GPU code cannot be checked. If the file is damaged, it will not load either.",
     .remedy = "install or copy the file again; a download or a build may have been cut short",
     .bad = "/opt/app/libops.so damaged",
     .good = "/opt/app/libops.so code=gfx942",

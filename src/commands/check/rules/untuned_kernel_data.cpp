@@ -30,8 +30,8 @@ void check_untuned_kernel_data(const Subject& subject, Findings& findings) {
 
 extern const Rule untuned_kernel_data{
     .id = "untuned-kernel-data",
-    .summary = "a library serves the GPU only with general kernels",
-    .why = "It works, but can be several times slower than with kernels chosen for the GPU.",
+    .summary = "a library has only generic, untuned kernels for the GPU",
+    .why = "The library works, but it can be several times slower than with kernels tuned for the GPU.",
     .remedy = "if speed matters, look for a release that was tuned for the GPU",
     .bad =
         "gpu gfx1201\n/lib/librocblas.so.5 code=gfx1201\n"

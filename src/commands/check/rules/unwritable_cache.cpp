@@ -69,7 +69,7 @@ void check_unwritable_cache(const Subject& subject, Findings& findings) {
 
 extern const Rule unwritable_cache{
     .id = "unwritable-cache",
-    .summary = "the image's user cannot write where kernels are cached",
+    .summary = "the image's user cannot write to the kernel cache folders",
     .why = "MIOpen then fails with an SQLite error, and Triton and aiter with a permission error, at the first kernel.",
     .remedy = "give the user a home folder, or point the caches at local storage that it can write",
     .bad = "user 1000\npip /site triton 3.6.0\n/site/triton/backends/amd/compiler.py",

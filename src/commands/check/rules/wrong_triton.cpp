@@ -58,7 +58,7 @@ extern const Rule wrong_triton{
     .summary = "Triton has no AMD back end, or is not the one that torch requires",
     .why =
         "torch.compile calls into Triton's internals, which change with each release. The name `triton` is right for "
-        "some ROCm builds and wrong for others; only torch's own metadata tells.",
+        "some ROCm builds and wrong for others; only torch's own metadata says which.",
     .remedy = "install the Triton that torch requires, from the index that torch came from",
     .bad = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site triton 3.6.0",
     .good = "torch /site 2.9.1 hip=6.4 pytorch-triton-rocm==3.5.1\npip /site pytorch-triton-rocm 3.5.1",

@@ -26,8 +26,10 @@ void check_xnack_mode(const Subject& subject, Findings& findings) {
 
 extern const Rule xnack_mode{
     .id = "xnack-mode",
-    .summary = "a GPU is served in its usual xnack mode only",
-    .why = "Code built for xnack- does not load when HSA_XNACK=1 turns page migration on, nor the reverse.",
+    .summary = "the code supports a GPU only in its default xnack mode",
+    .why =
+        "Code built for xnack- does not load when HSA_XNACK=1 turns page migration on, and code built for xnack+ does "
+        "not load when it is off.",
     .remedy = "if the other mode is needed, build for the plain target, which serves both",
     .bad = "gpu gfx90a\n/opt/app/copy code=gfx90a:xnack-",
     .good = "gpu gfx90a\n/opt/app/copy code=gfx90a",

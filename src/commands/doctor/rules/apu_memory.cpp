@@ -34,7 +34,7 @@ void check_pool(const Subject& subject, const host::Gpu& gpu, Findings& findings
     findings.add(Severity::warning,
                  fmt::format("{}, less than the carve-out of {}, which goes unused", has, gib(*gpu.carve_out_bytes)),
                  {&gpu},
-                 "install Linux 6.15 or later, which takes the larger pool\nor set the carve-out to its least in the "
+                 "install Linux 6.15 or later, which takes the larger pool\nor set the carve-out to its minimum in the "
                  "firmware's setup, and raise " +
                      limit_parameter(subject));
   } else if (ram && pool > *ram) {
@@ -67,10 +67,10 @@ void check_apu_memory(const Subject& subject, Findings& findings) {
 
 extern const Rule apu_memory{
     .id = "apu-memory",
-    .summary = "an integrated GPU gets far less memory than it could, or is promised more than there is",
+    .summary = "an integrated GPU gets far less memory than it could, or is configured with more than exists",
     .why =
-        "HIP allocates from the firmware's carve-out or from the system's RAM, never from both. The kernel's version "
-        "and ttm.pages_limit decide which, and how much.",
+        "HIP allocates from the memory that the firmware reserves for the GPU (the carve-out) or from system RAM, "
+        "never from both. The kernel's version and ttm.pages_limit decide which, and how much.",
     .remedy = "use a new kernel and a small carve-out, and set ttm.pages_limit",
     .bad =
         "gpu gfx1151\n"

@@ -30,7 +30,7 @@ void check_caches(const Subject& subject, Findings& findings) {
 
 extern const Rule bad_cache_folder{
     .id = "bad-cache-folder",
-    .summary = "a folder for compiled kernels is read-only, someone else's, or on a network file system",
+    .summary = "a kernel cache folder is read-only, belongs to another user, or is on a network file system",
     .why = "MIOpen then fails with an SQLite error, and Triton and aiter with a permission error, at the first kernel.",
     .remedy = "point the variables at local storage",
     .bad =

@@ -14,8 +14,7 @@ void check_masks(const Subject& subject, Findings& findings) {
     findings.add(
         Severity::warning,
         mask.variable + " is set, but " +
-            (mask.variable == host::kOpenClMask ? "only OpenCL reads it"
-                                                : "HIP reads HIP_VISIBLE_DEVICES in its place"),
+            (mask.variable == host::kOpenClMask ? "only OpenCL reads it" : "HIP reads HIP_VISIBLE_DEVICES instead"),
         {},
         variable_help(subject,
                       "unset " + mask.variable + "\nor: export " + host::kHipMask + "=" + util::shell_quote(mask.value),
@@ -27,11 +26,11 @@ void check_masks(const Subject& subject, Findings& findings) {
 
 extern const Rule bad_mask{
     .id = "bad-mask",
-    .summary = "a visibility mask loses GPUs by mistake, or is not read",
+    .summary = "a *_VISIBLE_DEVICES variable hides GPUs by mistake, or is ignored",
     .why =
-        "The run time silently stops at the first entry that it cannot use. ROCR_VISIBLE_DEVICES renumbers the GPUs, "
-        "and HIP's or CUDA's mask then counts among those that are left.",
-    .remedy = "set one mask only",
+        "The runtime silently stops at the first entry that it cannot use. ROCR_VISIBLE_DEVICES renumbers the GPUs, "
+        "and HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES then counts among those that are left.",
+    .remedy = "set only one of these variables",
     .bad =
         "gpu gfx1100\n"
         "env HIP_VISIBLE_DEVICES=1\n",

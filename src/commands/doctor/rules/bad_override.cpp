@@ -34,7 +34,7 @@ void check_gpus(const Subject& subject, const Gpus& gpus, Findings& findings) {
   if (named == gpu.target.processor || gpu.target.processor.empty()) return;
   const auto add = [&](Severity severity, std::string_view consequence) {
     findings.add(severity,
-                 fmt::format("{}={} makes {} pass for {}, {}", gpu.override_variable,
+                 fmt::format("{}={} makes {} report itself as {}, {}", gpu.override_variable,
                              util::shell_quote(*subject.caller.variable(gpu.override_variable)), host::describe(gpus),
                              named, consequence),
                  gpus, variable_help(subject, how_to_undo(subject, gpus), gpu.override_variable));
@@ -72,8 +72,10 @@ void check_bad_override(const Subject& subject, Findings& findings) {
 
 extern const Rule bad_override{
     .id = "bad-override",
-    .summary = "HSA_OVERRIDE_GFX_VERSION is malformed, needless, or names a GPU that this one cannot stand in for",
-    .why = "It renames every GPU, and HIP then loads the other target's code. An empty value keeps HIP from starting.",
+    .summary = "HSA_OVERRIDE_GFX_VERSION is malformed, is not needed, or names an incompatible GPU",
+    .why =
+        "The variable makes every GPU report another target, and HIP then loads that target's code. An empty value "
+        "keeps HIP from starting.",
     .remedy = "unset it; where only one GPU needs it, set HSA_OVERRIDE_GFX_VERSION_N for that one",
     .bad =
         "gpu gfx1100\n"

@@ -12,17 +12,17 @@ void check_permission(const Subject& subject, Findings& findings) {
     if (fault.kind == host::Fault::Kind::device_denied)
       findings.add(Severity::error, fault.message, {},
                    fault.help + "\n" + util::join_words(subject.container->group_names, "and") +
-                       ", given by name, got the image's numbers and not the host's");
+                       ", given by name, got the image's group ids and not the host's");
 }
 
 }  // namespace
 
 extern const Rule device_denied{
     .id = "device-denied",
-    .summary = "the process may not open /dev/kfd or a render node",
+    .summary = "the process has no permission to open /dev/kfd or a render node",
     .why =
-        "One render node without permission keeps HIP from starting, even if a mask leaves that GPU out. A group given "
-        "by name is looked up in the image, whose numbers are not the host's.",
+        "One render node without permission keeps HIP from starting, even if a *_VISIBLE_DEVICES variable hides that "
+        "GPU. A group given by name is looked up in the image, whose group ids differ from the host's.",
     .remedy = "join the devices' group; for a container, add it by number, or on rootless Podman as keep-groups",
     .bad =
         "gpu gfx1100\n"

@@ -4,7 +4,7 @@ namespace gfxstack::doctor {
 
 extern const Rule device_missing{
     .id = "device-missing",
-    .summary = "the process has no /dev/kfd, or no GPU's render node",
+    .summary = "/dev/kfd is missing, or no GPU has a render node",
     .why = "HIP needs both. With /dev/dri alone, amd-smi lists a GPU that HIP cannot find.",
     .remedy = "pass --device /dev/kfd --device /dev/dri, or start the container with `gfxstack run`",
     .bad =

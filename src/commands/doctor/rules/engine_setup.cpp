@@ -56,7 +56,7 @@ void check_engine_setup(const Subject& subject, Findings& findings) {
 
 extern const Rule engine_setup{
     .id = "engine-setup",
-    .summary = "the container engine, as it is set up, cannot hand over the GPU",
+    .summary = "the container engine's configuration keeps it from passing the GPU to containers",
     .why =
         "Rootless engines drop the user's groups, SELinux denies devices, Docker Desktop runs in a virtual machine, "
         "and a CDI file goes stale when GPUs are partitioned.",

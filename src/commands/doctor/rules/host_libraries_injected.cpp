@@ -14,7 +14,7 @@ void check_host_libraries_injected(const Subject& subject, Findings& findings) {
     findings.add(
         Severity::warning,
         "/.singularity.d/libs has the host's " + util::some_of(names, 1) + ", which come before the image's own", {},
-        "start it without --rocm; the devices are there all the same");
+        "start it without --rocm; the devices are available anyway");
     return;
   }
   for (const std::string variable : {"APPTAINER_ROCM", "SINGULARITY_ROCM"})
@@ -29,7 +29,9 @@ void check_host_libraries_injected(const Subject& subject, Findings& findings) {
 extern const Rule host_libraries_injected{
     .id = "host-libraries-injected",
     .summary = "Apptainer's --rocm puts the host's libraries before the image's",
-    .why = "They are of another ROCm and need another glibc. An image with its own ROCm needs only the devices.",
+    .why =
+        "The host's libraries are from another ROCm release and need another glibc. An image with its own ROCm needs "
+        "only the device files.",
     .remedy = "leave --rocm out",
     .bad =
         "gpu gfx90a\n"

@@ -52,11 +52,11 @@ void check_known_bad_host(const Subject& subject, Findings& findings) {
 
 extern const Rule known_bad_host{
     .id = "known-bad-host",
-    .summary = "this kernel, driver or firmware is known from public reports to fail with this GPU or ROCm",
+    .summary = "public reports say that this kernel, driver or firmware fails with this GPU or ROCm",
     .why =
-        "The image brings ROCm and the host brings the rest. Vendors backport fixes, so a version number is only a "
-        "hint.",
-    .remedy = "change the side that the entry of data/known-bad.toml names",
+        "ROCm comes from the image, but the kernel, driver and firmware come from the host, and some combinations "
+        "fail. Vendors backport fixes, so a version number is only a hint.",
+    .remedy = "change the host or the image, as the finding recommends",
     .bad =
         "gpu gfx1151\n"
         "env HSA_ENABLE_IPC_MODE_LEGACY=1\n",

@@ -25,10 +25,10 @@ void check_disks(const Subject& subject, Findings& findings) {
 
 extern const Rule low_disk{
     .id = "low-disk",
-    .summary = "the engine's store or the temporary folder is nearly out of bytes or inodes",
+    .summary = "the engine's storage or the temporary folder is nearly out of space or inodes",
     .why =
-        "A ROCm image has tens of gigabytes in hundreds of thousands of files. Running out of either reads `no space "
-        "left on device`.",
+        "A ROCm image has tens of gigabytes in hundreds of thousands of files. Running out of either space or inodes "
+        "gives the error `no space left on device`.",
     .remedy = "remove unused images, or move the folder",
     .bad =
         "gpu gfx942\n"

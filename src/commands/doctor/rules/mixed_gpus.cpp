@@ -13,7 +13,7 @@ void check_mixed_gpus(const Subject& subject, Findings& findings) {
   for (const host::Gpu& gpu : subject.host.gpus) {
     const std::string name = host::describe({&gpu});
     const std::string keep_away =
-        "leave out its render node, as `gfxstack run` does; newer run times fail on it even under a mask";
+        "leave out its render node, as `gfxstack run` does; newer runtimes fail on it even when it is hidden";
     if (util::has(lesser, &gpu)) {
       findings.add(
           Severity::warning,
@@ -35,7 +35,9 @@ void check_mixed_gpus(const Subject& subject, Findings& findings) {
 extern const Rule mixed_gpus{
     .id = "mixed-gpus",
     .summary = "an integrated or pre-Vega GPU is visible beside a better one",
-    .why = "It may be device 0, and programs that load code for every visible GPU crash on it, whichever one they use.",
+    .why =
+        "The weaker GPU may be device 0. Programs that load code for every visible GPU also crash on it, whichever GPU "
+        "they use.",
     .remedy = "keep only the discrete GPUs, with ROCR_VISIBLE_DEVICES or `gfxstack run`",
     .bad =
         "gpu gfx1036\n"

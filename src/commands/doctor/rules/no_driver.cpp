@@ -10,7 +10,7 @@ void check_driver(const Subject& subject, Findings& findings) {
         argument == "nomodeset" || argument == "amdgpu.modeset=0" || util::glob_match("*blacklist=*amdgpu*", argument);
     if (disables && !subject.host.has_topology && !subject.host.wsl) {
       findings.add(Severity::error, "the amdgpu driver is not loaded: the kernel was started with " + argument, {},
-                   "sudo modprobe amdgpu\nto make that last, take " + argument + " out of /etc/default/grub");
+                   "sudo modprobe amdgpu\nto make that permanent, take " + argument + " out of /etc/default/grub");
       return;
     }
   }
@@ -21,7 +21,7 @@ void check_driver(const Subject& subject, Findings& findings) {
 
 extern const Rule no_driver{
     .id = "no-driver",
-    .summary = "the kernel shows no AMD compute driver",
+    .summary = "the kernel's AMD compute driver is not available",
     .why =
         "Containers use the host's amdgpu module. No image can bring its own, and Docker Desktop's virtual machine has "
         "none.",

@@ -5,7 +5,7 @@ namespace gfxstack::doctor {
 extern const Rule no_usable_gpu{
     .id = "no-usable-gpu",
     .summary = "the driver is loaded, but the process gets no GPU",
-    .why = "A device cgroup gives every GPU to other jobs, or the driver has failed to set them up.",
+    .why = "Either a device cgroup assigns every GPU to other jobs, or the driver has failed to set them up.",
     .remedy = "ask the scheduler for a GPU, or read the kernel's log",
     .bad = "driver 6.12.12\n",
     .good =

@@ -58,9 +58,9 @@ void check_rdma_setup(const Subject& subject, Findings& findings) {
 
 extern const Rule rdma_setup{
     .id = "rdma-setup",
-    .summary = "an RDMA adapter is not passed in, has no fitting provider in the image, or cannot lock memory",
+    .summary = "an RDMA adapter is not passed in, has no matching provider in the image, or cannot lock memory",
     .why = "RCCL then fails with `No IB devices found`, or quietly uses sockets, which are many times slower.",
-    .remedy = "pass /dev/infiniband with unlimited locked memory, and use a provider that fits the host's driver",
+    .remedy = "pass /dev/infiniband with unlimited locked memory, and use a provider that matches the host's driver",
     .bad =
         "gpu gfx942\n"
         "rdma-adapter\n"

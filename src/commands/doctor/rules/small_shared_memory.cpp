@@ -24,7 +24,7 @@ void check_shared_memory(const Subject& subject, Findings& findings) {
 
 extern const Rule small_shared_memory{
     .id = "small-shared-memory",
-    .summary = "/dev/shm is as small as engines make it by default",
+    .summary = "/dev/shm has the container engine's small default size",
     .why = "RCCL and PyTorch's data loaders pass data through it, and fail when its 64 MiB are full.",
     .remedy = "start the container with --shm-size or --ipc host, or with `gfxstack run`",
     .bad =

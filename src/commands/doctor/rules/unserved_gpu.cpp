@@ -83,8 +83,8 @@ extern const Rule unserved_gpu{
     .summary = "the image lacks code or kernel data for a GPU that the process sees",
     .why = "Kernels fail on that GPU, and some programs crash as they start even if they are told to use another.",
     .remedy =
-        "the first that applies: hide the GPU, set a safe override, install its device wheel, or build an image with "
-        "--gpu host",
+        "do the first of these that applies: hide the GPU, set a safe override, install its device wheel, or build an "
+        "image with --gpu host",
     .bad =
         "gpu gfx1100\n"
         "image gfx942\n",

@@ -15,7 +15,7 @@ void check_wsl_host(const Subject& subject, Findings& findings) {
                  "install librocdxg in the WSL distribution, from ROCm/librocdxg");
     return;
   }
-  findings.add(Severity::note, "this is WSL, which has /dev/dxg and lists no GPUs, so nothing can be said of them", {},
+  findings.add(Severity::note, "this is WSL, which has /dev/dxg and lists no GPUs, so they cannot be checked", {},
                "gfxstack check IMAGE --gpu GPU");
 }
 
@@ -23,7 +23,7 @@ void check_wsl_host(const Subject& subject, Findings& findings) {
 
 extern const Rule wsl_host{
     .id = "wsl-host",
-    .summary = "under WSL, the way to the GPU is not there, or cannot be seen through",
+    .summary = "under WSL, the GPU cannot be reached or cannot be inspected",
     .why =
         "WSL has no /dev/kfd. ROCm goes through librocdxg and /dev/dxg, and the kernel does not say which GPUs there "
         "are.",

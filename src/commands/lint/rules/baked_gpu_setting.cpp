@@ -35,9 +35,9 @@ void check_baked(const Subject& subject, Findings& findings) {
 
 extern const Rule baked_gpu_setting{
     .id = "baked-gpu-setting",
-    .summary = "an override of the GPU's name, or a mask, is set in the image or is malformed",
-    .why = "Both describe one host. In an image they reach every host.",
-    .remedy = "take it out of the image, and set it when starting the container on the hosts that need it",
+    .summary = "HSA_OVERRIDE_GFX_VERSION or a *_VISIBLE_DEVICES variable is set in the image, or is malformed",
+    .why = "These variables describe one host. Set in an image, they apply to every host.",
+    .remedy = "remove it from the image, and set it when starting the container on the hosts that need it",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
         "ENV HSA_OVERRIDE_GFX_VERSION=10.3.0\n",

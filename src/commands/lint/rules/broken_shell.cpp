@@ -28,8 +28,8 @@ extern const Rule broken_shell{
     .summary = "a script does not parse, has a keyword as an argument, or needs Bash where /bin/sh is dash",
     .why =
         "A Dockerfile joins continued lines, so a missing ; makes `else` one more argument and runs both branches as "
-        "one. On Debian and Ubuntu, /bin/sh lacks `source`, `[[` and lists in braces.",
-    .remedy = "fix the script, or name Bash with SHELL",
+        "one. On Debian and Ubuntu, /bin/sh lacks `source`, `[[` and brace expansion.",
+    .remedy = "fix the script, or select Bash with SHELL",
     .bad =
         "FROM ubuntu:24.04\n"
         "RUN if [ -d /src ]; then rm -r /src else echo none; fi\n",

@@ -34,11 +34,11 @@ void check_misses(const Subject& subject, Findings& findings) {
                                 removal.pattern == removal.command->folder + "/" + name;
     if ((is_beside || is_from_within) && removal.command > &subject.trace.commands[clone.moment] &&
         subject.files.stays(clone, subject.trace.commands[clone.moment]))
-      findings.add(Severity::warning,
-                   is_beside
-                       ? "nothing made " + shown(removal.pattern) + ", and the clone in " + shown(clone.path) + " stays"
-                       : "this runs inside the clone, so " + shown(clone.path) + " stays",
-                   removal.span, "remove " + shown(clone.path));
+      findings.add(
+          Severity::warning,
+          is_beside ? "nothing created " + shown(removal.pattern) + ", and the clone in " + shown(clone.path) + " stays"
+                    : "this runs inside the clone, so " + shown(clone.path) + " stays",
+          removal.span, "remove " + shown(clone.path));
   }
 }
 
@@ -46,9 +46,9 @@ void check_misses(const Subject& subject, Findings& findings) {
 
 extern const Rule cleanup_misses{
     .id = "cleanup-misses",
-    .summary = "`rm -rf` names a path that nothing made, while a clone of the same step stays",
-    .why = "With -f, rm says nothing of a path that is not there, so a renamed folder stays unnoticed.",
-    .remedy = "remove the folder that the step really made",
+    .summary = "`rm -rf` names a path that was never created, while a git clone from the same step stays",
+    .why = "With -f, rm does not complain about a missing path, so nobody notices when the folder has another name.",
+    .remedy = "remove the folder that the step really created",
     .bad =
         "FROM ubuntu:24.04\n"
         "RUN cd /tmp && git clone -b v4.1.6 https://github.com/open-mpi/ompi && rm -rf /tmp/openmpi-*\n",

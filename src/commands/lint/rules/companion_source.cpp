@@ -34,13 +34,12 @@ void check_companions(const Subject& subject, Findings& findings) {
       if (way.empty()) way = subject.knowledge.torch_family.way_to_rocm_build(with_extra);
       const bool is_there = environment.has(wanted.name) || util::contains(subject.base_name, wanted.name);
       if (!way.empty() && !(is_there && environment.satisfies(wanted, call)))
-        findings.add(Severity::warning, "the general index's " + wanted.name + shown(wanted.extras) + " is for CUDA",
-                     wanted.span, way);
+        findings.add(Severity::warning, "PyPI's " + wanted.name + shown(wanted.extras) + " is for CUDA", wanted.span,
+                     way);
       const bool is_companion = subject.knowledge.torch_family.is_companion(wanted.name);
       if (is_companion && call.find("torch") == nullptr && environment.has("torch") &&
           !environment.satisfies(wanted, call))
-        findings.add(Severity::warning,
-                     wanted.name + " comes from the general index, and so is not built for the ROCm torch",
+        findings.add(Severity::warning, wanted.name + " comes from PyPI, and so is not built for the ROCm torch",
                      wanted.span);
     }
     environment.apply(call);
@@ -51,10 +50,10 @@ void check_companions(const Subject& subject, Findings& findings) {
 
 extern const Rule companion_source{
     .id = "companion-source",
-    .summary = "a companion of torch, or a program such as vLLM, comes from a source that is not for ROCm",
+    .summary = "a package built against torch, such as torchvision or vLLM, comes from a source that is not for ROCm",
     .why =
-        "torchvision and its like are compiled against one build of torch, and fail to import beside another. AMD's "
-        "multi-arch torch has no kernels until a device extra asks for them.",
+        "Packages such as torchvision are compiled against one build of torch, and fail to import with any other. "
+        "AMD's multi-arch torch has no kernels until a device extra asks for them.",
     .remedy = "install it in the same command as torch, from the same index, or build it from source",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"

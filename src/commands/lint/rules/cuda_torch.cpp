@@ -21,16 +21,16 @@ std::optional<Fault> judge_named(const Subject& subject, const PythonCall& call,
   if (source == Source::mixed)
     return Fault{torch.specifier.starts_with("==") ? Severity::warning : Severity::error, torch.span,
                  torch.specifier.starts_with("==")
-                     ? "torch is the general index's CUDA build whenever the ROCm source lacks this version"
-                     : "torch is the general index's CUDA build whenever that is newer than the ROCm source's",
+                     ? "torch is PyPI's CUDA build whenever the ROCm source lacks this version"
+                     : "torch is PyPI's CUDA build whenever that is newer than the ROCm source's",
                  help};
   if (environment.has("torch"))
     return Fault{Severity::error, torch.span, "this can replace the ROCm torch with a CUDA build",
                  "leave torch out, or " + help};
-  return Fault{Severity::error, torch.span,
-               source == Source::cuda ? "torch comes from a CUDA index"
-                                      : "torch comes from the general index, whose build is for CUDA",
-               help};
+  return Fault{
+      Severity::error, torch.span,
+      source == Source::cuda ? "torch comes from a CUDA index" : "torch comes from PyPI, whose build is for CUDA",
+      help};
 }
 
 std::optional<Fault> judge_dependants(const Subject& subject, const PythonCall& call, const Environment& environment) {
@@ -42,15 +42,14 @@ std::optional<Fault> judge_dependants(const Subject& subject, const PythonCall& 
     if (!environment.brings_torch(wanted, call) || util::contains(wanted.specifier, "+")) continue;
     if (is_hidden)
       return Fault{Severity::error, wanted.span,
-                   "pip does not see the ROCm torch in that folder, so " + wanted.name +
-                       " brings the general index's CUDA build",
+                   "pip does not see the ROCm torch in that folder, so " + wanted.name + " brings PyPI's CUDA build",
                    "name the folder's site-packages in PYTHONPATH, or install everything in one command"};
     if (environment.has("torch"))
       return Fault{
           Severity::error, wanted.span,
           "this also reinstalls what " + wanted.name + " needs, and so replaces the ROCm torch with a CUDA build",
           "add --no-deps, or a constraints file with torch's +rocm version"};
-    return Fault{Severity::error, wanted.span, wanted.name + " brings torch, as the general index's CUDA build",
+    return Fault{Severity::error, wanted.span, wanted.name + " brings torch, as PyPI's CUDA build",
                  "install torch first, with " + index_advice(subject)};
   }
   return std::nullopt;
@@ -84,9 +83,9 @@ void check_torch(const Subject& subject, Findings& findings) {
 
 extern const Rule cuda_torch{
     .id = "cuda-torch",
-    .summary = "torch can come from the general index, whose build is for CUDA",
+    .summary = "torch can come from PyPI, whose build is for CUDA",
     .why =
-        "pip takes the newest torch of all its indexes, and replaces one that is there when told to upgrade or "
+        "pip takes the newest torch from all its indexes, and replaces an installed one when told to upgrade or "
         "reinstall. The build passes, and the image sees no GPU.",
     .remedy = "install torch from a ROCm index with --index-url, and constrain later installs to its +rocm version",
     .bad =

@@ -163,10 +163,10 @@ void check_dead_layer(const Subject& subject, Findings& findings) {
 
 extern const Rule dead_layer{
     .id = "dead-layer",
-    .summary = "a later step removes, replaces or re-owns what an earlier layer holds",
+    .summary = "a later step removes, replaces or changes the owner of files from an earlier layer",
     .why =
-        "Layers only add. What a later step deletes is hidden, yet still pulled and stored, and a changed owner copies "
-        "the whole file.",
+        "A layer cannot remove data from an earlier one. Files that a later step deletes are hidden, but still pulled "
+        "and stored, and changing a file's owner copies the whole file.",
     .remedy = "do it in the step that makes the files, or make them in a stage that is not shipped",
     .bad =
         "FROM ubuntu:24.04\n"

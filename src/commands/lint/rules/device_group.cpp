@@ -12,7 +12,7 @@ void check_groups(const Subject& subject, Findings& findings) {
     if (is_one_of(command.program, {"useradd", "usermod", "adduser", "gpasswd"}) && names_group) gives_access = true;
     if (is_one_of(command.program, {"groupadd", "groupmod", "addgroup"}) && mentions(command, "render") &&
         Options(arguments_of(command), {"-g", "--gid"}).has({"-g", "--gid"}))
-      findings.add(Severity::note, "the render group has another number on other hosts", command.span, help);
+      findings.add(Severity::note, "the render group has a different id on other hosts", command.span, help);
   }
   const dockerfile::Step* user = nullptr;
   for (const dockerfile::Step& step : subject.trace.steps) {
@@ -30,11 +30,11 @@ void check_groups(const Subject& subject, Findings& findings) {
 
 extern const Rule device_group{
     .id = "device-group",
-    .summary = "the render group has a fixed number, or the image's user has no group for the GPU",
+    .summary = "the render group has a hard-coded id, or the image's user is in no group that can open the GPU",
     .why =
-        "The devices belong to a group of the host, whose number differs from one host to the next. Only the launch "
-        "can know it.",
-    .remedy = "pass the group by number when starting the container",
+        "The GPU's device files belong to a group on the host, whose id differs from one host to the next. That id is "
+        "known only when the container starts.",
+    .remedy = "pass the group's numeric id when starting the container",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
         "RUN groupadd -g 109 render\n",

@@ -26,9 +26,9 @@ extern const Rule empty_path_element{
     .id = "empty-path-element",
     .summary = "LD_LIBRARY_PATH or PYTHONPATH has an empty element",
     .why =
-        "An empty element stands for the current folder, so a library or module that happens to lie there wins over "
-        "the real one.",
-    .remedy = "remove the colon; to extend what may be unset, write ${NAME:+:$NAME}",
+        "An empty element means the current directory, so a library or module that happens to be there is loaded "
+        "instead of the real one.",
+    .remedy = "remove the colon; to extend a variable that may be unset, write ${NAME:+:$NAME}",
     .bad =
         "FROM ubuntu:24.04\n"
         "ENV PYTHONPATH=/workspace/aiter:\n",

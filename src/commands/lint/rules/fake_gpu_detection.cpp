@@ -43,10 +43,10 @@ void check_fakes(const Subject& subject, Findings& findings) {
 
 extern const Rule fake_gpu_detection{
     .id = "fake-gpu-detection",
-    .summary = "rocminfo or another program that names the GPU is replaced for good",
+    .summary = "rocminfo or another GPU detection program is permanently replaced",
     .why =
-        "A fake gets a build past its look for a GPU. Left in the image, it tells every compiler that works at run "
-        "time the same GPU on every host.",
+        "A fake lets a build pass its GPU detection. If it stays in the image, every just-in-time compiler is told the "
+        "same GPU on every host.",
     .remedy = "name the GPUs in the build's own variable, or put the real program back in the same step",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"

@@ -37,9 +37,9 @@ extern const Rule hidden_editable_install{
     .id = "hidden-editable-install",
     .summary = "a folder of the same name hides an editable install",
     .why =
-        "Python started in the working folder takes a checkout there for a package with nothing in it. Imports then "
-        "fail with \"cannot import name ... (unknown location)\".",
-    .remedy = "install it with `--config-settings editable_mode=compat`, or use another working folder",
+        "When Python starts in the working directory, it mistakes a source checkout there for an empty package. "
+        "Imports then fail with \"cannot import name ... (unknown location)\".",
+    .remedy = "install it with `--config-settings editable_mode=compat`, or use another working directory",
     .bad =
         "FROM rocm/pytorch:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0\n"
         "COPY vllm /src/vllm\n"

@@ -17,7 +17,7 @@ void check_lone_exports(const Subject& subject, Findings& findings) {
   }
   for (const auto& [step, command] : exports)
     if (!busy_steps.contains(step) && command->redirections.empty())
-      findings.add(Severity::warning, "this is forgotten when its step ends", command->span,
+      findings.add(Severity::warning, "this setting is lost when its step ends", command->span,
                    "use ENV, or export it in the step that needs it");
 }
 
@@ -62,7 +62,7 @@ extern const Rule lost_setting{
     .id = "lost-setting",
     .summary = "a variable is set where the step or the program that needs it cannot see it",
     .why =
-        "Each RUN is a shell of its own, a stage sees only the ARGs that it declares, and `docker run IMAGE COMMAND` "
+        "Each RUN starts a new shell, a stage sees only the ARGs that it declares, and `docker run IMAGE COMMAND` "
         "reads no profile.",
     .remedy = "set it with ENV, or declare the ARG in the stage",
     .bad =

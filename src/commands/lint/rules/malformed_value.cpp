@@ -18,7 +18,7 @@ class MalformedValueFinder {
   void look_at(const std::string& name, const std::string& value, Span span, bool is_cmake_option) {
     const std::string_view first = std::string_view(value).substr(0, value.find(' '));
     if (value.starts_with('=') && !value.starts_with("==") && !util::contains(name, "VERSION"))
-      add(span, shown(name) + " gets the value " + shown(value) + ", with its second =", "write one =");
+      add(span, shown(name) + " gets the value " + shown(value) + ", because the = is doubled", "write one =");
     if (is_one_of(name, {"CC", "CXX", "FC"}) && !first.starts_with('=') &&
         (first.ends_with(',') || util::contains(first, "=")))
       add(span, fmt::format("{}={} names no compiler", name, shown(value)), "correct it, as in " + name + "=gcc-10");
@@ -40,7 +40,7 @@ class MalformedValueFinder {
       const std::optional<gpu::Target> target = gpu::Target::parse(id);
       const gpu::Processor* processor = target ? subject_.knowledge.gpus.find(target->processor) : nullptr;
       if (processor == nullptr) {
-        add(span, shown(id) + " is no GPU target", suggestion_for(id));
+        add(span, shown(id) + " is not a GPU target", suggestion_for(id));
       } else if (!release_.empty() && is_too_new(*processor)) {
         add(span, fmt::format("{} is newer than the base's ROCm {}", shown(id), release_.major_minor()),
             "use a newer base, or leave that GPU out");
@@ -82,7 +82,8 @@ class MalformedValueFinder {
     for (const gpu::Processor& processor : subject_.knowledge.gpus.processors())
       if (!processor.products.empty()) names.push_back(processor.name);
     const std::vector<std::string> close = util::nearest(id.substr(0, kLongestId), names, 2);
-    return close.empty() ? "`gfxstack gpus` shows a machine's" : "did you mean " + util::join_words(close, "or") + "?";
+    return close.empty() ? "`gfxstack gpus` shows a machine's targets"
+                         : "did you mean " + util::join_words(close, "or") + "?";
   }
 
   const Subject& subject_;
@@ -158,7 +159,7 @@ extern const Rule malformed_value{
     .id = "malformed-value",
     .summary = "a list of GPUs, a compiler or another setting is misspelt",
     .why =
-        "Builds skip a target that they do not know, or take the whole list for one name, and a shell ends the command "
+        "Builds skip a target that they do not know, or read the whole list as one name, and a shell ends the command "
         "at an unquoted semicolon.",
     .remedy = "correct the value",
     .bad =

@@ -41,10 +41,10 @@ void check_overlapping_packages(const Subject& subject, Findings& findings) {
 
 extern const Rule overlapping_packages{
     .id = "overlapping-packages",
-    .summary = "two Python packages that own one folder are installed",
+    .summary = "two Python packages that install into the same folder are both installed",
     .why =
         "pip does not see that they collide. The folder ends as a mix of both, and removing either breaks the other.",
-    .remedy = "install only one of them, or uninstall the first before the second comes",
+    .remedy = "install only one of them, or uninstall the first before installing the second",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
         "RUN pip install onnxruntime onnxruntime-migraphx\n",

@@ -41,10 +41,10 @@ void check_replaced_triton(const Subject& subject, Findings& findings) {
 
 extern const Rule replaced_triton{
     .id = "replaced-triton",
-    .summary = "aiter's build installs a Triton of its own over torch's",
+    .summary = "building aiter installs its own Triton over torch's",
     .why =
-        "Its setup.py uninstalls every Triton and installs another version. torch.compile is tested only with the one "
-        "that torch requires.",
+        "aiter's setup.py uninstalls every Triton and installs another version. torch.compile is tested only with the "
+        "one that torch requires.",
     .remedy = "set AITER_USE_SYSTEM_TRITON=1 while it builds",
     .bad =
         "FROM rocm/pytorch:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0\n"

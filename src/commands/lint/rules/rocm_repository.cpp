@@ -46,7 +46,7 @@ void check_pin(const Subject& subject, Findings& findings) {
     return;
   findings.add(
       Severity::error,
-      !pin ? "AMD's repository has no pin, so apt prefers the distribution's ROCm packages where their numbers are "
+      !pin ? "AMD's repository has no pin, so apt prefers the distribution's ROCm packages where their versions are "
              "higher"
       : util::trim(text).empty() ? "the pin for AMD's repository is empty"
                                  : "apt cannot read this pin: it is written as `" + shown(text) + "`",
@@ -78,11 +78,10 @@ void check_repository(const Subject& subject, Findings& findings) {
 extern const Rule rocm_repository{
     .id = "rocm-repository",
     .summary =
-        "AMD's repository lacks a pin that apt can read, a kernel driver is installed, or a file list is used as an "
-        "index",
+        "AMD's repository lacks a valid apt pin, a kernel driver is installed, or a file list is used as an index",
     .why =
         "Ubuntu and Debian have packages named hipcc and rocminfo too, and without a pin apt mixes them with AMD's or "
-        "gives up. A driver belongs to the host.",
+        "gives up. The kernel driver belongs on the host.",
     .remedy = "pin the repository at 600, and pass --no-dkms",
     .bad =
         "FROM ubuntu:24.04\n"

@@ -28,7 +28,7 @@ void check_shared_version(const Subject& subject, Findings& findings) {
 
 extern const Rule shared_version{
     .id = "shared-version",
-    .summary = "SETUPTOOLS_SCM_PRETEND_VERSION covers the builds of two projects",
+    .summary = "SETUPTOOLS_SCM_PRETEND_VERSION applies to the builds of two projects",
     .why =
         "Every project that takes its version from git gets that one instead, and checks of its version then go wrong.",
     .remedy = "set it for one command, or use SETUPTOOLS_SCM_PRETEND_VERSION_FOR_NAME",

@@ -16,7 +16,7 @@ extern const Rule slow_search{
     .id = "slow-search",
     .summary = "`find /` walks the whole file system",
     .why = "A ROCm image has hundreds of thousands of files, and /proc makes find fail at random.",
-    .remedy = "search only the folder that can hold the file; if any may, add -xdev",
+    .remedy = "search only the folder that can hold the file; if it could be anywhere, add -xdev",
     .bad =
         "FROM ubuntu:24.04\n"
         "RUN find / -name joblib\n",

@@ -47,7 +47,8 @@ void check_swallowed_failure(const Subject& subject, Findings& findings) {
         util::contains(script, "PIPESTATUS"))
       continue;
     if (command->on_failure == dockerfile::OnFailure::skips_chain)
-      findings.add(Severity::error, "if " + what + " fails, the script goes on: `set -e` overlooks a command before &&",
+      findings.add(Severity::error,
+                   "if " + what + " fails, the script goes on: `set -e` does not apply to a command before &&",
                    command->span, "separate the commands with ; or line breaks");
     else if (command->on_failure == dockerfile::OnFailure::lost_in_pipe)
       findings.add(
@@ -69,9 +70,10 @@ extern const Rule swallowed_failure{
     .id = "swallowed-failure",
     .summary = "an install or a build can fail while its step passes",
     .why =
-        "The image is built without what the step was for. `a && b || true` forgives a too; `set -e` does not stop for "
-        "a command that && follows; an inner shell does not inherit -e; and a pipe or a semicolon drops the status.",
-    .remedy = "let the failure reach the end of the step",
+        "The image is then built without whatever the step should have installed. `a && b || true` also hides a "
+        "failure of `a`. `set -e` does not stop for a command that is followed by &&, an inner shell does not inherit "
+        "-e, and a pipe or a semicolon discards the exit status.",
+    .remedy = "make the step fail when the command fails",
     .bad =
         "FROM ubuntu:24.04\n"
         "RUN apt-get install -y cmake && rm /tmp/lock || true\n",

@@ -18,12 +18,12 @@ void check_clones(const Subject& subject, Findings& findings) {
     // It may well compile nothing.
     const Severity severity = build.is_editable && build.project == nullptr ? Severity::note : Severity::warning;
     if (clone->ref.text.empty())
-      findings.add(severity, name + " is built from whatever its default branch holds that day", clone->span);
+      findings.add(severity, name + " is built from the latest commit of its default branch", clone->span);
     else if (!is_pinned(clone->ref.text))
       findings.add(severity, name + " is built from the branch " + shown(clone->ref.text) + ", which moves",
                    clone->ref.span);
     if (clone->stale_checkout != nullptr)
-      findings.add(Severity::warning, "the submodules of " + name + " stay where the clone put them",
+      findings.add(Severity::warning, "the submodules of " + name + " are not updated by this checkout",
                    clone->stale_checkout->span, "follow it with `git submodule update --init --recursive`");
   }
 }
@@ -49,8 +49,8 @@ void check_requirements(const Subject& subject, Findings& findings) {
                      (wanted.name.empty() ? "this package" : wanted.name) + " is built from a branch, which moves",
                      wanted.span, "end the address with @ and a commit or a tag");
       if (url.ends_with(".whl") && (util::contains(url, "/continuous") || util::contains(url, "/latest/")))
-        findings.add(Severity::warning, "the file at this address is replaced as its project moves on", wanted.span,
-                     "install a release, or add #sha256= to the address");
+        findings.add(Severity::warning, "the file at this address is replaced with each new build of its project",
+                     wanted.span, "install a release, or add #sha256= to the address");
       if (is_dated(wanted.specifier) && std::exchange(is_nightly, false))
         findings.add(Severity::warning, "this nightly will be dropped from its index", wanted.span,
                      "pin a release, or keep a copy of the wheel");
@@ -121,10 +121,10 @@ void check_unpinned_source(const Subject& subject, Findings& findings) {
 
 extern const Rule unpinned_source{
     .id = "unpinned-source",
-    .summary = "what is built or fetched can change or vanish while the recipe stays the same",
+    .summary = "a source or download is not pinned, so it can change or disappear",
     .why =
-        "Projects for ROCm follow its newest release, so a branch that built last month may not today, and nobody can "
-        "tell which code an image has.",
+        "ROCm projects follow the newest ROCm release, so a branch that built last month may not build today. Nobody "
+        "can tell afterwards which code an image has.",
     .remedy = "check out a commit or a tag",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"

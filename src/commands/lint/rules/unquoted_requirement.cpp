@@ -22,7 +22,7 @@ void check_unquoted_requirements(const Subject& subject, Findings& findings) {
       requirement = word->text + requirement;
     }
     findings.add(Severity::error,
-                 fmt::format("the shell takes this for {} the file {}, so pip sees no bound",
+                 fmt::format("the shell treats this as {} the file {}, so pip sees no version limit",
                              found->operation == ">" ? "writing" : "reading", shown(found->target)),
                  span, "quote it: \"" + shown(requirement) + "\"");
   }
@@ -32,7 +32,7 @@ void check_unquoted_requirements(const Subject& subject, Findings& findings) {
 
 extern const Rule unquoted_requirement{
     .id = "unquoted-requirement",
-    .summary = "the > or < of a requirement is not quoted, so the shell redirects",
+    .summary = "the > or < of a requirement is not quoted, so the shell treats it as a redirection",
     .why = "pip gets the name alone, and its output goes to a file named like the version.",
     .remedy = "quote the requirement",
     .bad =

@@ -26,10 +26,10 @@ bool is_key_over_http(std::string_view url) {
 void check_signatures(const Subject& subject, Findings& findings) {
   std::map<std::size_t, Fault> by_step;
   const auto add_off = [&](std::size_t step, Span span) {
-    by_step.emplace(step, Fault{Severity::warning, span, "this turns the check of package signatures off for good"});
+    by_step.emplace(step, Fault{Severity::warning, span, "this permanently turns off package signature checks"});
   };
   const auto add_key = [&](Span span) {
-    findings.add(Severity::warning, "anyone on the way can replace a key that comes over http", span,
+    findings.add(Severity::warning, "a key that is downloaded over http can be replaced in transit", span,
                  "fetch it over https");
   };
   // A later `gpgcheck=0` is for the repository that its step has added.
@@ -61,10 +61,10 @@ void check_signatures(const Subject& subject, Findings& findings) {
 
 extern const Rule unsigned_packages{
     .id = "unsigned-packages",
-    .summary = "signature checks are turned off for good, or a key comes over http",
+    .summary = "signature checks are permanently turned off, or a key is downloaded over http",
     .why =
-        "Whoever can answer for the repository can then run code as root, in this build and in every image made from "
-        "it.",
+        "Anyone who can impersonate the repository can then run code as root, in this build and in every image made "
+        "from it.",
     .remedy = "import the repository's key over https, and leave the check on",
     .bad =
         "FROM almalinux:9\n"

@@ -46,9 +46,9 @@ void check_wider_than_torch(const Subject& subject, Findings& findings) {
 
 extern const Rule wider_than_torch{
     .id = "wider-than-torch",
-    .summary = "an extension is built for a GPU that the torch built before it lacks",
-    .why = "The image looks as if it served that GPU, but every kernel of torch fails on it.",
-    .remedy = "give torch and its extensions the same list",
+    .summary = "an extension is built for a GPU that torch was not built for",
+    .why = "The image appears to support that GPU, but every torch kernel fails on it.",
+    .remedy = "build torch and its extensions for the same list of GPUs",
     .bad =
         "FROM rocm/dev-ubuntu-24.04:7.2.4\n"
         "RUN PYTORCH_ROCM_ARCH=gfx942 pip install /src/pytorch\n"

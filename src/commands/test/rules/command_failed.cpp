@@ -25,24 +25,24 @@ void check_command_failed(const Subject& subject, Findings& findings) {
       findings.add(Severity::error,
                    fmt::format("{} cannot be started: {}", subject.jobs[job].argv[0],
                                std::generic_category().message(ending.value)),
-                   {}, "name a program of the image; no shell reads the command");
+                   {}, "name a program of the image; the command is not run through a shell");
     if (ending.how != Ending::How::exited) continue;
     const bool is_accepted =
         is_command ? subject.request.port == 0 && util::has(subject.request.accepted_statuses, ending.value)
                    : ending.value == 0;
     if (is_accepted) continue;
     const std::string last = last_complaint(ending.tail);
-    findings.add(
-        Severity::error,
-        fmt::format("{} ended with the status {} on {}{}{}", subject.title_of(job), ending.value, subject.gpu.label(),
-                    is_command && subject.request.port != 0 ? " before it was ready" : "",
-                    last.empty() ? "" : ": " + last),
-        {.texts = Subject::texts_of(result)},
-        with_output(is_command && result.launches > 0 && subject.request.port == 0
-                        ? fmt::format("if it only found its results wrong, as they are here, pass --accept-status {}",
-                                      ending.value)
-                        : "fix what its output names",
-                    result));
+    findings.add(Severity::error,
+                 fmt::format("{} ended with the status {} on {}{}{}", subject.title_of(job), ending.value,
+                             subject.gpu.label(), is_command && subject.request.port != 0 ? " before it was ready" : "",
+                             last.empty() ? "" : ": " + last),
+                 {.texts = Subject::texts_of(result)},
+                 with_output(is_command && result.launches > 0 && subject.request.port == 0
+                                 ? fmt::format("if it failed only because its results are wrong, as they always are on "
+                                               "a stand-in GPU, pass --accept-status {}",
+                                               ending.value)
+                                 : "fix the error that its output shows",
+                             result));
   }
 }
 
@@ -50,9 +50,11 @@ void check_command_failed(const Subject& subject, Findings& findings) {
 
 extern const Rule command_failed{
     .id = "command-failed",
-    .summary = "the command, or the probe of a framework, could not start or ended with a status that is not accepted",
-    .why = "Results are garbage on a stand-in GPU, so a program that checks its own numbers fails too.",
-    .remedy = "read its last output; if it only found its results wrong, pass --accept-status",
+    .summary = "the command or a framework's probe could not start, or exited with a status that is not accepted",
+    .why =
+        "A stand-in GPU executes no kernels, so their results are meaningless. A program that checks its own results "
+        "therefore fails too.",
+    .remedy = "read its last output; if it failed only because its results are wrong, pass --accept-status",
     .bad =
         "gpu gfx1100\n"
         "/app code=gfx1100\n"

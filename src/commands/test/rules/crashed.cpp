@@ -19,7 +19,9 @@ void check_crashed(const Subject& subject, Findings& findings) {
         fmt::format("{} crashed with {} on {}{}", crash.program, signal_name(crash.signal), subject.gpu.label(),
                     crash.file.empty() ? "" : " as it launched a kernel of " + crash.file),
         evidence,
-        with_output("if it crashed because of a result, which is garbage here, pass --ignore crashed", result));
+        with_output(
+            "if it crashed because of a kernel's result, which is meaningless on a stand-in GPU, pass --ignore crashed",
+            result));
   }
 }
 
@@ -27,11 +29,11 @@ void check_crashed(const Subject& subject, Findings& findings) {
 
 extern const Rule crashed{
     .id = "crashed",
-    .summary = "the command, or a process of it that used the GPU, was ended by a signal",
+    .summary = "the command, or one of its processes that used the GPU, was killed by a signal",
     .why =
-        "Some run times crash when a kernel has no code for the GPU, and libraries abort when their kernel data is "
+        "Some HIP releases crash when a kernel has no code for the GPU, and libraries abort when their kernel data is "
         "missing.",
-    .remedy = "read its last output, and `gfxstack check` for the same GPU",
+    .remedy = "read its last output, and run `gfxstack check` for the same GPU",
     .bad =
         "gpu gfx1100\n"
         "/app code=gfx1100\n"

@@ -39,8 +39,7 @@ void check_file_not_loaded(const Subject& subject, Findings& findings) {
 
 extern const Rule file_not_loaded{
     .id = "file-not-loaded",
-    .summary =
-        "the image's own loader cannot load a program or library of the GPU stack, or it crashes as it is loaded",
+    .summary = "a program or library of the GPU stack fails to load in the image, or crashes while loading",
     .why = "A library that is missing, too old or lacks a symbol stops the workload before it reaches the GPU.",
     .remedy = "install what it needs, from the same ROCm release",
     .bad =

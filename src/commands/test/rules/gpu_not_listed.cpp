@@ -46,9 +46,11 @@ extern const Rule gpu_not_listed{
     .id = "gpu-not-listed",
     .summary = "the image's HIP does not list the GPU, or cannot work with it",
     .why =
-        "Programs then fail, or fall back to the CPU in silence. The same HIP is asked for a second GPU, to make sure "
-        "that the stand-in is not at fault.",
-    .remedy = "use a ROCm that knows the GPU, and take masks and overrides out of the image",
+        "Programs then fail, or silently fall back to the CPU. The test also tries the same HIP with a second GPU, to "
+        "make sure that the stand-in is not at fault.",
+    .remedy =
+        "use a ROCm that knows the GPU, and remove HSA_OVERRIDE_GFX_VERSION and *_VISIBLE_DEVICES variables from the "
+        "image",
     .bad =
         "gpu gfx950\n"
         "/app code=gfx942\n"

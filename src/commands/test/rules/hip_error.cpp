@@ -31,7 +31,7 @@ void check_hip_error(const Subject& subject, Findings& findings) {
 
 extern const Rule hip_error{
     .id = "hip-error",
-    .summary = "a call of HIP returned an error, whether or not the program looked at it",
+    .summary = "a HIP call returned an error, whether or not the program checked for it",
     .why =
         "A launch that fails computes nothing. A program that does not check for errors then goes on with wrong data.",
     .remedy = "run it again with --format json, which lists every error",

@@ -65,7 +65,7 @@ extern const Rule kernels_not_loaded{
     .why =
         "The code is absent, damaged, or in a form that this HIP does not know. The first launch of such a kernel "
         "fails or crashes.",
-    .remedy = "build it again for this GPU, with a compiler of the same ROCm release as the run time",
+    .remedy = "build it again for this GPU, with a compiler of the same ROCm release as the runtime",
     .bad =
         "gpu gfx1100\n"
         "/usr/lib/libops.so code=gfx906\n",

@@ -20,7 +20,7 @@ void check_no_launch(const Subject& subject, Findings& findings) {
 
 extern const Rule no_launch{
     .id = "no-launch",
-    .summary = "the command ended well, but launched no kernel",
+    .summary = "the command succeeded, but launched no kernel",
     .why =
         "It may have fallen back to the CPU, as many programs do when their GPU plug-in does not load. Nothing is then "
         "known about its kernels.",

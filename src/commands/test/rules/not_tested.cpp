@@ -29,14 +29,14 @@ void check_not_tested(const Subject& subject, Findings& findings) {
     return;
   }
   if (!seen.unsupported.empty())
-    add("the stand-in driver cannot serve " +
+    add("the stand-in driver does not support " +
         util::some_of(Words(seen.unsupported.begin(), seen.unsupported.end()), 3));
   const bool has_program = !subject.jobs.empty() && subject.is_program(0);
   if (has_program && seen.has_used_hip && seen.launches > 0 && seen.hip_calls == 0)
     add("HIP did not write its log, so its errors could not be seen",
         "let the command keep the variables AMD_LOG_LEVEL, AMD_LOG_MASK and AMD_LOG_LEVEL_FILE");
   if (!subject.request.place.engine.empty() && seen.runtimes.empty() && !seen.has_used_hip && seen.launches == 0)
-    add("the image has no HIP", "install ROCm's run time in it");
+    add("the image has no HIP", "install the ROCm runtime in it");
   for (const RuntimeAnswer& runtime : seen.runtimes)
     if (!runtime.is_loadable) add(runtime.library + " cannot be loaded: " + util::one_line(runtime.detail, 240));
 
@@ -57,10 +57,10 @@ void check_not_tested(const Subject& subject, Findings& findings) {
 
 extern const Rule not_tested{
     .id = "not-tested",
-    .summary = "the stand-in could not put the image, or a part of it, to the test",
+    .summary = "all or part of the image could not be tested on the stand-in GPU",
     .why =
-        "Nothing is then known, so it is no pass. It is no fault of the image's either. `test` ends with the status 2, "
-        "and `build` goes on.",
+        "The result is unknown: it is not a pass, but it does not show that the image is broken. `test` exits with "
+        "status 2, and `build` continues.",
     .remedy = "rely on `gfxstack check` for that part, and try it on a real GPU",
     .bad =
         "gpu gfx803\n"

@@ -24,7 +24,7 @@ void check_timed_out(const Subject& subject, Findings& findings) {
     Finding& finding =
         findings.add(Severity::error, fmt::format("{} {} when its time was up", work_of(subject, job, *ending), what));
     finding.help = with_output(
-        subject.request.port != 0 ? "see in its output which port it listens on, or raise --timeout" : finding.help,
+        subject.request.port != 0 ? "check its output for the port it listens on, or raise --timeout" : finding.help,
         result);
   }
 }
@@ -33,7 +33,7 @@ void check_timed_out(const Subject& subject, Findings& findings) {
 
 extern const Rule timed_out{
     .id = "timed-out",
-    .summary = "the command, or the loading of a file, did not end within the time limit",
+    .summary = "the command, or the loading of a file, did not finish within the time limit",
     .why =
         "A server never ends, and a program that waits for a kernel's result may wait for ever, since no kernel is "
         "executed.",
