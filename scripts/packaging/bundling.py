@@ -11,13 +11,16 @@ OLDEST_GLIBC = (2, 28)
 GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util)|ld-linux-x86-64)\.so\.\d")
 # These leave code in the binaries, and no file of their own.
 COMPILED_IN = {"cli11", "nlohmann_json", "sysroot_linux-64", "tomlplusplus"}
+# squashfuse needs this library, which is under the GPL, for one function that lzo_decoder.cpp provides.
+LZO, OWN_LZO = "liblzo2.so.2", "libgfxstack-lzo.so"
 NOTICE = """\
 # Third-party software
 
 These conda-forge packages are bundled in lib/gfxstack, or compiled in. Each folder here has one's licence, and its
 recipe, which names the source and holds the patches. The libraries can be replaced. glibc (sysroot_linux-64) is
-linked statically into the start-up guard only, whose source is gfxstack's. LZO is under the GPL, version 2 or later,
-so whoever passes this bundle on does so under version 3 of the GPL; gfxstack's own source is under Apache 2.0.
+linked statically into the start-up guard only, whose source is gfxstack's. GCC's run-time libraries have the GCC Runtime
+Library Exception, and no other library here is under the GPL. gfxstack's own code is under Apache 2.0, and that includes
+libgfxstack-lzo.so.
 
 | package | version | licence |
 |---|---|---|
@@ -33,7 +36,7 @@ def needed_libraries(binary: Path, toolchain: Path) -> set[str]:
     waiting = [binary]
     while waiting:
         for name in output_of("patchelf", "--print-needed", waiting.pop()).split():
-            if name not in names and not GLIBC.fullmatch(name):
+            if name not in {*names, LZO} and not GLIBC.fullmatch(name):
                 names.add(name)
                 waiting.append(toolchain / "lib" / name)
     return names
@@ -42,6 +45,7 @@ def needed_libraries(binary: Path, toolchain: Path) -> set[str]:
 def relocate(binary: Path, search_path: str, toolchain: Path) -> None:
     """DT_RPATH, because it precedes the LD_LIBRARY_PATH that clusters' modules set."""
     output_of("patchelf", "--remove-rpath", binary)
+    output_of("patchelf", "--replace-needed", LZO, OWN_LZO, binary)
     if search_path:
         output_of("patchelf", "--force-rpath", "--set-rpath", search_path, binary)
     # OpenSSL and Kerberos would load settings and plug-ins from the toolchain's folder, which anyone might make.
@@ -52,6 +56,11 @@ def relocate(binary: Path, search_path: str, toolchain: Path) -> None:
             raise SystemExit(f"{binary.name} needs glibc {int(major)}.{int(minor)}")
 
 
+def is_under_gpl(licence: str) -> bool:
+    """Whether every choice that an SPDX expression offers includes the GPL itself, without GCC's exception."""
+    return all(re.search(r"(?<!L)GPL(?![\w.-]* WITH GCC-exception)", choice) for choice in licence.split(" OR "))
+
+
 def copy_licences(libraries: set[str], toolchain: Path, folder: Path) -> None:
     records: list[Any] = [json.loads(path.read_text()) for path in sorted(toolchain.glob("conda-meta/*.json"))]
     paths = {f"lib/{name}" for name in libraries}
@@ -59,6 +68,8 @@ def copy_licences(libraries: set[str], toolchain: Path, folder: Path) -> None:
     notice = NOTICE
     for record in records:
         if record["name"] in COMPILED_IN or paths.intersection(record["files"]):
+            if is_under_gpl(record["license"]):
+                raise SystemExit(f"{record['name']} is under {record['license']}, so it must not be bundled")
             package = Path(record["extracted_package_dir"])
             for part in ("info/licenses", "info/recipe", "share/licenses"):
                 if (package / part).exists():
@@ -76,6 +87,17 @@ def bundle(tree: Path, toolchain: Path) -> None:
             next(toolchain.glob("bin/*-strip")), "--strip-unneeded", toolchain / "lib" / name, "-o", folder / name
         )
         relocate(folder / name, "$ORIGIN", toolchain)
+    decoder = [
+        Path(__file__).with_name("lzo_decoder.cpp"),
+        "-std=c++20",
+        "-O2",
+        "-fno-exceptions",
+        "-shared",
+        "-fPIC",
+        "-s",
+    ]
+    output_of(next(toolchain.glob("bin/*-conda-linux-gnu-g++")), *decoder, "-o", folder / OWN_LZO)
+    relocate(folder / OWN_LZO, "$ORIGIN", toolchain)
     relocate(program, "$ORIGIN/../lib/gfxstack", toolchain)
     relocate((tree / "lib/libgfxstack.so.0").resolve(), "", toolchain)
     copy_licences(libraries, toolchain, tree / "share/doc/gfxstack/third-party")

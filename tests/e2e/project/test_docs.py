@@ -49,7 +49,7 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
     root = hosts.make(tmp_path / "host", "gfx1100", "gfx1100")
     ran = set()
     for words in examples():
-        needs_more = re.search(r"docker://|llm:|\.sif|saxpy\.tar|--container|--module|\$| -$", " ".join(words))
+        needs_more = re.search(r"docker://|llm:|app:|\.sif|saxpy\.tar|--container|--module|\$| -$", " ".join(words))
         if not needs_more and words[0] not in ("build", "lock", "run", "selftest"):
             if words[0] == "init":
                 shutil.rmtree(tmp_path / words[1], ignore_errors=True)

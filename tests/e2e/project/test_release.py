@@ -1,6 +1,8 @@
 """What scripts/package writes, in a Debian that has no compiler; and the two ways to install from a clone."""
 
+import ctypes.util
 import os
+import random
 import shutil
 import sys
 
@@ -9,6 +11,7 @@ import hip
 import hosts
 import images
 import models
+import packages
 import pytest
 from program import DEV_CACHE, EXECUTABLE, ROOT, require, tool
 from registries import answer_from, make_certificate
@@ -114,9 +117,57 @@ def test_the_loader_of_glibc_2_28(unpacked, tmp_path):
     assert [
         path for path in tmp_path.glob("[bl]i?/**/*") if path.is_file() and bytes(DEV_CACHE) in path.read_bytes()
     ] == []
-    assert {"fmt", "libcurl", "lzo", "openssl"} <= {
-        p.parent.name for p in tmp_path.glob("share/doc/*/third*/*/licenses")
-    }
+    assert {"fmt", "libcurl", "openssl"} <= {p.parent.name for p in tmp_path.glob("share/doc/*/third*/*/licenses")}
+
+
+@pytest.mark.slow
+def test_no_bundled_library_is_under_the_gpl_and_lzo_is_still_read(unpacked, tmp_path):
+    rows = (tmp_path / "share/doc/gfxstack/third-party/README.md").read_text().split("|---|")[-1]
+    assert [
+        row for row in rows.splitlines() if " GPL" in row and "GCC-exception" not in row and " OR " not in row
+    ] == []
+    assert list(tmp_path.glob("lib/gfxstack/liblzo*")) == []
+    images.write_tree(
+        root := tmp_path / "root", {"opt/libops.so": hip.library("gfx942"), "opt/big": EXECUTABLE.read_bytes()}
+    )
+    (tmp_path / "lzo.sqsh").write_bytes(packages.squashfs(root, "-comp", "lzo"))
+    tool(unpacked, "slim", "lzo.sqsh", "--gpu=gfx942", "--no-cache", "--output=oci:out:1", cwd=tmp_path)
+    tool("umoci", "unpack", "--rootless", "--image", "out:1", "bundle", cwd=tmp_path)
+    tool("diff", "-r", root / "opt", tmp_path / "bundle/rootfs/opt")
+
+
+def test_the_packages_lzo_decoder_agrees_with_lzo_and_survives_damage(tmp_path):
+    if not (name := ctypes.util.find_library("lzo2")):
+        pytest.skip("liblzo2 is not installed")
+    tool(
+        "g++",
+        "-std=c++20",
+        "-D_GLIBCXX_ASSERTIONS",
+        "-shared",
+        "-fPIC",
+        ROOT / "scripts/packaging/lzo_decoder.cpp",
+        "-o",
+        tmp_path / "own.so",
+    )
+    real, own, randomness = ctypes.CDLL(name), ctypes.CDLL(str(tmp_path / "own.so")), random.Random(1)
+
+    def call(function, data, room):
+        output, size = ctypes.create_string_buffer(room), ctypes.c_size_t(room)
+        status = function(
+            data, ctypes.c_size_t(len(data)), output, ctypes.byref(size), ctypes.create_string_buffer(1 << 20)
+        )
+        return output.raw[: size.value] if status == 0 else None
+
+    for plain in (b"", b"ab", bytes(70_000), randomness.randbytes(5000), EXECUTABLE.read_bytes()[-300_000:]):
+        for compress in (real.lzo1x_1_compress, real.lzo1x_999_compress):
+            packed = call(compress, plain, 2 * len(plain) + 100)
+            assert call(own.lzo1x_decompress_safe, packed, len(plain)) == plain
+            for _ in range(30):
+                at = randomness.randrange(len(packed))
+                damaged = packed[:at] + randomness.randbytes(1) + packed[at + randomness.choice([1, len(packed)]) :]
+                assert call(own.lzo1x_decompress_safe, damaged, len(plain)) == call(
+                    real.lzo1x_decompress_safe, damaged, len(plain)
+                )
 
 
 @pytest.mark.slow
@@ -129,26 +180,38 @@ def test_red_hats_certificates_are_found(debian, tmp_path, serve):
     assert "covered" in debian(f"gfxstack check {server.image} --gpu mi300x")
 
 
+@pytest.fixture(scope="module")
+def installed_from_clone(tmp_path_factory):
+    """What `pip install git+file://...` builds and installs. It uses this machine's libraries."""
+    folder = tmp_path_factory.mktemp("clone")
+    tool(sys.executable, "-m", "venv", folder / "v")
+    tool(folder / "v/bin/pip", "install", f"git+file://{ROOT}")
+    return folder / "v"
+
+
 @pytest.mark.slow
-def test_with_an_engine_added_an_ordinary_user_builds_the_demo(dist, tmp_path):
+def test_with_an_engine_added_an_ordinary_user_builds_checks_and_tests_the_demo(dist, installed_from_clone, tmp_path):
     engine = ["buildah", "runc", "uidmap", "slirp4netns", "ca-certificates", "mmdebstrap"]
-    debian = new_debian(tmp_path, dist, *engine)
+    libraries = ["libarchive13", "libcurl4", "libfmt9", "libisal2", "libsquashfuse0", "libyaml-0-2"]
+    debian = new_debian(tmp_path, dist, *engine, *libraries)
     shutil.copy("/etc/resolv.conf", tmp_path / "etc")
     shutil.copy("/etc/hosts", tmp_path / "etc")
     shutil.copytree(ROOT / "examples/saxpy", tmp_path / "home/user/saxpy")
+    shutil.copytree(installed_from_clone, tmp_path / "home/user/clone", symlinks=True)
     debian("useradd --uid 1000 user; chown -R user saxpy; dpkg --install *.deb", user=0)
     debian("mkdir own; tar -xf *.tar.gz --strip-components=1 -C own; python3 -m venv v; v/bin/pip -q install *.whl")
-    for prefix in ("/usr", "own", "v"):
+    for prefix in ("/usr", "own", "v", "clone"):
         # This user's default, vfs, works too, but takes 30 GB.
-        assert "covered" in debian(f"STORAGE_DRIVER=overlay {prefix}/bin/gfxstack build saxpy")
+        program = f"STORAGE_DRIVER=overlay {prefix}/bin/gfxstack"
+        assert "covered" in debian(f"{program} build saxpy")
+        assert "covered" in debian(f"{program} check saxpy:latest")
+        assert debian(f"{program} test saxpy:latest --accept-status 1 -- saxpy").count("passed") == 2
 
 
 @pytest.mark.slow
-def test_pip_builds_from_a_clone(tmp_path):
-    tool(sys.executable, "-m", "venv", tmp_path / "v")
-    tool(tmp_path / "v/bin/pip", "install", f"git+file://{ROOT}")
+def test_pip_builds_from_a_clone(installed_from_clone, tmp_path):
     write_inputs(tmp_path)
-    script = f'. v/bin/activate{USE}python -c "{PYTHON}"'
+    script = f'. {installed_from_clone}/bin/activate{USE}python -c "{PYTHON}"'
     assert tool("sh", "-ec", script, cwd=tmp_path, env={"PATH": os.defpath, "HOME": str(tmp_path)}) == "gfx1100\n"
 
 
