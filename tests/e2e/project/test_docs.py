@@ -18,7 +18,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def examples():
-    """The words of each gfxstack command in a block of shell."""
+    """The words of each gfxstack command in a block of shell. test_guides.py runs the blocks that show output."""
     blocks = [block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)]
     lines = re.findall(
         r"(?m)(?:^|&& |\$\()gfxstack (.*?)(?: +#.*| [|<>&].*|\).*)?$", "".join(blocks).replace("\\\n", "")
@@ -59,7 +59,7 @@ def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):
     assert ran >= {"check", "diff", "doctor", "explain", "fit", "gpus", "init", "lint", "render", "slim"}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
