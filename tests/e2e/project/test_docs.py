@@ -31,7 +31,7 @@ def test_every_example_uses_options_that_exist(gfxstack):
     for words in examples():
         own = words[: words.index("--")] if "--" in words else words
         options = [word.split("=")[0] for word in own if word.startswith("--")]
-        assert [option for option in options if not re.search(rf"\n +{option}\b", helps[words[0]])] == [], words
+        assert [option for option in options if not re.search(rf"\n +(-\w,)?{option}\b", helps[words[0]])] == [], words
 
 
 def test_the_examples_that_need_no_engine_or_network_run(gfxstack, tmp_path):

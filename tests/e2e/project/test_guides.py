@@ -56,7 +56,7 @@ def matches(shown, output):
 
 @pytest.fixture
 def follow(gfxstack, podman, tmp_path):
-    """Runs a page's commands in one shell, except for the one that starts with `skipping`."""
+    """Runs a page's commands in one shell, on a host with these GPUs, except for those that start with `skipping`."""
 
     def run(page, *gpus, setup="", skipping=None, env=None):
         text, folder = page.read_text(), tmp_path / "reader"
@@ -94,6 +94,16 @@ def rocrand(podman, tmp_path_factory):
 
 
 @pytest.fixture
+def mmdebstrap(podman):
+    """Shell code that gives mmdebstrap this machine's apt settings for dates, so that a page can make its own image."""
+    require("mmdebstrap")
+    dates = re.findall(r"(?m)^Acquire::Check-[^;]*", tool("apt-config", "dump"))
+    options = shlex.join(f"--aptopt={line}" for line in dates)
+    yield f'mmdebstrap() {{ command mmdebstrap {options} "$@"; }}\n'
+    podman.attempt("rmi", "rocrand")
+
+
+@pytest.fixture
 def llama(podman, tmp_path):
     """Debian's llama.cpp under the name of the guides' archive. gfxstack goes by the content, which is a folder."""
     (tmp_path / "reader").mkdir()
@@ -121,14 +131,8 @@ def test_the_readme(follow, rocrand):
 
 
 @pytest.mark.slow
-def test_the_readme_with_its_own_image(follow, podman):
-    require("mmdebstrap")
-    dates = re.findall(r"(?m)^Acquire::Check-[^;]*", tool("apt-config", "dump"))
-    options = shlex.join(f"--aptopt={line}" for line in dates)
-    try:
-        follow(ROOT / "README.md", setup=f'mmdebstrap() {{ command mmdebstrap {options} "$@"; }}')
-    finally:
-        podman.attempt("rmi", "rocrand")
+def test_the_readme_with_its_own_image(follow, mmdebstrap):
+    follow(ROOT / "README.md", setup=mmdebstrap)
 
 
 def test_the_guides_make_the_practice_image_as_the_readme_does():
@@ -164,8 +168,8 @@ def test_serving_a_model(follow, llama, tmp_path):
 
 
 @pytest.mark.slow
-def test_pytorch_on_a_cluster(follow, rocrand, tmp_path):
+def test_pytorch_on_a_cluster(follow, mmdebstrap, tmp_path):
     if not LMOD.exists():
         pytest.skip("Lmod is not installed")
     environment = {**with_apptainer(tmp_path), "APPTAINER_USERNS": "1", "HOME": str(tmp_path)}
-    follow(GUIDES / "pytorch-on-a-cluster.md", "gfx90a", setup=f". {LMOD}", skipping="mmdebstrap", env=environment)
+    follow(GUIDES / "pytorch-on-a-cluster.md", "gfx90a", setup=f"{mmdebstrap}. {LMOD}", env=environment)
