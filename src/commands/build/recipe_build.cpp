@@ -37,7 +37,7 @@ std::string pattern_for_output(const BuildRequest& request) {
       pattern += util::contains("*?[]\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
     return pattern;
   };
-  return "/" + literal(output.parent_path() / output.stem()) + (request.recipe->output_of_all ? "-gfx*" : "") +
+  return "./" + literal(output.parent_path() / output.stem()) + (request.recipe->output_of_all ? "-gfx*" : "") +
          literal(output.extension()) + "\n";
 }
 
@@ -54,7 +54,11 @@ void carry_ignore_file(const BuildRequest& request, const engine::Engine& engine
           (!is_docker || ending == ".dockerignore") && std::filesystem::exists(start + ending, ignored))
         patterns = util::read_file(start + ending);
   const std::string file = job.containerfile.string() + ".dockerignore";
-  util::write_file(file, patterns + "\n" + pattern_for_output(request));
+  std::string text;
+  // Engines drop the slashes at the start of a pattern, but Podman 4 does not in the file of --ignorefile.
+  for (const std::string_view line : util::split(patterns, "\r\n"))
+    text.append(line.substr(std::min(line.find_first_not_of('/'), line.size()))).append("\n");
+  util::write_file(file, text + pattern_for_output(request));
   if (!is_docker) job.options.push_back("--ignorefile=" + file);
 }
 
@@ -150,7 +154,7 @@ BuildOutcome build_recipe(const BuildRequest& request) {
   gate.announce((base_config && base_config->health_check) ||
                 util::has(traces[0].steps | std::views::transform(&dockerfile::Step::keyword), "HEALTHCHECK"));
 
-  StepMounts mounts(recipe, request, place.work.path());
+  StepMounts mounts(recipe, request, place.engine.kind(), place.work.path());
   engine::BuildJob job = job_for(request, settings, place);
   mounts.provide(place.engine, job);
   std::string id;

@@ -6,6 +6,10 @@
 
 namespace gfxstack::build::step_files {
 
+// Under Docker, the paths below are inside this folder, which is no part of the image. Docker 20 would otherwise leave
+// the mount point behind. Buildah's chroot isolation cannot do the same, because there it is the host's folder.
+inline constexpr std::string_view kParentInDocker = "/dev";
+
 inline constexpr std::string_view kFolder = "/.gfxstack";
 inline constexpr std::string_view kLibrary = "/.gfxstack/build_step.so";
 // Holds NAME=VALUE for each variable, ended by a NUL.

@@ -30,12 +30,13 @@ std::string variables_for(const dockerfile::Recipe& recipe, const BuildRequest& 
 
 }  // namespace
 
-StepMounts::StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& request, const util::Path& work)
-    : folder_(work / "step-files") {
+StepMounts::StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& request, engine::Kind engine,
+                       const util::Path& work)
+    : folder_(work / "step-files"), parent_(engine == engine::Kind::docker ? step_files::kParentInDocker : "") {
   std::map<std::string, std::string> files{
       {std::string(step_files::kLibrary), std::string(request.recipe->step_library)},
       {std::string(step_files::kVariables), variables_for(recipe, request)},
-      {"/preload", fmt::format("{}\n", step_files::kLibrary)}};
+      {"/preload", fmt::format("{}{}\n", parent_, step_files::kLibrary)}};
   const catalogue::RecipeFacts facts(request.data);
   for (const std::string& name : facts.detectors)
     files[std::string(step_files::kDetectors) + name] = render::script_text(request.data, "answer-gpu-detection");
@@ -55,14 +56,14 @@ StepMounts::StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& req
 
 std::string StepMounts::flags() const {
   return fmt::format(
-      "--mount=type=bind,from={0},source={1},target={1} --mount=type=bind,from={0},source=/preload,target={2}/etc/{3}",
-      source_, step_files::kFolder, keeps_preload_list_ ? step_files::kFolder : "", kPreloadName);
+      "--mount=type=bind,from={0},source={1},target={4}{1} "
+      "--mount=type=bind,from={0},source=/preload,target={2}/etc/{3}",
+      source_, step_files::kFolder, keeps_preload_list_ ? step_files::kFolder : "", kPreloadName, parent_);
 }
 
 void StepMounts::provide(const engine::Engine& engine, engine::BuildJob& job) const {
-  // A builder of buildx may not see this machine's images. The other engines may not take a folder, or not under
-  // SELinux.
-  if (engine.has_buildx())
+  // A builder of buildx may not see this machine's images. Older engines take no folder, and under SELinux none may.
+  if (engine.kind() == engine::Kind::docker && engine.remotes().needs_buildx())
     return job.options.push_back(fmt::format("--build-context={}={}", source_, folder_.string()));
   if (engine.has(source_)) return;
   const engine::BuildJob packing{.containerfile = folder_.parent_path() / "step-files.Containerfile",

@@ -14,7 +14,8 @@ namespace gfxstack::build {
 class StepMounts {
  public:
   // Writes the files into a new folder below `work`.
-  StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& request, const util::Path& work);
+  StepMounts(const dockerfile::Recipe& recipe, const BuildRequest& request, engine::Kind engine,
+             const util::Path& work);
 
   // Makes the files available to the job's steps.
   void provide(const engine::Engine& engine, engine::BuildJob& job) const;
@@ -41,7 +42,8 @@ class StepMounts {
   std::string flags() const;
 
   util::Path folder_;
-  std::string source_;  // the name of the image or build context that holds the files
+  std::string_view parent_;  // of the mount point
+  std::string source_;       // the name of the image or build context that holds the files
   bool keeps_preload_list_ = false;
 };
 

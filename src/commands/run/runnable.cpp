@@ -31,7 +31,10 @@ Runner choose(const std::optional<std::string>& wanted, const Names& candidates,
 
 bool is_docker_archive(const std::string& path) {
   const auto members = image::members_of_tar(util::source_of(util::File::open(path)), path);
-  return members->document("manifest.json") || !members->document("index.json");
+  if (members->document("manifest.json")) return true;
+  if (members->document("index.json")) return false;
+  throw util::Error(path + " is an archive of files, and not a saved image",
+                    "make an image of it with `podman import`, or unpack it and name the folder");
 }
 
 Runnable from_file(std::string name, const std::string& location, const std::optional<std::string>& wanted) {

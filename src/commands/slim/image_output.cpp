@@ -167,7 +167,8 @@ class ImageOutput final : public Output {
     const bool is_plain =
         blob.compression == Compression::none && artifact.source != "registry" && !artifact.source.starts_with("oci");
     const bool is_foreign = blob.compression == Compression::xz || blob.compression == Compression::bzip2;
-    if (!is_foreign && !(is_plain && destination_.wants_compressed_layers())) return blob;
+    const bool would_mix = blob.compression == Compression::none && destination_.cannot_mix_layers();
+    if (!is_foreign && !would_mix && !(is_plain && destination_.wants_compressed_layers())) return blob;
     image::Pipeline tar(blob.open(), nullptr, image::DigestOf::inflated);
     image::BlobWriter writer(file_for(layer), request_.compression);
     for (util::Bytes chunk; !(chunk = tar.input().take()).empty();) writer.write(chunk);

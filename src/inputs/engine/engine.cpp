@@ -14,14 +14,6 @@
 #include "inputs/engine/remote_flags.hpp"
 
 namespace gfxstack::engine {
-namespace {
-
-bool leaves_buildkit_to_plug_in(const std::string& docker) {
-  const std::string client = util::run({.argv = {docker, "version", "--format", "{{.Client.Version}}"}}).output;
-  return util::Version(client).part(0) >= 23;
-}
-
-}  // namespace
 
 std::string complaint_of(const util::Completed& completed) {
   std::vector<std::string_view> lines = util::split(completed.errors, "\n");
@@ -70,12 +62,9 @@ std::string Engine::known_as(const std::string& image) const {
 bool Engine::can_mount() const {
   if (!is_docker()) return true;
   if (util::environment_variable("DOCKER_BUILDKIT") == "0") return false;
-  return !leaves_buildkit_to_plug_in(name_) || has_buildx();
-}
-
-bool Engine::has_buildx() const {
-  return is_docker() && (remotes_.needs_buildx() || leaves_buildkit_to_plug_in(name_)) &&
-         util::run({.argv = {name_, "buildx", "version"}}).status == 0;
+  // From version 23 on, the client leaves BuildKit to a plug-in.
+  const std::string client = util::run({.argv = {name_, "version", "--format", "{{.Client.Version}}"}}).output;
+  return util::Version(client).part(0) < 23 || util::run({.argv = {name_, "buildx", "version"}}).status == 0;
 }
 
 int Engine::build(const BuildJob& job, Sandbox sandbox, const LineHandler& on_line) const {

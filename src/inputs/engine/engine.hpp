@@ -65,8 +65,7 @@ class Engine {
   bool lacks_layers() const { return lacks_layers_; }
   // Docker's old builder knows no RUN --mount.
   bool can_mount() const;
-  // Returns whether `docker build` goes through buildx, which takes folders as named contexts.
-  bool has_buildx() const;
+
   Engine without_remotes() const { return {name_, lacks_layers_, {}}; }
   bool offers(Sandbox sandbox) const { return sandbox < Sandbox::chroot || !is_docker(); }
 

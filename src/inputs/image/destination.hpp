@@ -22,6 +22,8 @@ class Destination {
   bool replaces(const std::string& name) const;
   // Whether its layers travel as they are stored, so that a plain one should be compressed.
   bool wants_compressed_layers() const;
+  // Whether it is or goes through a docker-archive, whose layers Apptainer takes to be all compressed or all plain.
+  bool cannot_mix_layers() const { return file_ && !wants_compressed_layers(); }
 
   // Nothing has the final name before it is whole. `scratch` is beside path(), if there is one.
   // `amend` is used only for a SIF.

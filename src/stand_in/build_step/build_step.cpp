@@ -23,6 +23,20 @@ namespace files = build::step_files;
 std::array<char, 1U << 16U> variable_text;
 std::array<char*, 1U << 14U> new_environment;
 
+using FilePath = std::array<char, 512>;
+
+// Returns the path under which this step has `file` followed by `name`. It is empty if the step has no such file.
+FilePath find_file(std::string_view file, std::string_view name = {}) {
+  for (const std::string_view parent : {files::kParentInDocker, std::string_view()}) {
+    FilePath path{};
+    if (parent.size() + file.size() + name.size() >= path.size()) break;
+    char* end = path.data();
+    for (const std::string_view part : {parent, file, name}) end = std::ranges::copy(part, end).out;
+    if (syscall(SYS_faccessat, AT_FDCWD, path.data(), R_OK) == 0) return path;
+  }
+  return {};
+}
+
 std::string_view name_of(std::string_view variable) { return variable.substr(0, variable.find('=') + 1); }
 
 // Bash replaces getenv() and setenv() by its own, which do not work before it has started.
@@ -34,7 +48,7 @@ char** find_variable(char** environment, std::string_view name_and_sign) {
 // Only the step's first process does this, so what a script then changes or unsets stays so.
 void export_variables() {
   if (environ == nullptr || *find_variable(environ, "GFXSTACK_GPUS=") != nullptr) return;
-  const long file = syscall(SYS_openat, AT_FDCWD, files::kVariables.data(), O_RDONLY | O_CLOEXEC);
+  const long file = syscall(SYS_openat, AT_FDCWD, find_file(files::kVariables).data(), O_RDONLY | O_CLOEXEC);
   const long size = syscall(SYS_read, file, variable_text.data(), variable_text.size() - 1);
   syscall(SYS_close, file);
   std::size_t count = 0;
@@ -55,10 +69,8 @@ void answer_if_detector() {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds addresses as numbers.
   const std::string_view program(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
   const std::string_view name = program.substr(program.rfind('/') + 1);
-  std::array<char, 512> script{};
-  if (name.empty() || files::kDetectors.size() + name.size() >= script.size()) return;
-  std::ranges::copy(name, std::ranges::copy(files::kDetectors, script.data()).out);
-  if (syscall(SYS_faccessat, AT_FDCWD, script.data(), R_OK) != 0) return;
+  const FilePath script = find_file(files::kDetectors, name);
+  if (name.empty() || script[0] == '\0') return;
   const std::array<const char*, 3> arguments{"sh", script.data(), nullptr};
   syscall(SYS_execve, "/bin/sh", arguments.data(), environ);
 }

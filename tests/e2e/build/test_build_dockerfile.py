@@ -128,7 +128,7 @@ def test_steps_see_the_gpus_as_any_user_and_keep_their_own_values(gfxstack, engi
 def test_secrets_ignore_files_slim_and_an_output_for_each_gpu(gfxstack, engine, base_image):
     recipe = f"FROM {base_image(engine, 'debian')}\nARG WORD\nCOPY . /opt/\n"
     recipe += "RUN --mount=type=secret,id=key echo $WORD $(wc -c < /run/secrets/key) $(ls /opt) > /seen\n"
-    files = {"ops.so": hip.library("gfx90a", "gfx1100"), ".dockerignore": "Dockerfile\nx.hip"}
+    files = {"ops.so": hip.library("gfx90a", "gfx1100"), ".dockerignore": "/Dockerfile\r\nx.hip"}
     write_context(gfxstack, recipe, **files)
     (gfxstack.folder / "key").write_text("12345")
     flags = ["--secret=id=key,src=key", "--build-arg=WORD", "--each-gpu", "--slim=all", "--output=app/out.tar"]

@@ -108,6 +108,16 @@ def test_a_sif_keeps_its_command_and_variables(gfxstack, tmp_path, fat):
     assert config["Labels"]["gfxstack.gpus"] == "gfx942"
 
 
+def test_apptainer_reads_a_kept_plain_layer_beside_a_rewritten_one(gfxstack, tmp_path):
+    layers = [{"etc/kept": b"plain"}, {"opt/libops.so": hip.library("gfx906", "gfx942")}]
+    images.layout(tmp_path / "image", *layers, compress=bytes)
+    gfxstack.slim("image", "--output", "direct.sif", env=packages.with_apptainer(tmp_path))
+    gfxstack.slim("image", "--output", "docker-archive:thin.tar")
+    packages.apptainer(tmp_path, "build", tmp_path / "later.sif", f"docker-archive:{tmp_path}/thin.tar")
+    for name in ("direct.sif", "later.sif"):
+        assert binaries(gfxstack.check(name)) == {"/opt/libops.so": ["gfx942"]}
+
+
 @pytest.mark.parametrize("codec", ["gzip", "zstd"])
 def test_a_registry_accepts_the_result(gfxstack, fat, registry, codec):
     name = f"docker://{registry}/slim/{codec}:thin"

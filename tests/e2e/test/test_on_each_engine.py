@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hip_runtimes import Tested, app, debian_root
 from packages import apptainer, apptainer_for_nobody
-from program import EXECUTABLE, as_in_a_terminal, require
+from program import EXECUTABLE, as_in_a_terminal, require, tool
 from specs import build, write_spec
 
 LOOK = "echo seen'|'$(id -u)'|'$(ls /sys/class/net)'|'$HF_TOKEN$https_proxy'|'$ASKED'|'$(cat /given/file)"
@@ -164,3 +164,8 @@ def test_build_names_an_image_only_if_its_gpu_tests_pass(gfxstack, tmp_path, bui
     assert (is_named, report["findings"][0]["rule"]) == (False, "out-of-gpu-memory")
     report, is_named = built("/app allocate 99", "--skip-gpu-test")
     assert is_named and "test" not in report
+
+
+def test_an_archive_of_plain_files_is_refused_at_once(gfxstack, tmp_path):
+    tool("tar", "-cf", tmp_path / "root.tar", "-C", "/etc", "passwd")
+    assert "not a saved image" in gfxstack.refusal("test", "root.tar", "--gpu=gfx942")

@@ -37,7 +37,7 @@ void check_gpu_not_in_list(const Subject& subject, Findings& findings) {
         .add(is_sure ? Severity::error : Severity::warning,
              fmt::format("this is not built for {}; its list is {}", util::join_words(ids, "or"),
                          util::join(listed, ", ")),
-             list.span, fmt::format("add {} to the list, or take the list from an ARG", util::join_words(ids, "and")))
+             list.span, fmt::format("add {} to the list", util::join_words(ids, "and")))
         .gpus = ids;
   }
 }
