@@ -49,9 +49,10 @@ int run_fit_command(const Arguments& arguments) {
   const std::string name = arguments.one("MODEL").value_or("");
   const model_files::Model model = model_files::open_model(name, arguments.data(), network_settings(arguments));
   const fit::Machine machine = machine_for_image(arguments);
-  const fit::Answer answer = fit::answer(name, model, job, machine);
+  const fit::Answer answer = fit::answer(name, model, job, machine, fit::load_facts(arguments.data()));
   print_result(arguments.one("--format") == "json" ? util::to_json(to_value(answer)) + "\n"
                                                    : to_text(answer, {.colour = wants_colour()}));
+  if (answer.trial.verdict == fit::Verdict::unknown) return kExitNotDone;
   return answer.trial.verdict == fit::Verdict::no ? kExitFindings : kExitPassed;
 }
 
@@ -68,8 +69,9 @@ Command fit_command() {
        .repeats = true},
       {.name = "--count",
        .value_name = "N",
-       .help = "How many of them (default: 1; of this host's, as few as will do)"},
-      {.name = "--memory", .value_name = "SIZE", .help = "What each named GPU may use, such as 24G"},
+       .help =
+           "How many of each named GPU to use (default: 1), or how many of this host's (default: as few as will do)"},
+      {.name = "--memory", .value_name = "SIZE", .help = "The memory of each named GPU, such as 24G"},
       {.name = "--image", .value_name = "IMAGE", .help = "Leave out the GPUs that this image cannot serve"},
       ignore_option(),
       config_option(),
@@ -82,6 +84,7 @@ Command fit_command() {
           .options = std::move(options),
           .examples =
               "  gfxstack fit model.gguf --context 32768 --kv-type q8_0\n"
+              "  gfxstack fit deepseek-ai/DeepSeek-R1 --engine vllm --gpu mi300x --count 8 --batch 32\n"
               "  gfxstack fit Qwen/Qwen3-8B --gpu 7900xtx --train qlora --context 4096",
           .run = run_fit_command};
 }

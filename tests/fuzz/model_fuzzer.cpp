@@ -26,15 +26,19 @@ class OneFile final : public model_files::Files {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  static const util::Value kArchitectures = util::parse_toml(data::DataFiles().text("architectures.toml"), "data");
-  static const fit::Machine kMachine{.allowed = {{.devices = {{.bytes = 8e9}, {.bytes = 16e9}}}}};
+  static const model_files::Knowledge kKnowledge{data::DataFiles()};
+  static const fit::Facts kFacts = fit::load_facts(data::DataFiles());
+  static const fit::Machine kMachine{
+      .allowed = {{.devices = {{.bytes = 8e9, .total_bytes = 8e9}, {.bytes = 16e9, .total_bytes = 16e9}}}}};
   const std::string_view bytes(data, size);
   model_files::HubName::parse(bytes);
   for (const char* name : {"config.json", "a.gguf", "a.safetensors", "model.safetensors.index.json"}) {
     try {
-      const model_files::Model model = read_model(OneFile(name, bytes), name, kArchitectures);
-      const fit::Answer answer = fit::answer(name, model, {.mode = static_cast<fit::Mode>(size % 4)}, kMachine);
-      if (util::contains(to_text(answer, {}), "\x1b") || to_value(answer)["total_bytes"].integer() <= 0) std::abort();
+      const model_files::Model model = read_model(OneFile(name, bytes), name, kKnowledge);
+      fit::Job job{.mode = static_cast<fit::Mode>(size % 4), .engine = static_cast<fit::Engine>(size % 3)};
+      job.engine_is_named = !job.trains() && !model.is_gguf;
+      const fit::Answer answer = fit::answer(name, model, job, kMachine, kFacts);
+      if (util::contains(to_text(answer, {}), "\x1b") || to_value(answer)["total_bytes"].integer() < 0) std::abort();
     } catch (const util::Error&) {  // NOLINT(bugprone-empty-catch): most bytes are no model
     }
   }

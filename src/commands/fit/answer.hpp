@@ -5,6 +5,7 @@
 // smallest changes with which it would.
 
 #include "commands/fit/changes.hpp"
+#include "commands/fit/engine.hpp"
 #include "domain/report/finding.hpp"
 
 namespace gfxstack::fit {
@@ -16,12 +17,18 @@ struct Answer {
   Trial trial;
   std::optional<Count> largest_context;
   std::optional<Count> largest_batch;
+  std::vector<Trial> kinds;  // on each kind of GPU alone, if different ones were named
   std::vector<Change> changes;
   std::vector<std::string> notes;
 };
 
-// A context of zero stands for a usual one. The answer points into the model and the machine.
-Answer answer(const std::string& name, const model_files::Model& model, Job job, const Machine& machine);
+// The answer points into the model and the machine.
+Answer answer(const std::string& name, const model_files::Model& model, const Job& asked, const Machine& machine,
+              const Facts& facts);
+
+// Says why the verdict is `no` or `unknown`. Returns nothing for the other verdicts.
+std::string reason_for(const Trial& trial);
+std::string gib(double bytes);
 
 std::string_view name_of(Mode mode);
 std::string_view name_of(Verdict verdict);

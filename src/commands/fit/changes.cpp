@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/util/lists.hpp"
+#include "commands/fit/engine.hpp"
+
 namespace gfxstack::fit {
 namespace {
 
@@ -18,12 +21,17 @@ struct Switch {
 std::vector<Switch> switches_for(const Job& job) {
   const Switch flash{"--attention flash", [](Job& j) { j.eager_attention = false; }};
   const Switch one_sequence{kOneSequence, [](Job& j) { j.batch = 1; }};
-  if (!job.trains())
+  const Switch fp8_weights{"--weights fp8", [](Job& j) { j.weight_type = "fp8"; }};
+  if (job.engine == Engine::llama_cpp)
     return {flash,
             {"--kv-type q8_0", [](Job& j) { j.kv_type = "q8_0"; }},
             {"--weights q8_0", [](Job& j) { j.weight_type = "q8_0"; }},
             {"--weights q4_k", [](Job& j) { j.weight_type = "q4_k"; }},
             one_sequence};
+  if (job.engine == Engine::vllm)
+    return {{"--kv-type fp8", [](Job& j) { j.kv_type = "fp8"; }}, fp8_weights, one_sequence};
+  if (!job.trains())
+    return {flash, fp8_weights, {"--weights nf4", [](Job& j) { j.weight_type = "nf4"; }}, one_sequence};
   return {flash,
           {"--chunked-loss on", [](Job& j) { j.chunked_loss = true; }},
           {"--checkpointing on", [](Job& j) { j.checkpointing = true; }},
@@ -40,16 +48,31 @@ class Search {
   Search(const Judge& judge, const Job& job, const Trial& now) : judge_(judge), job_(job), now_(now) {}
 
   std::vector<Change> run() {
+    if (job_.engine == Engine::vllm) try_layouts();
     try_switches();
     try_smaller_job();
     try_more_gpus();
-    if (!job_.trains()) try_fewer_layers();
+    if (job_.engine == Engine::llama_cpp) try_experts_on_cpu();
+    if (!job_.trains() && job_.engine != Engine::vllm) try_fewer_layers();
+    return std::move(changes_);
+  }
+
+  // Looks only for what llama.cpp adds to the engine of the first search. The job must already name llama.cpp.
+  std::vector<Change> run_for_llama_cpp() {
+    if (!offer(with({}))) {
+      try_switches();
+      try_experts_on_cpu();
+    }
+    for (Change& change : changes_)
+      change.options = "--engine llama.cpp" + (change.options.empty() ? "" : " " + change.options);
     return std::move(changes_);
   }
 
  private:
+  bool is_better(const Trial& trial) const { return trial.verdict > std::max(now_.verdict, Verdict::unknown); }
+
   bool offer(const Change& change) {
-    if (change.trial.verdict <= now_.verdict) return false;
+    if (!is_better(change.trial)) return false;
     if (std::ranges::count(changes_, change.options, &Change::options) == 0) changes_.push_back(change);
     return true;
   }
@@ -66,20 +89,22 @@ class Search {
 
   void try_switches() {
     std::vector<Switch> saving = switches_for(job_);
+    const std::size_t offered = changes_.size();
+    const double total = judge_.on(*now_.selection, job_).estimate.terms.total();
     // A model may be quantised further already than a switch would have it.
     std::erase_if(saving, [&](const Switch& each) {
       Job job = job_;
       each.apply(job);
-      return judge_.on(*now_.selection, job).estimate.terms.total() > now_.estimate.terms.total();
+      return judge_.on(*now_.selection, job).estimate.terms.total() > total;
     });
     for (const Switch& each : saving)
       if (each.options != kOneSequence) offer(with({each}));
-    if (changes_.empty()) try_together(saving);
+    if (changes_.size() == offered) try_together(saving);
   }
 
-  // The shortest run of them that is enough, less each that it then does without.
+  // Adds switches until they are enough, and then drops each that is not needed.
   void try_together(const std::vector<Switch>& switches) {
-    const auto is_enough = [&](const std::vector<Switch>& some) { return with(some).trial.verdict > now_.verdict; };
+    const auto is_enough = [&](const std::vector<Switch>& some) { return is_better(with(some).trial); };
     std::vector<Switch> chosen;
     for (const Switch& each : switches)
       if (!is_enough(chosen)) chosen.push_back(each);
@@ -113,8 +138,39 @@ class Search {
     }
   }
 
+  // Tries vLLM's other ways to use the same GPUs.
+  void try_layouts() {
+    const Count gpus = now_.selection->devices.size();
+    const bool has_experts = judge_.model().shape.experts.count > 0;
+    Job by_experts = job_;
+    by_experts.expert_parallel = has_experts;
+    const char* experts = has_experts && !job_.expert_parallel ? " --expert-parallel on" : "";
+    if (*experts != '\0' && offer({"--expert-parallel on", judge_.best(by_experts)})) return;
+    for (Count ways = 2; ways <= gpus; ++ways) {
+      by_experts.data_parallel = ways;
+      if (gpus % ways == 0 && offer({fmt::format("--data-parallel {}{}", ways, experts), judge_.best(by_experts)}))
+        break;
+    }
+    for (Job job = job_; ++job.pipeline_parallel <= gpus;)
+      if (gpus % job.pipeline_parallel == 0 &&
+          offer({fmt::format("--pipeline-parallel {}", job.pipeline_parallel), judge_.best(job)}))
+        break;
+  }
+
+  // A named APU has no RAM besides its pool.
+  bool has_other_ram() const { return judge_.machine().spare_ram || !now_.selection->devices.front().shares_ram; }
+
+  void try_experts_on_cpu() {
+    const model_files::Shape& shape = judge_.model().shape;
+    if (!has_other_ram() || shape.experts.count == 0) return;
+    for (Job job = job_; ++job.cpu_experts <= shape.layers.size();) {
+      const Trial trial = judge_.best(job);
+      if (trial.verdict == Verdict::fits && offer({fmt::format("--cpu-experts {}", job.cpu_experts), trial})) return;
+    }
+  }
+
   void try_fewer_layers() {
-    if (!judge_.machine().spare_ram && now_.selection->devices.front().shares_ram) return;
+    if (!has_other_ram()) return;
     Job job = job_;
     for (Count layers = judge_.model().shape.layers.size(); layers-- > 1;) {
       job.gpu_layers = layers;
@@ -132,7 +188,14 @@ class Search {
 }  // namespace
 
 std::vector<Change> smallest_changes(const Judge& judge, const Job& job, const Trial& now) {
-  return Search(judge, job, now).run();
+  if (!judge.model().not_understood.empty()) return {};
+  std::vector<Change> changes = Search(judge, job, now).run();
+  Job moved = job;
+  moved.engine = Engine::llama_cpp;
+  if (job.engine == Engine::transformers && !job.engine_is_named && !job.trains() &&
+      unsupported_by(moved.engine, moved, judge.model()).empty())
+    util::append(changes, Search(judge, moved, now).run_for_llama_cpp());
+  return changes;
 }
 
 }  // namespace gfxstack::fit

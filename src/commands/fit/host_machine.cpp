@@ -15,7 +15,11 @@ using Gpus = std::vector<const host::Gpu*>;
 void leave_out_unusable(host::Host& host, const Objection& objection, Machine& machine) {
   for (host::Gpu& gpu : host.gpus) {
     if (!gpu.hip_index) continue;
-    const std::string reason = gpu.free_bytes ? objection(gpu.effective_target) : "its free memory is not known";
+    const std::string reason =
+        gpu.free_bytes || gpu.total_bytes ? objection(gpu.effective_target) : "its memory is not known";
+    if (reason.empty() && !gpu.free_bytes)
+      machine.notes.push_back(fmt::format(
+          "the free memory of GPU {} is not known, so all of its memory is taken to be free", *gpu.hip_index));
     if (reason.empty()) continue;
     machine.notes.push_back(fmt::format("GPU {} ({}) is left out: {}", *gpu.hip_index, gpu.target.processor, reason));
     gpu.hip_index.reset();
@@ -27,9 +31,14 @@ Selection selection_of(const host::Host& host, const Gpus& gpus, std::optional<d
   const auto sharers = static_cast<double>(std::ranges::count_if(gpus, shares_ram));
   Selection selection{.count = gpus.size(), .mask = hip_mask_for(host, gpus)};
   for (const host::Gpu* gpu : gpus) {
-    auto bytes = static_cast<double>(gpu->free_bytes.value_or(0));
+    auto bytes = static_cast<double>(gpu->free_bytes.value_or(gpu->total_bytes.value_or(0)));
     if (shares_ram(gpu) && spare_ram) bytes = std::min(bytes, *spare_ram / sharers);
-    selection.devices.push_back({{{gpu->target.processor}, gpu->product}, gpu->hip_index, bytes, shares_ram(gpu)});
+    selection.devices.push_back({{{gpu->target.processor}, gpu->product},
+                                 gpu->hip_index,
+                                 bytes,
+                                 shares_ram(gpu),
+                                 std::max(bytes, static_cast<double>(gpu->total_bytes.value_or(0))),
+                                 gpu->free_bytes.has_value()});
   }
   return selection;
 }

@@ -19,6 +19,8 @@ struct Device {
   std::optional<unsigned> hip_index;
   double bytes = 0;  // that the job may use
   bool shares_ram = false;
+  double total_bytes = 0;       // with what other programs hold
+  bool bytes_are_free = false;  // `bytes` is the free memory that the host reported.
 };
 
 struct Selection {
@@ -30,14 +32,15 @@ struct Selection {
 struct Machine {
   std::vector<Selection> allowed;  // the most frugal first; at least one
   std::vector<Selection> larger;   // what a greater --count would give
+  std::vector<Selection> kinds;    // each kind of GPU alone, if different ones were named
   std::optional<double> spare_ram;
   std::vector<std::string> notes;
 };
 
-// Says why a GPU of that target cannot be used; empty if it can.
+// Says why a GPU of that target cannot be used, or returns nothing if it can.
 using Objection = std::function<std::string(const gpu::Target&)>;
 
-// By their free memory. With no usable GPU, or fewer than `count`, it is an Error.
+// Takes the GPUs' free memory, or all of it where that is not known. Throws Error if fewer than `count` are usable.
 Machine host_machine(host::Host host, std::optional<std::size_t> count, const Objection& objection);
 
 struct NamedGpus {

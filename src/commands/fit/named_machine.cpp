@@ -45,9 +45,8 @@ std::vector<Device> devices_of(const gpu::Gpu& gpu, std::optional<std::uint64_t>
                                         *known.smaller_gib));
   const std::int64_t parts = known.devices;
   if (parts > 1) machine.notes.push_back(fmt::format("each {} is {} GPUs to HIP", gpu.product, parts));
-  const double bytes = memory ? static_cast<double>(*memory) : known.usable_bytes();
-  std::vector<Device> devices(static_cast<std::size_t>(parts),
-                              {gpu, std::nullopt, bytes / static_cast<double>(parts), known.shares_ram});
+  const double bytes = (memory ? static_cast<double>(*memory) : known.usable_bytes()) / static_cast<double>(parts);
+  std::vector<Device> devices(static_cast<std::size_t>(parts), {gpu, std::nullopt, bytes, known.shares_ram, bytes});
   return devices;
 }
 
@@ -55,6 +54,19 @@ Selection repeated(const std::vector<Device>& devices, std::size_t count) {
   Selection selection{.count = count};
   for (std::size_t i = 0; i < count; ++i) util::append(selection.devices, devices);
   return selection;
+}
+
+std::vector<Selection> each_kind(const std::vector<Device>& devices, std::size_t count) {
+  std::vector<std::string> labels;
+  for (const Device& device : devices) util::add_once(labels, device.gpu.label());
+  std::vector<Selection> kinds;
+  if (labels.size() == 1) return kinds;
+  for (const std::string& label : labels) {
+    std::vector<Device> alike = devices;
+    std::erase_if(alike, [&](const Device& device) { return device.gpu.label() != label; });
+    kinds.push_back(repeated(alike, count));
+  }
+  return kinds;
 }
 
 }  // namespace
@@ -77,6 +89,7 @@ Machine named_machine(const NamedGpus& named, const data::DataFiles& data, const
   }
   if (devices.empty()) throw util::Error("no GPU remains: " + util::join(machine.notes, "; "));
   machine.allowed.push_back(repeated(devices, named.count));
+  machine.kinds = each_kind(devices, named.count);
   for (std::size_t count = named.count + 1; count <= kMostSuggested; ++count)
     machine.larger.push_back(repeated(devices, count));
   return machine;

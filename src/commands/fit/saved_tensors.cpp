@@ -31,28 +31,28 @@ double SavedTensors::of_norm(Count size) const {
   return floats(size) * (shape_.norm == Norm::layer_f32 ? 2 : 1) + (trains_all() ? normalised : 0);
 }
 
-double SavedTensors::of_attention() const {
-  const Count queries = shape_.heads * shape_.key_size;
-  const Count output = shape_.heads * shape_.value_size;
-  const Count keys = shape_.kv_heads * shape_.key_size;
+double SavedTensors::of_attention(const model_files::Attention& attention) const {
+  const Count queries = attention.heads * attention.key_size;
+  const Count output = attention.heads * attention.value_size;
+  const Count keys = attention.kv_heads * attention.key_size;
   double sum = input_of({"q", "k", "v"}, shape_.hidden);
   if (shape_.qk_norm != model_files::QkNorm::none) sum += of_norm(queries + keys);
-  const model_files::Latent& latent = shape_.latent;
-  sum +=
-      of_norm(latent.query_rank + latent.rank) + input_of({"q"}, latent.query_rank) + input_of({"k", "v"}, latent.rank);
+  sum += of_norm(attention.query_rank + attention.latent_rank) + input_of({"q"}, attention.query_rank) +
+         input_of({"k", "v"}, attention.latent_rank);
+  if (attention.gate != model_files::OutputGate::none) sum += values(output);
 
   if (job_.eager_attention) {
     // Keys and values are repeated for each head, and the softmax is kept in float32 and as it is used.
-    const Count scores = shape_.heads * job_.context;
+    const Count scores = attention.heads * job_.context;
     return sum + values(2 * queries + output) + values(scores) +
-           (value_bytes() < 4 && !shape_.sinks ? floats(scores) : 0) + (shape_.caps_scores ? values(scores) : 0) +
+           (value_bytes() < 4 && !attention.sinks ? floats(scores) : 0) + (shape_.caps_scores ? values(scores) : 0) +
            input_of({"o"}, output);
   }
   // The values are a view, which keeps the whole of a matrix's output.
   Count beside_values = shape_.fused_qkv && !shape_.learned_positions ? queries + keys : 0;
-  if (latent.rank > 0) beside_values = shape_.heads * (shape_.key_size - latent.rotary_size);
-  return sum + values(queries + keys + shape_.kv_heads * shape_.value_size + beside_values + output) +
-         floats(shape_.heads) + (shape_.joins_queries ? input_of({"o"}, output) : 0);
+  if (attention.latent_rank > 0) beside_values = attention.heads * (attention.key_size - attention.rotary_size);
+  return sum + values(queries + keys + attention.kv_heads * attention.value_size + beside_values + output) +
+         floats(attention.heads) + (shape_.joins_queries ? input_of({"o"}, output) : 0);
 }
 
 // A gate keeps its input, its output and the other factor.
@@ -71,11 +71,13 @@ double SavedTensors::of_experts() const {
 }
 
 double SavedTensors::of_layer(const model_files::Layer& layer) const {
-  double sum = real(shape_.norms) * of_norm(shape_.hidden) + of_attention();
-  if (!shape_.parallel) sum += input_of({"gate", "up"}, shape_.hidden);
-  sum += layer.has_experts ? of_experts() : of_feed_forward(shape_.width);
+  double sum = real(layer.norms) * of_norm(shape_.hidden);
+  if (layer.attention) sum += of_attention(*layer.attention);
+  if (!shape_.parallel && (layer.has_experts || layer.width > 0)) sum += input_of({"gate", "up"}, shape_.hidden);
+  sum += of_feed_forward(layer.width) + (layer.has_experts ? of_experts() : 0);
   for (const model_files::Matrix& matrix : matrices_of(shape_, layer))
-    if (has_adapter(matrix)) sum += values(job_.rank * (matrix.is_expert ? shape_.experts.used : 1));
+    if (has_adapter(matrix))
+      sum += values(job_.rank * (matrix.part == model_files::Part::expert ? shape_.experts.used : 1));
   return sum;
 }
 

@@ -16,6 +16,7 @@ class SavedTensors {
   double value_bytes() const { return job_.precision == "f32" ? 4 : 2; }
   bool has_adapter(const model_files::Matrix& matrix) const;
 
+  // Leaves out what a recurrence, an indexer or a compressor saves, which depends on the kernels that are installed.
   double of_layer(const model_files::Layer& layer) const;
   // The last norm, and the input of the head.
   double after_layers() const;
@@ -26,7 +27,7 @@ class SavedTensors {
   double values(Count count) const { return real(count) * value_bytes(); }
   double input_of(std::initializer_list<const char*> roles, Count size) const;
   double of_norm(Count size) const;
-  double of_attention() const;
+  double of_attention(const model_files::Attention& attention) const;
   double of_feed_forward(Count width) const;
   double of_experts() const;
 

@@ -1,25 +1,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/util/cursor.hpp"
 #include "commands/fit/saved_tensors.hpp"
-#include "commands/fit/weights.hpp"
 
 namespace gfxstack::fit {
 namespace {
 
-using model_files::Model;
 using model_files::Shape;
 
-constexpr double kTrainingContextBytes = util::kGiB;
 constexpr double kTrainingAllocatorSlack = 0.1;
 constexpr double kTokensInChunk = 1024;
-
-model_files::Weights trained_weights(const Model& model, const Job& job, double value_bytes) {
-  if (job.mode == Mode::qlora) return converted_weights(model, "nf4", value_bytes);
-  if (job.mode == Mode::lora && model.storage.is_quantised) return stored_weights(model);
-  return converted_weights(model, value_bytes == 4 ? "f32" : "bf16");
-}
 
 Count adapter_parameters(const Shape& shape, const Job& job, const SavedTensors& saved) {
   Count sum = 0;
@@ -39,10 +29,19 @@ double optimizer_bytes(const Job& job, double value_bytes) {
 // Two more float32 copies of the logits.
 double loss_backward_bytes(const Shape& shape) { return 8 * real(shape.vocabulary); }
 
-// The gradients of its widest step.
+// Returns the size of the gradients in the widest step of any layer.
 double layer_backward_bytes(const Shape& shape, const Job& job, double value_bytes) {
-  const double feed_forward = 2 * value_bytes * real(std::max(shape.width, shape.experts.used * shape.experts.width));
-  return std::max(feed_forward, job.eager_attention ? 8 * real(shape.heads * job.context) : 0);
+  double most = 2 * value_bytes * real(shape.experts.used * shape.experts.width);
+  for (const model_files::Layer& layer : shape.layers) {
+    most = std::max(most, 2 * value_bytes * real(layer.width));
+    if (job.eager_attention && layer.attention) most = std::max(most, 8 * real(layer.attention->heads * job.context));
+  }
+  return most;
+}
+
+bool saves_unknown_tensors(const model_files::Layer& layer) {
+  return layer.recurrence ||
+         (layer.attention && (layer.attention->indexer.size > 0 || layer.attention->compression > 0));
 }
 
 // With checkpointing only each layer's input is kept, and one layer at a time is computed again. The backward pass
@@ -70,17 +69,16 @@ void spread(const model_files::Weights& weights, const Job& job, std::size_t gpu
   }
   for (double* term : {&terms.weights, &terms.adapters, &terms.gradients, &terms.optimizer}) *term /= real(gpus);
   const double layer = std::ranges::max(weights.layers);
-  terms.working += weights.outside_layers + 2 * layer + (job.mode == Mode::full ? layer : 0);
+  terms.working += weights.outside_layers() + 2 * layer + (job.mode == Mode::full ? layer : 0);
 }
 
 }  // namespace
 
-Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus) {
-  if (model.is_gguf) throw util::Error("a GGUF file cannot be trained", "name the model that it was made from");
+Estimate estimate_training(const Question& question) {
+  const auto& [model, weights, facts, job, devices] = question;
   const Shape& shape = model.shape;
   const SavedTensors saved(shape, job);
   const double value_bytes = saved.value_bytes();
-  const model_files::Weights weights = trained_weights(model, job, value_bytes);
 
   Estimate estimate;
   estimate.trainable_parameters = job.mode == Mode::full ? model.parameters : adapter_parameters(shape, job, saved);
@@ -89,14 +87,17 @@ Estimate estimate_training(const Model& model, const Job& job, std::size_t gpus)
                                    .adapters = job.mode == Mode::full ? 0 : trainable * value_bytes,
                                    .gradients = trainable * value_bytes,
                                    .optimizer = trainable * optimizer_bytes(job, value_bytes),
-                                   .context = kTrainingContextBytes};
+                                   .context = facts.hip_bytes + facts.training_bytes};
   add_passing_terms(shape, job, saved, terms);
   // Unless gradients are accumulated over steps, they appear only as these go.
   const double passing = terms.activations + terms.logits + terms.working;
-  if (gpus > 1) spread(weights, job, gpus, terms);
+  if (devices.size() > 1) spread(weights, job, devices.size(), terms);
   for (double* term : {&terms.weights, &terms.adapters, &terms.gradients, &terms.optimizer, &terms.working})
     *term = std::round(*term);
-  estimate.on_each_gpu = terms.total();
+  for (const Device& device : devices) estimate.loads.push_back({terms.total(), device.bytes});
+  if (std::ranges::any_of(shape.layers, saves_unknown_tensors))
+    estimate.omission =
+        "the activations that linear, state-space and sparse attention layers save in training are not known";
   estimate.low = terms.total() - terms.context / 2 - std::min(terms.gradients, passing);
   estimate.high = terms.total() * (1 + kTrainingAllocatorSlack);
   return estimate;

@@ -2,44 +2,61 @@
 
 #include <algorithm>
 
-namespace gfxstack::fit {
+#include "commands/fit/weights.hpp"
 
-std::vector<double> Trial::placement() const {
-  const double each = estimate.on_each_gpu;
-  const auto room = [&](const Device& device) { return std::max(device.bytes - each, 1.0); };
-  double all_room = 0;
-  for (const Device& device : selection->devices) all_room += room(device);
-  const double movable = std::max(estimate.terms.total() - each * real(selection->devices.size()), 0.0);
-  std::vector<double> bytes;
-  bytes.reserve(selection->devices.size());
-  for (const Device& device : selection->devices) bytes.push_back(each + movable * room(device) / all_room);
-  return bytes;
+namespace gfxstack::fit {
+namespace {
+
+double fullness(const Load& load) { return load.needed / std::max(load.usable, 1.0); }
+
+Estimate estimate_by_engine(const Question& question) {
+  if (!question.model.not_understood.empty()) return estimate_floor(question);
+  if (question.job.trains()) return estimate_training(question);
+  if (question.job.engine == Engine::llama_cpp) return estimate_llama_cpp(question);
+  return question.job.engine == Engine::vllm ? estimate_vllm(question) : estimate_transformers(question);
+}
+
+}  // namespace
+
+Load Trial::fullest() const { return std::ranges::max(estimate.loads, {}, fullness); }
+
+Estimate Judge::estimate(const Selection& selection, const Job& job) const {
+  const std::string conversion = conversion_of(model_, job);
+  if (!weights_.contains(conversion)) weights_.emplace(conversion, weights_for(model_, job));
+  Estimate estimate = estimate_by_engine({model_, weights_.at(conversion), facts_, job, selection.devices});
+  if (estimate.omission.empty()) estimate.omission = missing_weights(model_, job);
+  if (!estimate.refusal.empty()) estimate.flags.clear();
+  return estimate;
 }
 
 Trial Judge::on(const Selection& selection, const Job& job) const {
-  const std::vector<Device>& devices = selection.devices;
-  Trial trial{&selection, (job.trains() ? estimate_training : estimate_inference)(model_, job, devices.size())};
+  Trial trial{&selection, estimate(selection, job)};
   const Estimate& estimate = trial.estimate;
-  const double smallest = std::ranges::min(devices, {}, &Device::bytes).bytes;
-  for (const Device& device : devices) trial.available += device.bytes;
-  if (job.trains()) trial.available = smallest;
+  const double total = estimate.terms.total();
+  const Load fullest = trial.fullest();
+  for (const Load& load : estimate.loads) trial.available += load.usable;
+  if (job.trains()) trial.available = fullest.usable;
 
   // Layers that leave an APU stay in the same RAM.
-  const bool shares_ram = std::ranges::any_of(devices, &Device::shares_ram);
-  trial.lacks_ram = estimate.on_cpu > 0 && machine_.spare_ram &&
-                    estimate.on_cpu + (shares_ram ? estimate.terms.total() : 0) > *machine_.spare_ram;
-  if (!trial.lacks_ram && estimate.terms.total() <= trial.available && estimate.on_each_gpu <= smallest)
-    trial.verdict = estimate.high <= trial.available ? Verdict::fits : Verdict::tight;
+  const bool shares_ram = std::ranges::any_of(selection.devices, &Device::shares_ram);
+  trial.lacks_ram = (job.gpu_layers || job.cpu_experts > 0 || shares_ram) && estimate.on_cpu > 0 &&
+                    machine_.spare_ram && estimate.on_cpu + (shares_ram ? total : 0) > *machine_.spare_ram;
+  if (trial.lacks_ram || !estimate.refusal.empty() || fullest.needed > fullest.usable) return trial;
+  if (!estimate.omission.empty())
+    trial.verdict = Verdict::unknown;
+  else
+    trial.verdict = fullest.needed / total * estimate.high <= fullest.usable ? Verdict::fits : Verdict::tight;
   return trial;
 }
 
 Trial Judge::best(const Job& job) const {
-  const auto closeness = [](const Trial& trial) { return trial.available / trial.estimate.terms.total(); };
+  const auto distance = [](const Trial& trial) {
+    return std::pair(!trial.estimate.refusal.empty(), fullness(trial.fullest()));
+  };
   Trial best = on(machine_.allowed.front(), job);
-  for (const Selection& selection : machine_.allowed) {
-    const Trial trial = on(selection, job);
-    if (trial.verdict > best.verdict || (best.verdict == Verdict::no && closeness(trial) > closeness(best)))
-      best = trial;
+  for (std::size_t i = 1; i < machine_.allowed.size(); ++i) {
+    const Trial trial = on(machine_.allowed[i], job);
+    if (trial.verdict > best.verdict || (best.verdict == Verdict::no && distance(trial) < distance(best))) best = trial;
   }
   return best;
 }

@@ -1,5 +1,6 @@
 #include "commands/fit/weights.hpp"
 
+#include "base/util/text.hpp"
 #include "commands/fit/estimate.hpp"
 #include "inputs/model_files/number_type.hpp"
 
@@ -9,46 +10,59 @@ namespace {
 using model_files::Model;
 using model_files::Weights;
 
-Weights worked_out(const Model& model, double matrix_bytes, double plain_bytes, bool experts_only,
-                   const model_files::SkippedModules& skipped = {}) {
-  const model_files::Shape& shape = model.shape;
-  Weights weights{.outside_layers = real(parameters_outside_layers(shape) + model.other_parameters) * plain_bytes};
-  for (const model_files::Layer& layer : shape.layers) {
-    Count quantised = 0;
-    for (const model_files::Matrix& matrix : matrices_of(shape, layer))
-      if (!matrix.is_router() && (matrix.is_expert || !experts_only) &&
-          !skipped.has(weights.layers.size(), layer, matrix))
-        quantised += matrix.parameters();
-    weights.layers.push_back(real(quantised) * matrix_bytes +
-                             real(parameters_of(shape, layer) - quantised) * plain_bytes);
+Weights stored_weights(const Model& model) {
+  if (model.stored) return *model.stored;
+  if (!model.storage.precisions)
+    throw util::Error(
+        "the quantisation '" + model.storage.name + "' is not understood, and there are no tensors to weigh",
+        "name the whole model, or say what it resembles with --weights");
+  return worked_out(model.shape, model.other_parameters, *model.storage.precisions);
+}
+
+// Quantisers other than llama.cpp's leave all but the layers' matrices at `plain_bytes` each.
+Weights converted_weights(const Model& model, const std::string& type, double plain_bytes) {
+  const double bytes = model_files::number_type(type).bytes_each();
+  Weights weights;
+  if (model.is_gguf || !model.not_understood.empty()) {
+    weights = stored_weights(model);
+    weights.scale(real(model.parameters) * bytes / std::max(weights.total(), 1.0));
+  } else {
+    const double plain = type == "nf4" || type == "fp8" ? plain_bytes : bytes;
+    weights = worked_out(model.shape, model.other_parameters, model_files::Precisions({plain, bytes, bytes}));
   }
+  Count widest = model.shape.hidden;
+  for (const model_files::Layer& layer : model.shape.layers) widest = std::max(widest, layer.width);
+  weights.largest_matrix = {{type, widest * model.shape.hidden}};
   return weights;
 }
 
 }  // namespace
 
-Weights stored_weights(const Model& model) {
-  if (model.stored) return *model.stored;
-  const model_files::Storage& storage = model.storage;
-  if (storage.is_quantised && !storage.matrix_bytes_each)
-    throw util::Error("the quantisation '" + storage.name + "' is not understood, and there are no tensors to weigh",
-                      "name the whole model, or say what it resembles with --weights");
-  if (!storage.skipped.not_understood().empty())
-    throw util::Error("which weights are quantised is not understood, because of '" + storage.skipped.not_understood() +
-                          "' in quantization_config, and there are no tensors to weigh",
-                      "name the whole model, or say what it resembles with --weights");
-  return worked_out(model, storage.matrix_bytes_each.value_or(storage.bytes_each), storage.bytes_each,
-                    storage.experts_only, storage.skipped);
+std::string conversion_of(const Model& model, const Job& job) {
+  // vLLM loads a float32 checkpoint in 16 bits.
+  if (job.engine == Engine::vllm && job.weight_type.empty() && model.storage.name == "float32") return "bf16";
+  if (!job.trains()) return job.weight_type;
+  if (job.mode == Mode::qlora) return "nf4";
+  if (job.mode == Mode::lora && model.storage.is_quantised) return "";
+  return job.precision == "f32" ? "f32" : "bf16";
 }
 
-Weights converted_weights(const Model& model, const std::string& type, double plain_bytes) {
-  const double bytes = model_files::number_type(type).bytes_each();
-  if (!model.is_gguf) return worked_out(model, bytes, type == "nf4" || type == "fp8" ? plain_bytes : bytes, false);
-  Weights weights = stored_weights(model);
-  const double scale = real(model.parameters) * bytes / std::max(weights.total(), 1.0);
-  weights.outside_layers *= scale;
-  for (double& layer : weights.layers) layer *= scale;
-  return weights;
+Weights weights_for(const Model& model, const Job& job) {
+  const std::string type = conversion_of(model, job);
+  return type.empty() ? stored_weights(model)
+                      : converted_weights(model, type, job.precision == "f32" ? kFloatBytes : kHalfBytes);
+}
+
+std::string missing_weights(const Model& model, const Job& job) {
+  // llama.cpp loads a vision tower only from a file of its own, and on request.
+  if (model.lacks_tower && job.engine != Engine::llama_cpp)
+    return "the size of its vision or audio tower does not follow from its config.json, and there are no tensors to "
+           "weigh";
+  const auto& precisions = model.storage.precisions;
+  if (model.stored || !precisions || precisions->not_understood().empty() || !conversion_of(model, job).empty())
+    return "";
+  return "'" + util::one_line(precisions->not_understood(), 80) +
+         "' in its quantization_config is not understood, and there are no tensors to weigh";
 }
 
 }  // namespace gfxstack::fit

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "commands/fit/job.hpp"
 #include "inputs/model_files/model.hpp"
 
 namespace gfxstack::fit {
 
-// As the checkpoint has them.
-model_files::Weights stored_weights(const model_files::Model& model);
+// Returns the number type to which the job converts the weights, or nothing if it takes them as they are stored.
+std::string conversion_of(const model_files::Model& model, const Job& job);
 
-// If they were converted to that number type. Quantisers other than llama.cpp's leave all but the layers' matrices
-// at `plain_bytes` each.
-model_files::Weights converted_weights(const model_files::Model& model, const std::string& type,
-                                       double plain_bytes = 2);
+// Returns the weights as the job has them.
+model_files::Weights weights_for(const model_files::Model& model, const Job& job);
+
+// Says which weights are missing from those, or returns nothing if none are.
+std::string missing_weights(const model_files::Model& model, const Job& job);
 
 }  // namespace gfxstack::fit

@@ -3,32 +3,22 @@
 // The config.json of transformers.
 
 #include <optional>
-#include <string>
 
-#include "base/util/value.hpp"
-#include "inputs/model_files/shape.hpp"
-#include "inputs/model_files/skipped_modules.hpp"
+#include "inputs/model_files/knowledge.hpp"
+#include "inputs/model_files/storage.hpp"
 
 namespace gfxstack::model_files {
-
-// How a checkpoint stores its weights.
-struct Storage {
-  std::string name;       // "bf16", "awq"
-  double bytes_each = 2;  // of what is not quantised
-  bool is_quantised = false;
-  std::optional<double> matrix_bytes_each;  // of a quantised one, if its method is known
-  bool experts_only = false;
-  SkippedModules skipped;
-};
 
 struct Config {
   Shape shape;
   Storage storage;
-  // Of its vision tower; none if it has parts whose size is not known.
+  // Those of its vision tower; none if it has parts whose size is not known.
   std::optional<Count> other_parameters;
+  // Says why the architecture is not understood, if so. The shape then has only a type and empty layers.
+  std::string not_understood;
 };
 
-// `architectures` is data/architectures.toml.
-Config read_config(const util::Value& config, const util::Value& architectures);
+// `quantization` is used if the configuration has no quantization_config of its own.
+Config read_config(const util::Value& config, const util::Value& quantization, const Knowledge& knowledge);
 
 }  // namespace gfxstack::model_files

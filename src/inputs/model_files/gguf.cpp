@@ -114,6 +114,7 @@ Tensor read_tensor(Reader& reader) {
   const NumberType* type = number_type_of(id);
   if (type == nullptr)
     throw FormatError(fmt::format("the tensor {} is of type {}, which is not known", tensor.name, id));
+  tensor.type = type->name;
   tensor.bytes = tensor.values / type->block_values * type->block_bytes;
   return tensor;
 }

@@ -26,13 +26,17 @@ bool Settings::flag(std::string_view name) const {
   return value.flag();
 }
 
+Count Settings::checked(const Value& value, std::string_view name, Count most) const {
+  if (!value.is_integer() || static_cast<Count>(value.integer()) > most)
+    throw FormatError(fmt::format("{}{} must be a whole number up to {}, not {}", prefix_, name, most,
+                                  util::one_line(util::to_json(value, false), 40)));
+  return static_cast<Count>(value.integer());
+}
+
 Count Settings::number(Names names, Count most, Count otherwise) const {
   const Value& value = (*this)[names];
-  if (value.is_null()) return otherwise;
-  if (!value.is_integer() || static_cast<Count>(value.integer()) > most)
-    throw FormatError(fmt::format("{}{} must be a whole number up to {}, not {}", prefix_, *names.begin(), most,
-                                  util::one_line(util::to_json(value, false), 40)));
-  return value.integer() == 0 ? otherwise : static_cast<Count>(value.integer());
+  const Count found = value.is_null() ? 0 : checked(value, *names.begin(), most);
+  return found == 0 ? otherwise : found;
 }
 
 Count Settings::required(Names names, Count most) const {
@@ -40,13 +44,37 @@ Count Settings::required(Names names, Count most) const {
   throw FormatError(fmt::format("{}{} is missing or zero", prefix_, *names.begin()));
 }
 
-util::Error not_understood(const std::string& type) {
-  return util::Error("the architecture '" + util::one_line(type, 80) + "' is not understood, so there is no estimate",
-                     "docs/fitting.md lists the decoder-only language models that are, and says how to add one");
+Count Settings::number_of_layer(std::string_view name, std::size_t layer, Count most, Count otherwise) const {
+  const Value& value = (*this)[{name}];
+  if (!value.is_array()) return value.is_null() ? otherwise : checked(value, name, most);
+  if (layer >= value.array().size())
+    throw FormatError(fmt::format("{}{} does not have one item for each layer", prefix_, name));
+  return checked(value.array()[layer], name, most);
 }
 
-void alternate_windows(Shape& shape, Count full_every) {
-  for (std::size_t i = 0; i < shape.layers.size(); ++i) shape.layers[i].slides = (i + 1) % full_every != 0;
+Settings Settings::under(const Value& table) const {
+  Settings settings = *this;
+  settings.tables_.insert(settings.tables_.begin(), &table);
+  return settings;
 }
+
+const Value& value_at(const Value& table, std::string_view path) {
+  const Value* value = &table;
+  for (const std::string_view key : util::split(path, ".")) value = &(*value)[key];
+  return *value;
+}
+
+std::vector<std::string> words_in(const Value& list) {
+  std::vector<std::string> words;
+  if (list.is_string()) {
+    for (const char letter : list.string()) words.emplace_back(1, letter);
+    return words;
+  }
+  for (const Value& item : list.array()) words.push_back(item.is_string() ? item.string() : util::to_json(item, false));
+  return words;
+}
+
+NotUnderstood::NotUnderstood(const std::string& type)
+    : util::Error("the architecture '" + util::one_line(type, 80) + "' is not understood") {}
 
 }  // namespace gfxstack::model_files

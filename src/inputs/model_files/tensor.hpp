@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/util/error.hpp"
 
@@ -15,6 +16,7 @@ struct Tensor {
   std::string name;
   std::uint64_t values = 1;
   std::uint64_t bytes = 0;
+  std::string_view type;  // ggml's name for it, in a GGUF file
 
   void add_dimension(std::uint64_t length) {
     if (__builtin_mul_overflow(values, length, &values) || values > kMostValuesInTensor)

@@ -17,8 +17,14 @@ CHUNK = 1024
 
 
 def build(config, **options):
-    maker = transformers.AutoModelForImageTextToText if "text_config" in config else transformers.AutoModelForCausalLM
-    return maker.from_config(transformers.AutoConfig.for_model(**config), dtype=torch.bfloat16, **options)
+    config = transformers.AutoConfig.for_model(**config)
+    if config.model_type == "step3p5":  # Only the class with a vision tower has a head.
+        model = transformers.Step3p7TextModel._from_config(config, dtype=torch.bfloat16, **options)
+        model.head = torch.nn.Linear(config.hidden_size, config.vocab_size, bias=False)
+        return model
+    has_tower = "text_config" in config.sub_configs
+    maker = transformers.AutoModelForImageTextToText if has_tower else transformers.AutoModelForCausalLM
+    return maker.from_config(config, dtype=torch.bfloat16, **options)
 
 
 def parameters(config):
@@ -43,10 +49,21 @@ def save(config, folder):
     return model.num_parameters()
 
 
-def cache_bytes(config, context, batch):
+def cache_and_state(config, context, batch):
+    """The bytes that the cache's layers hold after a prompt: those that grow with it, and those that do not."""
     with torch.no_grad():
         cache = build(config)(torch.ones(batch, context, dtype=torch.long), use_cache=True).past_key_values
-    return sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
+    sizes = {"kv_cache": 0, "state": 0}
+    for layer in cache.layers:
+        held = {id(each): (name, each) for name, value in vars(layer).items() for each in tree_leaves(value)}
+        for name, tensor in held.values():
+            if not isinstance(tensor, torch.Tensor) or tensor.dim() < 2:
+                continue
+            size = tensor.nbytes
+            if name in ("keys", "values") and layer.is_sliding and context >= layer.sliding_window:
+                size += size // tensor.shape[-2]  # A full window gets its last token only during a step.
+            sizes["state" if name.startswith(("conv", "recurrent", "buffer", "overlap")) else "kv_cache"] += size
+    return sizes
 
 
 def storage_sizes(tensors):

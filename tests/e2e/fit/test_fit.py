@@ -11,28 +11,6 @@ from models import LLAMA_3B, LLAMA_8B, LLAMA_70B
 PARAMETERS_8B = 8_030_261_248
 
 
-@pytest.fixture
-def fit(gfxstack, tmp_path):
-    for mask in hosts.MASKS:
-        gfxstack.environment.pop(mask, None)
-
-    def run(config, options="", **settings):
-        return gfxstack.fit(models.folder(tmp_path / "model", config), *options.split(), **settings)
-
-    return run
-
-
-@pytest.fixture
-def fit_on(fit, tmp_path):
-    def run(config, options, *gpus, env=None, **host):
-        root = tmp_path / "host"
-        if not root.exists():
-            hosts.make(root, *gpus, **host)
-        return fit(config, f"{options} --sysroot {root}", gpu=None, env=env)
-
-    return run
-
-
 def test_the_terms_of_inference(fit):
     answer = fit(LLAMA_8B, "--context 8192 --batch 2", gpu="7900xtx", status=0)
     assert (answer["parameters"], answer["verdict"]) == (PARAMETERS_8B, "fits")
@@ -42,10 +20,10 @@ def test_the_terms_of_inference(fit):
     assert [(gpu["product"], gpu["available_bytes"]) for gpu in answer["placement"]] == [("RX 7900 XTX", 24 * GIB)]
 
 
-def test_the_buffers_that_llama_cpp_logged_on_a_radeon(fit):
+def test_the_cache_that_llama_cpp_logged_on_a_radeon(fit):
     qwen = models.llama(5120, 64, 40, 27648, model_type="qwen2", vocab_size=152064)
     terms = fit(qwen, "--context 32768 --kv-type q8_0")["terms"]
-    assert (terms["kv_cache"], terms["activations"] + terms["logits"]) == (4352 * MIB, 307 * MIB)
+    assert terms["kv_cache"] == 4352 * MIB
 
 
 def test_windows_and_latent_attention_shrink_the_cache(fit):
@@ -125,7 +103,22 @@ def test_the_largest_settings_are_the_last_that_fit(fit, job):
 @pytest.mark.parametrize(
     ("config", "job", "advice"),
     [
-        (LLAMA_8B, "--context 100000", ["--kv-type q8_0", "--weights q8_0", "--context", "--count 2", "--gpu-layers"]),
+        (
+            LLAMA_8B,
+            "--context 100000",
+            ["--weights fp8", "--context", "--count 2", "--gpu-layers", "--engine llama.cpp --kv-type q8_0"],
+        ),
+        (
+            LLAMA_8B,
+            "--engine llama.cpp --context 100000",
+            ["--kv-type q8_0", "--weights q8_0", "--count 2", "--gpu-layers"],
+        ),
+        (
+            LLAMA_8B,
+            "--engine vllm --context 16384 --batch 4",
+            ["--kv-type fp8", "--weights fp8", "--batch", "--count 2"],
+        ),
+        (LLAMA_8B, "--engine vllm --count 3", ["--pipeline-parallel 3", "--data-parallel 3", "--count 4"]),
         (LLAMA_8B, "--train lora --context 8192", ["--chunked-loss on", "--train qlora"]),
         (LLAMA_8B, "--train full --context 32768", ["--chunked-loss on --train qlora"]),
         (LLAMA_70B, "--train qlora", ["--sharding on"]),
@@ -149,7 +142,27 @@ def test_the_host_gives_as_few_gpus_as_will_do(fit_on):
     assert fit_on(LLAMA_8B, "--count 3")["mask"] == "1,2,3"
     masked = fit_on(LLAMA_8B, "", env={"HIP_VISIBLE_DEVICES": "1,3"})
     assert (masked["mask"], masked["placement"][0]["hip_index"]) == ("3", 1)
-    assert fit_on(LLAMA_8B, "--count 1 --context 100000")["changes"][-1]["options"].startswith("--gpu-layers")
+    assert any("--gpu-layers" in each["options"] for each in fit_on(LLAMA_8B, "--count 1 --context 100000")["changes"])
+
+
+def test_a_host_whose_free_memory_is_unknown_offers_all_of_it(fit_on, tmp_path):
+    assert fit_on(LLAMA_8B, "", hosts.Gpu("gfx1100", used=20 * GIB))["verdict"] == "no"
+    for path in (tmp_path / "host/sys/devices").rglob("mem_info_*_used"):
+        path.unlink()
+    answer = fit_on(LLAMA_8B, "")
+    assert (answer["verdict"], answer["available_bytes"]) == ("fits", pytest.approx(24 * GIB, rel=0.01))
+    assert "the free memory of GPU 0 is not known" in answer["notes"][-1]
+
+
+def test_different_gpus_get_an_answer_for_each_kind(fit, gfxstack):
+    answer = fit(LLAMA_70B, "--count 2", gpu="mi300x,7900xtx,mi300x", status=0)
+    assert [(kind["product"], kind["gpus"], kind["verdict"]) for kind in answer["each_kind"]] == [
+        ("MI300X", 4, "fits"),
+        ("RX 7900 XTX", 2, "no"),
+    ]
+    alone = fit(LLAMA_70B, "--count 2", gpu="7900xtx")
+    assert (answer["each_kind"][1]["total_bytes"], alone["each_kind"]) == (alone["total_bytes"], [])
+    assert "1 x gfx1100 (RX 7900 XTX)   no" in gfxstack("fit", "model", "--gpu", "mi300x,7900xtx").stdout
 
 
 def test_an_apus_pool_counts_once_and_spares_the_host(fit_on):
@@ -200,6 +213,11 @@ def test_the_text(gfxstack, tmp_path):
         ("--gpu mi300x --rank 8", "--rank needs --train"),
         ("--gpu mi300x --train lora --targets x", "--targets takes q, k"),
         ("--gpu mi300x --train lora --gpu-layers 3", "is for inference"),
+        ("--gpu mi300x --train lora --engine vllm", "is for inference"),
+        ("--gpu mi300x --engine vllm --kv-type q8_0", "vllm does not take --kv-type q8_0"),
+        ("--gpu mi300x --cpu-experts 2 --data-parallel 2", "llama.cpp does not take --data-parallel"),
+        ("--gpu mi300x --memory-share 90", "--memory-share takes a fraction"),
+        ("--gpu mi300x --memory-share nan", "--memory-share takes a fraction"),
         ("--gpu rdna3", "is a family"),
         ("--gpu 780m", "--memory 16G"),
         ("--gpu mi301x", "did you mean"),

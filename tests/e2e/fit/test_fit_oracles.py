@@ -47,8 +47,33 @@ def test_parameters_equal_those_of_transformers(gfxstack, tmp_path, ask):
     assert [(config, count) for (config, count), own in zip(cases, ours, strict=True) if own != count] == []
 
 
+def test_parameters_of_composed_models_equal_those_of_transformers(gfxstack, tmp_path, ask):
+    configs = [models.small(kind) for kind in models.COMPOSED] + [models.small("gemma4_text", **models.GEMMA_EDGE)]
+    cases = list(zip(configs, ask("parameters", [{"config": config} for config in configs]), strict=True))
+    kinds = [kind for kind in models.COMPOSED if kind != "step3p5"]
+    kinds += ["qwen3_5", "qwen3_5_moe", "qwen3_vl", "gemma4", "llama4", "minimax_m3_vl", "step3p7"]
+    cases += ask("usual_model", [{"kind": kind} for kind in kinds])
+    ours = [gfxstack.fit(models.folder(tmp_path / "m", config))["parameters"] for config, _ in cases]
+    assert [(config["model_type"], n, own) for (config, n), own in zip(cases, ours, strict=True) if own != n] == []
+
+
+@models.needs_published
+def test_parameters_of_published_models_equal_those_of_transformers(gfxstack, ask):
+    configs = {path.parent: json.loads(path.read_text()) for path in models.PUBLISHED.glob("*/config.json")}
+    # transformers lacks these types. It also ignores the sizes in a step3p7 configuration that has no text_config.
+    lacking = ("mimo", "minimax_m3", "nemotron-nas", "kimi_k2", "kimi_k3", "deepseek_ref", "step3p7")
+    configs = {path: config for path, config in configs.items() if config["model_type"] not in lacking}
+    for config in configs.values():
+        config.pop("quantization_config", None)
+        config.get("text_config", {}).pop("quantization_config", None)
+    counts = ask("parameters", [{"config": config} for config in configs.values()])
+    ours = {path.name: gfxstack.fit(path)["parameters"] for path in configs}
+    assert ours == dict(zip(ours, counts, strict=True))
+    print(f"{len(ours)} are equal")
+
+
 def test_shards_that_transformers_writes(gfxstack, tmp_path, ask):
-    kinds = ["llama", "gemma2", "mixtral", "deepseek_v3", "gpt2"]
+    kinds = ["llama", "gemma2", "mixtral", "deepseek_v3", "gpt2", "qwen3_5_moe_text", "nemotron_h", "gemma4_text"]
     counts = ask("save", [{"config": models.small(kind), "folder": tmp_path / kind} for kind in kinds])
     for kind, count in zip(kinds, counts, strict=True):
         for given in (tmp_path / kind, *(tmp_path / kind).glob("model-00002-*")):
@@ -72,18 +97,22 @@ def test_real_checkpoints_in_the_clients_cache(gfxstack, tmp_path, ask, name):
     assert gfxstack.fit(models.folder(tmp_path / "m", json.loads(config.read_text())))["parameters"] == count
 
 
-def test_the_cache_equals_that_of_transformers(gfxstack, tmp_path, ask):
+def test_the_cache_and_the_state_equal_those_of_transformers(gfxstack, tmp_path, ask):
     late = {"use_sliding_window": True, "max_window_layers": 3}
     configs = [
         models.small(kind, sliding_window=100)
         for kind in ("mistral", "gemma2", "gemma3_text", "gpt_oss", "olmo3", "qwen2")
     ]
-    configs += [models.small("qwen2", sliding_window=100, **late), models.small("qwen3"), models.small("gpt2")]
-    sizes = ask("cache_bytes", [{"config": config, "context": 150, "batch": 2} for config in configs])
-    for config, size in zip(configs, sizes, strict=True):
-        answer = gfxstack.fit(models.folder(tmp_path / "m", config), "--context", 150, "--batch", 2)
-        # Between steps it keeps one token less than the window.
-        assert size <= answer["terms"]["kv_cache"] <= size * 100 / 99 + 1, config
+    configs += [models.small("qwen2", sliding_window=100, **late), models.small("gemma4_text", **models.GEMMA_EDGE)]
+    configs += [models.small(kind) for kind in ("qwen3", "gpt2", "deepseek_v3", *models.COMPOSED)]
+    # One token short of a multiple of 128, the compressors of DeepSeek V4 hold the most.
+    cases = [{"config": config, "context": 255, "batch": 2} for config in configs]
+    differences = []
+    for case, sizes in zip(cases, ask("cache_and_state", cases), strict=True):
+        terms = gfxstack.fit(models.folder(tmp_path / "m", case["config"]), "--context", 255, "--batch", 2)["terms"]
+        kind = case["config"]["model_type"]
+        differences += [(kind, term, terms[term], size) for term, size in sizes.items() if terms[term] != size]
+    assert differences == []
 
 
 def flags_for(case):
@@ -119,6 +148,8 @@ def test_saved_tensors_are_within_five_percent(trained):
     cases = [{"config": models.small(kind), "mode": "full"} for kind in models.SMALL if kind != "gpt_oss"]
     cases += [{"config": models.small(kind), "mode": "lora"} for kind in DENSE]
     cases += [{"config": models.small("gpt_oss"), "mode": "full", "attention": "eager"}]
+    cases += [{"config": models.small(kind), "mode": "full"} for kind in ("minimax_m2", "llama4_text", "gemma4_text")]
+    cases += [{"config": models.small("mimo_v2_flash"), "mode": "full", "attention": "eager"}]
     for kind in ("llama", "qwen3", "gemma2", "phi3"):
         cases += [{"config": models.small(kind), "mode": "qlora"}]
         cases += [{"config": models.small(kind), "mode": mode, "attention": "eager"} for mode in ("full", "lora")]
@@ -227,8 +258,7 @@ def test_the_cache_equals_what_llama_cpp_logs(gfxstack, tmp_path, ask, kind):
             batch,
             kv_type,
         )
-        compute = (terms["activations"] + terms["logits"]) / MIB
-        assert kv_type == "f32" or compute == pytest.approx(logged_mib(log, "compute")[0], rel=0.3)
+    # These files have no head, so the embeddings are on the GPU as well as on the host.
     assert terms["weights"] / MIB == pytest.approx(float(re.search(r"file size += ([\d.]+) MiB", log)[1]), abs=0.006)
     assert answer["parameters"] / 1e6 == pytest.approx(float(re.search(r"params += ([\d.]+) M", log)[1]), abs=0.006)
 

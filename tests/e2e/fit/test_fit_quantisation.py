@@ -1,4 +1,6 @@
-"""fit on configurations whose quantisation leaves some modules at full precision."""
+"""fit on configurations whose modules have different precisions."""
+
+import json
 
 import models
 import pytest
@@ -34,8 +36,75 @@ def test_a_skipped_module_takes_two_bytes_for_each_weight(gfxstack, key, entries
     "quantization",
     [{"ignore": ["h.3.c_fc"]}, {"ignore": ["re:(?!a).*"]}, {"modules_in_block_to_quantize": [["self_attn.k_proj"]]}],
 )
-def test_a_list_that_is_not_understood_gives_no_answer(gfxstack, quantization):
-    assert "is not understood" in gfxstack.refusal("fit", model(gfxstack, quantization), "--gpu", "mi300x")
+def test_a_list_that_is_not_understood_gives_only_a_floor(gfxstack, quantization):
+    answer = gfxstack.fit(model(gfxstack, quantization), status=2)
+    assert answer["verdict"] == "unknown" and "is not understood" in answer["reason"]
+    assert gfxstack.fit(model(gfxstack, quantization), "--weights", "fp8")["verdict"] == "fits"
+
+
+ALL = LAYERS * (MLP + ATTENTION)
+HEAD = HIDDEN * 128256
+NVFP4, MXFP4 = 9 / 16, 17 / 32
+
+
+def floats(bits, group=None, targets=("Linear",)):
+    return {"weights": {"num_bits": bits, "type": "float", "group_size": group}, "targets": list(targets)}
+
+
+@pytest.mark.parametrize(
+    ("table", "saved"),
+    [
+        ({"quant_algo": "NVFP4"}, ALL * (2 - NVFP4)),
+        ({"config_groups": {"g": floats(4, 16)}, "ignore": ["*self_attn*"]}, LAYERS * MLP * (2 - NVFP4)),
+        ({"quant_method": "compressed-tensors", "config_groups": {"g": floats(4, 32)}}, ALL * (2 - MXFP4)),
+        (
+            {
+                "config_groups": {
+                    "a": floats(8, targets=["re:.*self_attn"]),
+                    "b": floats(4, 16, ["lm_head", "down_proj"]),
+                }
+            },
+            LAYERS * ATTENTION + (HEAD + LAYERS * DOWN) * (2 - NVFP4),
+        ),
+        (
+            {
+                "quantized_layers": {
+                    "model.layers.1.mlp": {"quant_algo": "W4A16_NVFP4"},
+                    "model.layers.2.self_attn": {"quant_algo": "MXFP8"},
+                }
+            },
+            MLP * (2 - NVFP4) + ATTENTION * 31 / 32,
+        ),
+        (
+            {"quant_method": "quark", "global_quant_config": {"weight": {"dtype": "fp4"}}}
+            | {"layer_quant_config": {"*self_attn*": {"weight": {"dtype": "fp8_e4m3"}}}},
+            LAYERS * (MLP * (2 - MXFP4) + ATTENTION),
+        ),
+    ],
+)
+def test_each_module_takes_the_bytes_of_its_format(gfxstack, table, saved):
+    answer = gfxstack.fit(model(gfxstack, {"quant_method": "modelopt", **table}), status=0)
+    assert 2 * answer["parameters"] - answer["terms"]["weights"] == saved
+
+
+def test_a_list_names_modules_as_its_architecture_does(gfxstack):
+    def weights(**table):
+        config = models.small("gemma4_text", quantization_config={"quant_method": "fp8", **table})
+        return gfxstack.fit(models.folder(gfxstack.folder / "model", config), status=0)["terms"]["weights"]
+
+    # Unlike those of other models, Gemma 4's experts do not lie below its mlp.
+    assert weights(ignore=["model.language_model.layers.0.mlp*"]) - weights() == 3 * 256 * 704
+
+
+def test_the_quantisation_may_be_in_a_file_of_its_own(gfxstack):
+    table = {"quantization": {"quant_algo": "FP8", "kv_cache_quant_algo": "FP8", "exclude_modules": ["lm_head"]}}
+    files = {"hf_quant_config.json": json.dumps(table, indent=1).replace("\n", "\r\n").encode("utf-8-sig")}
+    folder = models.folder(gfxstack.folder / "m-FP8", models.llama(HIDDEN, LAYERS, 32, WIDTH))
+    assert "its name suggests quantised weights" in gfxstack.fit(folder)["notes"][-1]
+    answer = gfxstack.fit(models.folder(folder, models.llama(HIDDEN, LAYERS, 32, WIDTH), files), "--engine", "vllm")
+    assert (2 * answer["parameters"] - answer["terms"]["weights"], answer["settings"]["kv_type"]) == (ALL, "fp8")
+    (folder / "hf_quant_config.json").write_text("{}")
+    assert "hf_quant_config.json: it has no table" in gfxstack.refusal("fit", folder, "--gpu", "mi300x")
 
 
 def test_pythons_constants_are_read(gfxstack):
@@ -43,7 +112,7 @@ def test_pythons_constants_are_read(gfxstack):
     assert gfxstack.fit(model(gfxstack, {}, **constants)) == gfxstack.fit(model(gfxstack, {}))
 
 
-def test_a_vision_tower_is_counted_or_the_model_is_refused(gfxstack):
+def test_a_vision_tower_is_counted_or_there_is_no_verdict(gfxstack):
     text = {"model_type": "qwen3_vl_text", "hidden_size": 2048, "intermediate_size": 6144, "num_hidden_layers": 28}
     text |= {"num_attention_heads": 16, "num_key_value_heads": 8, "head_dim": 128, "vocab_size": 151936}
     tower = {"depth": 24, "hidden_size": 1024, "intermediate_size": 4096, "deepstack_visual_indexes": [5, 11, 17]}
@@ -51,4 +120,4 @@ def test_a_vision_tower_is_counted_or_the_model_is_refused(gfxstack):
     # Qwen3-VL-2B-Instruct has this shape, and its checkpoint has this many parameters.
     assert gfxstack.fit(models.folder(gfxstack.folder / "known", config))["parameters"] == 2_127_532_032
     unknown = models.folder(gfxstack.folder / "unknown", config | {"model_type": "other_vl"})
-    assert "vision tower" in gfxstack.refusal("fit", unknown, "--gpu", "mi300x")
+    assert "vision or audio tower" in gfxstack.fit(unknown, status=2)["reason"]

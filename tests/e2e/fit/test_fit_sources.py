@@ -90,7 +90,7 @@ BAD = {
     "unknown": ("config.json", config_with(model_type="mamba"), "'mamba' is not understood"),
     "hybrid": (
         "config.json",
-        config_with(layer_types=["linear_attention"]),
+        config_with(layer_types=["linear_attention"] * 8),
         "with linear_attention' is not understood",
     ),
     "negative": ("config.json", config_with(hidden_size=-1), "hidden_size must be a whole number"),
@@ -107,7 +107,13 @@ BAD = {
     "gguf-header": ("a.gguf", gguf()[:200], "cut short"),
     "gguf-counts": ("a.gguf", gguf()[:8] + b"\xff" * 99, "absurd"),
     "gguf-version": ("a.gguf", b"GGUF\0\0\0\3" + bytes(99), "little-endian"),
-    "gguf-unknown": ("a.gguf", gguf("rwkv7"), "'rwkv7' is not understood"),
+    "gguf-empty": ("a.gguf", gguf("rwkv7", tensors={}), "'rwkv7' is not understood, and there are no tensors"),
+    "few-kinds": ("config.json", config_with(layer_types=["full_attention"]), "does not have one item for each layer"),
+    "tower": (
+        "config.json",
+        config_with(model_type="gemma3", text_config=CONFIG, vision_config={"patch_size": -1}),
+        "patch_size must be a number",
+    ),
     "other": ("notes.txt", b"hello", "it is not a config.json"),
 }
 
@@ -116,6 +122,32 @@ BAD = {
 def test_bad_files(gfxstack, tmp_path, case):
     name, content, words = BAD[case]
     assert words in refusal(gfxstack, models.folder(tmp_path / "m", CONFIG, {name: content}) / name)
+
+
+def test_an_unknown_architecture_gets_its_weights_as_a_floor(gfxstack, tmp_path):
+    header, length = models.safetensors_header({f"backbone.layers.{i}.w": [1 << 15, 1 << 15] for i in range(8)})
+    folder = models.folder(tmp_path / "m", {**CONFIG, "model_type": "mamba"}, {"model.safetensors": header})
+    os.truncate(folder / "model.safetensors", len(header) + length)
+    answer = gfxstack.fit(folder, gpu="7900xtx", status=2)
+    assert (answer["verdict"], answer["is_floor"], answer["total_bytes"]) == ("unknown", True, 16 << 30)
+    assert (answer["reason"], answer["largest_batch"]) == ("the architecture 'mamba' is not understood", None)
+    assert (
+        "unknown: there is no verdict; expect more than 16.00 GiB"
+        in gfxstack("fit", folder, "--gpu=7900xtx", status=2).stdout
+    )
+    assert "needs at least 16.00 GiB" in gfxstack.fit(folder, gpu="7700xt", status=1)["reason"]
+    for options in ("--count 2", "--gpu-layers 4", "--weights fp8", "--train qlora"):
+        assert gfxstack.fit(folder, *options.split(), gpu="7700xt", status=2)["verdict"] == "unknown"
+    assert gfxstack.fit(folder, "--train", "lora", "--count", 2, gpu="7700xt", status=1)["verdict"] == "no"
+
+    (tmp_path / "a.gguf").write_bytes(gguf("rwkv7"))
+    assert gfxstack.fit("a.gguf", status=2)["total_bytes"] == GGUF_PARAMETERS // 32 * 34
+
+
+def test_layers_that_predict_further_tokens_are_not_weighed(gfxstack, tmp_path):
+    tensors = {"model.layers.0.w": [10], "model.layers.8.w": [100], "mtp.layers.0.w": [1000]}
+    folder = models.folder(tmp_path / "m", CONFIG, {"model.safetensors": safetensors(tensors)})
+    assert gfxstack.fit(folder)["terms"]["weights"] == 20
 
 
 def test_what_is_missing_is_named(gfxstack, tmp_path):
