@@ -12,7 +12,8 @@ Count in_whole_blocks(Count tokens, const CacheRules& rules) { return divided_up
 }  // namespace
 
 Count cached_values(const Attention& attention, const CacheRules& rules) {
-  if (attention.form == Attention::Form::compressed) return attention.key_size;
+  if (attention.form == Attention::Form::compressed)
+    return attention.key_size * (rules.expands_latent && attention.compression == 0 ? 2 : 1);
   if (attention.form == Attention::Form::latent && !rules.expands_latent)
     return attention.latent_rank + attention.rotary_size;
   return divided_up(attention.kv_heads, rules.head_divisor) * (attention.key_size + attention.value_size);
@@ -28,8 +29,9 @@ double cache_bytes(const model_files::Layer& layer, Count context, const CacheRu
   const Attention& attention = *layer.attention;
   const Count indexed = in_whole_blocks(context / std::max<Count>(attention.compression, 1), rules);
   const Count entries = cached_tokens(attention, context, rules) + (attention.compression > 0 ? indexed : 0);
+  const Count index_copies = rules.index_has_values && attention.form == Attention::Form::plain ? 2 : 1;
   return real(entries * cached_values(attention, rules)) * rules.value_bytes +
-         real(indexed * attention.indexer.size) * rules.index_bytes;
+         real(index_copies * indexed * attention.indexer.size) * rules.index_bytes;
 }
 
 double state_bytes(const model_files::Layer& layer, double convolution_value_bytes) {

@@ -12,7 +12,8 @@ struct CacheRules {
   double value_bytes = kHalfBytes;
   double index_bytes = kHalfBytes;  // for each value of an indexer's key
   Count head_divisor = 1;           // among how many GPUs the KV heads are divided
-  bool expands_latent = false;
+  bool index_has_values = false;    // An indexer of plain attention gets room for values too, although it has none.
+  bool expands_latent = false;      // Keys and values are cached apart, even where one vector could give both.
 };
 
 // Returns how many values attention caches for each token that it keeps.

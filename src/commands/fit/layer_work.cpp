@@ -21,7 +21,7 @@ LayerWork layer_work(const model_files::Shape& shape, const model_files::Layer& 
 }
 
 double residual_values(const model_files::Shape& shape) {
-  return 4 * real(shape.hidden * std::max<Count>(shape.streams, 1));
+  return real(shape.hidden * (3 + std::max<Count>(shape.streams, 1)));
 }
 
 double score_values(const model_files::Layer& layer, const Job& job) {

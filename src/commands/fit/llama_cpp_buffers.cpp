@@ -13,7 +13,21 @@ namespace {
 constexpr Count kCellPadding = 256;
 constexpr double kPoolHeadroom = 1.05;
 constexpr double kPipelineCopies = 4;
-constexpr double kSparseBytes = 8;  // for each pair of tokens: an indexer's score, and the masks that are made from it
+
+// Returns what attention needs that grows with the context, apart from its mask and eager attention's scores.
+double attention_scratch_bytes(const model_files::Attention& attention, const Job& job, double tokens) {
+  using Form = model_files::Attention::Form;
+  const CacheRules rules = llama_cpp_cache_rules(job);
+  // Flash attention reads only float16, so it converts one layer's cache of any other type.
+  const double cache =
+      real(cached_tokens(attention, job.context, rules) * job.batch) * real(cached_values(attention, rules));
+  const double converted = job.kv_type == "f16" || job.eager_attention ? 0 : cache * kHalfBytes;
+  if (attention.indexer.size == 0) return converted;
+  // An indexer scores each pair of tokens, and makes masks from the scores. The bytes for each pair were measured.
+  const double pairs = tokens * real(job.context);
+  if (attention.form == Form::plain) return std::max(converted, pairs * (4 + 8 * real(attention.indexer.heads)));
+  return converted + pairs * (attention.form == Form::latent ? 8 : 5);
+}
 
 // The graph allocator reuses one buffer, so that must hold the inputs and the widest step of any layer.
 double compute_buffer_bytes(const Question& question, double tokens) {
@@ -30,10 +44,7 @@ double compute_buffer_bytes(const Question& question, double tokens) {
     if (const auto& attention = layer.attention) {
       const Count cells = cached_tokens(*attention, job.context, rules);
       (attention->window > 0 ? sliding_cells : full_cells) = cells;
-      // Flash attention reads only float16, so it converts one layer's cache of any other type.
-      if (job.kv_type != "f16" && !job.eager_attention)
-        mixing += real(cells * job.batch) * real(cached_values(*attention, rules)) * kHalfBytes;
-      if (attention->indexer.size > 0) mixing += tokens * kSparseBytes * real(job.context);
+      mixing += attention_scratch_bytes(*attention, job, tokens);
     }
     // For a prompt, experts on the CPU are copied to the GPU, one of a layer's three tensors at a time.
     const bool is_copied = i < job.cpu_experts || (job.gpu_layers && i + *job.gpu_layers < shape.layers.size());
@@ -57,20 +68,29 @@ double expanded_values(const Question& question, const Device& device) {
   return real(largest);
 }
 
-// A multiplication takes converted copies of its operands from a pool, which keeps them for the next one.
+// Kernels take their temporary tensors from a pool, which keeps them for the next kernel. Those are the converted
+// operands of a multiplication, and the partial results of flash attention.
 double pool_bytes(const Question& question, const Device& device, double tokens) {
   const model_files::Shape& shape = question.model.shape;
   double operands = 0;
-  for (const model_files::Layer& layer : shape.layers)
+  double partial = 0;
+  for (const model_files::Layer& layer : shape.layers) {
     operands = std::max({operands, real(layer.width + shape.hidden), score_values(layer, question.job)});
-  return kPoolHeadroom * kHalfBytes * (expanded_values(question, device) + tokens * operands);
+    if (layer.attention) partial = std::max(partial, real(layer.attention->heads * layer.attention->value_size));
+  }
+  return kPoolHeadroom *
+         (kHalfBytes * (expanded_values(question, device) + tokens * operands) + kFloatBytes * tokens * partial);
 }
 
 }  // namespace
 
 CacheRules llama_cpp_cache_rules(const Job& job) {
   const double bytes = model_files::number_type(job.kv_type).bytes_each();
-  return {.block = kCellPadding, .beyond_window = job.micro_batch, .value_bytes = bytes, .index_bytes = bytes};
+  return {.block = kCellPadding,
+          .beyond_window = job.micro_batch,
+          .value_bytes = bytes,
+          .index_bytes = bytes,
+          .index_has_values = true};
 }
 
 Terms llama_cpp_buffers(const Question& question, const Device& device) {

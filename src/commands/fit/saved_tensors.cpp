@@ -36,7 +36,8 @@ double SavedTensors::of_attention(const model_files::Attention& attention) const
   const Count output = attention.heads * attention.value_size;
   const Count keys = attention.kv_heads * attention.key_size;
   double sum = input_of({"q", "k", "v"}, shape_.hidden);
-  if (shape_.qk_norm != model_files::QkNorm::none) sum += of_norm(queries + keys);
+  if (shape_.qk_norm != model_files::QkNorm::none)
+    sum += shape_.qk_norm == model_files::QkNorm::unweighted ? floats(queries + keys) : of_norm(queries + keys);
   sum += of_norm(attention.query_rank + attention.latent_rank) + input_of({"q"}, attention.query_rank) +
          input_of({"k", "v"}, attention.latent_rank);
   if (attention.gate != model_files::OutputGate::none) sum += values(output);
@@ -65,8 +66,8 @@ double SavedTensors::of_feed_forward(Count width) const {
 double SavedTensors::of_experts() const {
   const model_files::Experts& experts = shape_.experts;
   const double each = input_of({"gate", "up"}, shape_.hidden) + of_feed_forward(experts.width) + values(shape_.hidden);
-  return real(experts.used) * each + floats(experts.count) + of_feed_forward(experts.shared_width) +
-         (experts.shared_gate ? values(shape_.hidden) : 0) +
+  return real(shape_.runs_every_expert ? experts.count : experts.used) * each + floats(experts.count) +
+         of_feed_forward(experts.shared_width) + (experts.shared_gate ? values(shape_.hidden) : 0) +
          (shape_.routes_in_f32 && trains_all() ? floats(shape_.hidden) : 0);
 }
 

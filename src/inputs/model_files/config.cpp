@@ -11,6 +11,11 @@ namespace {
 using util::FormatError;
 using util::Value;
 
+QkNorm qk_norm_named(const std::string& name) {
+  if (name == "unweighted") return QkNorm::unweighted;
+  return name == "head" ? QkNorm::head : QkNorm::whole;
+}
+
 Norm norm_named(const std::string& name) {
   if (name == "rms-f32") return Norm::rms_f32;
   if (name == "layer-f32") return Norm::layer_f32;
@@ -23,12 +28,13 @@ void read_traits(const Settings& settings, const Value& family, Shape& shape) {
   shape.gated = family["gated"].is_null() || family["gated"].flag();
   shape.learned_positions = family["learned_positions"].flag();
   shape.joins_queries = family["joins_queries"].flag();
+  shape.runs_every_expert = family["runs_every_expert"].flag();
   shape.routes_in_f32 = family["routes_in_f32"].flag();
   shape.transformers_expands_cache = family["transformers_expands_cache"].flag();
   shape.fused_qkv = util::has(family["fused"].strings(), "qkv");
   shape.fused_gate_up = util::has(family["fused"].strings(), "gate_up");
   if (!family["qk_norm"].is_null() && (family["qk_norm_if"].is_null() || settings.flag(family["qk_norm_if"].string())))
-    shape.qk_norm = family["qk_norm"].string() == "head" ? QkNorm::head : QkNorm::whole;
+    shape.qk_norm = qk_norm_named(family["qk_norm"].string());
   for (const auto& [key, roles] : family["biases"].object())
     if (key == "always" || settings.flag(key)) util::append(shape.biases, roles.strings());
   shape.tied = settings.flag("tie_word_embeddings");

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/util/lists.hpp"
 #include "inputs/model_files/family.hpp"
 
@@ -86,8 +88,11 @@ class GgufLayers {
   }
 
   bool has_indexer(std::size_t index, const Attention& attention) const {
+    // Where the file does not say, MiniMax M3 has no indexer in its leading dense layers.
+    const bool is_usual = attention.form == Attention::Form::latent ||
+                          index >= settings_.number({"leading_dense_block_count"}, kMostLayers);
     if (attention.form != Attention::Form::compressed)
-      return settings_.number_of_layer("attention.indexer.types", index, 1, 1) == 1;
+      return settings_.number_of_layer("attention.indexer.types", index, 1, is_usual ? 1 : 0) == 1;
     return family_["kinds"][std::to_string(attention.compression)].string() == "compressed_sparse_attention";
   }
 
@@ -150,10 +155,13 @@ Shape shape_of(const Gguf& gguf, const Value& architectures) {
   if (experts.width == 0) experts.width = largest_of_layers(settings, "feed_forward_length", shape, kLargestWidth);
   experts.latent = settings.number({"moe_latent_size", "expert_latent_length"}, kLargestHidden);
 
+  std::set<std::string_view> routers;
+  for (const Tensor& tensor : gguf.tensors)
+    if (tensor.name.ends_with(".ffn_gate_inp.weight")) routers.insert(tensor.name);
   const GgufLayers reader(settings, family, shape);
   for (std::size_t i = 0; i < shape.layers.size(); ++i) {
     Layer& layer = shape.layers[i] = reader.read(i);
-    layer.has_experts = util::find_named(gguf.tensors, fmt::format("blk.{}.ffn_gate_inp.weight", i)) != nullptr;
+    layer.has_experts = routers.contains(fmt::format("blk.{}.ffn_gate_inp.weight", i));
     if (layer.has_experts && !family["dense_beside_experts"].flag()) layer.width = 0;
   }
   return shape;

@@ -13,7 +13,7 @@ using Count = std::uint64_t;
 
 // data/architectures.toml explains the values of these three.
 enum class Norm { rms, rms_f32, layer, layer_f32 };
-enum class QkNorm { none, head, whole };
+enum class QkNorm { none, head, whole, unweighted };
 enum class OutputGate { none, head, whole };
 
 // An indexer chooses the tokens that sparse attention looks at. It caches one key of `size` values for each.
@@ -109,11 +109,12 @@ struct Shape {
   QkNorm qk_norm = QkNorm::none;
   bool joins_queries = false;
   bool routes_in_f32 = false;
+  bool runs_every_expert = false;  // transformers gives each token to all experts, and weights most with zero.
   bool caps_scores = false;
   bool caps_logits = false;
   bool fused_qkv = false;
   bool fused_gate_up = false;
-  bool transformers_expands_cache = false;  // It caches every head's keys and values, and not the latent vector.
+  bool transformers_expands_cache = false;  // It caches keys and values apart, and not the vector that gives both.
   std::vector<std::string> biases;          // the roles of the matrices that have one
 };
 

@@ -35,7 +35,7 @@ def parameters(config):
 def usual_model(kind):
     """The full-size configuration that transformers writes for a type, and its parameters."""
     config = json.loads(transformers.AutoConfig.for_model(kind).to_json_string())
-    return config, parameters(json.loads(json.dumps(config)))
+    return config, parameters({"model_type": kind})
 
 
 def download(name):

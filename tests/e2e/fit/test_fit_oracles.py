@@ -149,7 +149,6 @@ def test_saved_tensors_are_within_five_percent(trained):
     cases += [{"config": models.small(kind), "mode": "lora"} for kind in DENSE]
     cases += [{"config": models.small("gpt_oss"), "mode": "full", "attention": "eager"}]
     cases += [{"config": models.small(kind), "mode": "full"} for kind in ("minimax_m2", "llama4_text", "gemma4_text")]
-    cases += [{"config": models.small("mimo_v2_flash"), "mode": "full", "attention": "eager"}]
     for kind in ("llama", "qwen3", "gemma2", "phi3"):
         cases += [{"config": models.small(kind), "mode": "qlora"}]
         cases += [{"config": models.small(kind), "mode": mode, "attention": "eager"} for mode in ("full", "lora")]

@@ -43,13 +43,15 @@ class Made:
 
     def type_of(self, name, shape):
         """The types are roughly those of a Q4_K_M file."""
-        if len(shape) == 1 or min(shape) < 32 or name.endswith(("bias", "gate_inp.weight")):
+        if len(shape) == 1 or min(shape[:2]) < 32 or name.endswith(("bias", "gate_inp.weight", "_ape.weight")):
             return F32
         if self.kind == "gpt-oss" and "_exps" in name:
             return MXFP4
         if shape[0] % 256:
             return Q8_0
-        return Q6_K if name == "output.weight" or "ffn_down" in name else Q4_K
+        # For a few experts of Q6_K, llama.cpp reads the router's results, which a stand-in GPU does not compute.
+        is_few = len(shape) == 3 and shape[2] < 64
+        return Q6_K if name == "output.weight" or ("ffn_down" in name and not is_few) else Q4_K
 
     def write(self, path):
         tokens = tiny_llama.TOKENS + [f"t{i}" for i in range(self.vocabulary - len(tiny_llama.TOKENS))]
@@ -182,12 +184,88 @@ def deepseek_v2_lite(layers=27, kind="deepseek2"):
 def sparse_deepseek(layers):
     """DeepSeek V3.2's indexer on the smaller model."""
     made = deepseek_v2_lite(layers, "deepseek32")
-    made.settings |= {"attention.indexer.head_count": 64, "attention.indexer.key_length": 128}
-    made.settings |= {"attention.indexer.top_k": 2048, "expert_gating_func": 2}
-    indexer = {"k_norm.weight": [128], "k_norm.bias": [128], "proj.weight": [2048, 64]}
-    indexer |= {"attn_k.weight": [2048, 128], "attn_q_b.weight": [1536, 8192]}
+    made.settings |= indexer(64, 2048) | {"expert_gating_func": 2}
+    own = {"k_norm.weight": [128], "k_norm.bias": [128], "proj.weight": [2048, 64]}
+    own |= {"attn_k.weight": [2048, 128], "attn_q_b.weight": [1536, 8192]}
     for i in range(layers):
-        made.add(i, {f"indexer.{name}": shape for name, shape in indexer.items()})
+        made.add(i, {f"indexer.{name}": shape for name, shape in own.items()})
+    return made
+
+
+def indexer(count, top):
+    return {f"attention.indexer.{key}": n for key, n in {"head_count": count, "key_length": 128, "top_k": top}.items()}
+
+
+def add_few_experts(made, layer, width):
+    """Eight experts and a shared one, where the published model has too many to load quickly."""
+    made.settings |= routing(8, 4, width) | {"expert_shared_count": 1}
+    made.add(layer, made.experts(width, 8) | made.feed_forward(width, "_shexp") | made.norms("attn_norm", "ffn_norm"))
+    made.add(layer, {} if made.kind == "llama4" else {"exp_probs_b.bias": [8]})
+
+
+def llama4_scout(layers):
+    made = Made("llama4", layers, 5120, 202048, heads(40, 8, 128) | {"interleave_moe_layer_step": 1})
+    for i in range(layers):
+        made.add(i, made.attention(40, 8, 128))
+        add_few_experts(made, i, 8192)
+    made.settings["expert_used_count"] = 1
+    return made
+
+
+def minimax_m3(layers):
+    settings = heads(64, 4, 128) | indexer(4, 16) | {"expert_gating_func": 2}
+    settings |= {"attention.indexer.block_size": 128, "attention.indexer.local_blocks": 1}
+    made = Made("minimax-m3", layers, 6144, 200064, settings)
+    own = {"q_proj": [6144, 512], "k_proj": [6144, 128], "q_norm": [128], "k_norm": [128]}
+    for i in range(layers):
+        made.add(i, made.attention(64, 4, 128, True) | {f"indexer.{name}.weight": shape for name, shape in own.items()})
+        add_few_experts(made, i, 3072)
+    return made
+
+
+def kimi_linear_48b(layers):
+    settings = heads(32, [int(i % 4 == 3) for i in range(layers)], 576) | {"attention.value_length": 512}
+    settings |= {"attention.key_length_mla": 192, "attention.value_length_mla": 128, "attention.kv_lora_rank": 512}
+    settings |= {"rope.dimension_count": 64, "ssm.conv_kernel": 4, "kda.head_dim": 128, "expert_gating_func": 2}
+    made = Made("kimi-linear", layers, 2304, 163840, settings)
+    linear = made.attention(32, 32, 128) | {f"ssm_conv1d_{name}": [4, 1, 4096] for name in "qkv"}
+    linear |= {"ssm_f_a": [2304, 128], "ssm_f_b": [128, 4096], "ssm_g_a": [2304, 128], "ssm_g_b": [128, 4096]}
+    linear |= {"ssm_beta": [2304, 32], "ssm_a.": [1, 32], "ssm_dt.bias": [4096], "ssm_norm": [128]}
+    latent = {"attn_q": [2304, 6144], "attn_kv_a_mqa": [2304, 576], "attn_kv_a_norm": [512]}
+    latent |= {"attn_k_b": [128, 512, 32], "attn_v_b": [512, 128, 32], "attn_output": [4096, 2304]}
+    for i in range(layers):
+        made.add(i, latent if i % 4 == 3 else linear)
+        add_few_experts(made, i, 1024)
+    return made
+
+
+def deepseek_v4_flash(layers):
+    ratios = [0, *[4, 128] * layers][:layers]
+    settings = heads(64, 1, 512) | indexer(64, 512) | {"attention.compress_ratios": ratios, "rope.dimension_count": 64}
+    settings |= {"attention.q_lora_rank": 1024, "attention.sliding_window": 128, "hash_layer_count": 0}
+    settings |= {"attention.output_group_count": 8, "attention.output_lora_rank": 1024, "swiglu_clamp_exp": 10.0}
+    settings |= {"expert_weights_scale": 1.5, "expert_weights_norm": True, "expert_gating_func": 4}
+    settings |= {"hyper_connection.count": 4, "hyper_connection.sinkhorn_iterations": 20}
+    settings |= {"hyper_connection.epsilon": 1e-6, "attention.compress_rope_freq_base": 160000.0}
+    made = Made("deepseek4", layers, 4096, 129280, settings)
+    made.shapes |= {"output_hc_fn.weight": [16384, 4], "output_hc_base.weight": [4], "output_hc_scale.weight": [1]}
+
+    def compressor(owner, size, ratio):
+        width = size * (2 if ratio == 4 else 1)
+        shapes = {"kv": [4096, width], "gate": [4096, width], "ape": [width, ratio], "norm": [size]}
+        return {f"{owner}_compressor_{name}": shape for name, shape in shapes.items()}
+
+    for i, ratio in enumerate(ratios):
+        made.add(i, {"attn_sinks": [64], "attn_q_a": [4096, 1024], "attn_q_a_norm": [1024], "attn_q_b": [1024, 32768]})
+        made.add(i, {"attn_kv": [4096, 512], "attn_kv_a_norm": [512]})
+        made.add(i, {"attn_output_a": [4096, 8192], "attn_output_b": [8192, 4096]})
+        for part in ("attn", "ffn"):
+            made.add(i, {f"hc_{part}_fn": [16384, 24], f"hc_{part}_base": [24], f"hc_{part}_scale": [3]})
+        made.add(i, compressor("attn", 512, ratio) if ratio else {})
+        if ratio == 4:
+            made.add(i, compressor("indexer", 128, ratio))
+            made.add(i, {"indexer.proj.weight": [4096, 64], "indexer.attn_q_b.weight": [1024, 8192]})
+        add_few_experts(made, i, 2048)
     return made
 
 
@@ -204,5 +282,9 @@ SHORTENED = {
         (nemotron_nano_30b, 6),
         (deepseek_v2_lite, 5),
         (sparse_deepseek, 5),
+        (llama4_scout, 4),
+        (minimax_m3, 4),
+        (kimi_linear_48b, 8),
+        (deepseek_v4_flash, 7),
     ]
 }

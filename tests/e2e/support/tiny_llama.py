@@ -5,7 +5,7 @@ import struct
 
 WIDTH, HIDDEN, LAYERS, HEADS = 256, 512, 4, 4
 TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "\u2581"]
-FORMATS = {int: (4, "<I"), float: (6, "<f")}
+FORMATS = {int: (4, "<I"), float: (6, "<f"), bool: (7, "<?")}
 
 
 def text(value):
