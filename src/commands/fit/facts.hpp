@@ -26,6 +26,8 @@ struct Facts {
   model_files::Count block_tokens = 1;
   double graph_bytes = 0;
   double collective_bytes = 0;
+  model_files::Count llama_cpp_gpus = 0;
+  model_files::Count llama_cpp_sequences = 0;
   std::vector<BatchedTokens> batched_tokens;
   std::vector<Expansion> expansions;
 };

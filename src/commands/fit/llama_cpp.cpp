@@ -63,6 +63,16 @@ std::vector<std::string> llama_cpp_flags(const Question& question, std::vector<s
   return flags;
 }
 
+std::string llama_cpp_refusal(const Question& question) {
+  const auto& [model, weights, facts, job, devices] = question;
+  if (devices.size() > facts.llama_cpp_gpus)
+    return fmt::format("llama.cpp takes at most {} GPUs", facts.llama_cpp_gpus);
+  if (job.batch > facts.llama_cpp_sequences)
+    return fmt::format("llama.cpp takes at most {} sequences", facts.llama_cpp_sequences);
+  const bool is_quantised = model_files::number_type(job.kv_type).block_values > 1;
+  return is_quantised && job.eager_attention ? "llama.cpp needs flash attention for a quantised cache" : "";
+}
+
 }  // namespace
 
 Estimate estimate_llama_cpp(const Question& question) {
@@ -91,8 +101,7 @@ Estimate estimate_llama_cpp(const Question& question) {
   estimate.low = estimate.terms.total() * (1 - kMeasuredError);
   estimate.high = estimate.terms.total() * (1 + kMeasuredError);
   estimate.flags = llama_cpp_flags(question, counts);
-  if (question.job.eager_attention && model_files::number_type(question.job.kv_type).block_values > 1)
-    estimate.refusal = "llama.cpp needs flash attention for a quantised cache";
+  estimate.refusal = llama_cpp_refusal(question);
   return estimate;
 }
 

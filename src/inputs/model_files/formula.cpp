@@ -11,7 +11,6 @@
 namespace gfxstack::model_files {
 namespace {
 
-// NOLINTBEGIN(misc-no-recursion): the depth of parentheses is limited
 class FormulaReader {
  public:
   FormulaReader(std::string_view formula, const Variables& variables)
@@ -72,7 +71,6 @@ class FormulaReader {
   std::string_view rest_;
   const Variables& variables_;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 #include "inputs/model_files/weights.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/util/text.hpp"

@@ -125,11 +125,14 @@ def test_llama_cpp_gives_each_gpu_whole_layers(gfxstack, gpt_oss):
     answer = gfxstack.fit(gpt_oss, gpu="7900xtx,7600")
     first, second = map(int, flag(answer, "--tensor-split").split(","))
     assert first + second == 25 and first > 3 * second
-    # Together these have room for the weights, but none has room for a layer beside its own buffers.
-    assert gfxstack.fit(gpt_oss, "--count", 64, "--memory", 600 * MIB, status=1)["available_bytes"] > 30 * GIB
+    # Together these have room for all of it, but none has room for the head beside its own buffers.
+    crowded = gfxstack.fit(gpt_oss, "--gpu-layers", 4, "--count", 16, "--memory", 850 * MIB, status=1)
+    assert crowded["total_bytes"] < crowded["available_bytes"] / 2
 
 
-def test_llama_cpp_refuses_a_quantised_cache_without_flash_attention(gfxstack, gpt_oss):
+def test_what_llama_cpp_would_refuse_does_not_fit(gfxstack, gpt_oss):
+    assert "at most 16 GPUs" in gfxstack.fit(gpt_oss, "--count=17", status=1)["reason"]
+    assert gfxstack.fit(gpt_oss, "--context=256")["largest_batch"] == 256
     assert "needs flash" in gfxstack.fit(gpt_oss, "--kv-type=q8_0", "--attention=eager", status=1)["reason"]
     assert "vllm does not take a GGUF file" in gfxstack.refusal("fit", gpt_oss, "--engine=vllm", "--gpu=mi300x")
 

@@ -134,7 +134,7 @@ def thinning_seeds(_scratch):
 
 
 def model_seeds(_scratch):
-    configs = [json.dumps(models.small(kind)).encode() for kind in models.SMALL]
+    configs = [json.dumps(models.small(kind)).encode() for kind in models.SMALL | models.COMPOSED]
     index = b'{"weight_map": {"a": "model-00001-of-00002.safetensors"}}'
     return [*configs, index, models.safetensors({"a": [2, 3]}), models.gguf("gemma3", sliding=16), b"a/b@c:Q4_K_M"]
 
