@@ -13,7 +13,7 @@ def flag(answer, name):
 
 
 @pytest.mark.parametrize(
-    ("options", "engine"),
+    ("options", "name"),
     [
         ("", "transformers"),
         ("--weights nf4 --gpu-layers 3", "transformers"),
@@ -23,11 +23,11 @@ def flag(answer, name):
         ("--memory-share 0.5", "vllm"),
     ],
 )
-def test_the_options_choose_the_engine_and_the_answer_ends_with_its_flags(fit, gfxstack, options, engine):
+def test_the_options_choose_the_engine_and_the_answer_ends_with_its_flags(fit, gfxstack, options, name):
     answer = fit(LLAMA_8B, options)
-    assert answer["engine"] == engine
+    assert answer["engine"] == name
     lines = gfxstack("fit", "model", "--gpu", "mi300x", *options.split()).stdout.splitlines()
-    assert lines[1].startswith(f"inference with {engine}:")
+    assert lines[1].startswith(f"inference with {name}:")
     assert lines[-1].replace(",", "").split() == answer["engine_flags"]
 
 
