@@ -122,7 +122,7 @@ Command build_command() {
     util::append(options, more);
   return {
       .name = "build",
-      .summary = "Build an image from a spec or a Dockerfile, and refuse it unless it serves the GPUs",
+      .summary = "Build an image from a spec or a Dockerfile, and tag it only if it supports the GPUs",
       .options = std::move(options),
       .examples =
           "  gfxstack build\n  gfxstack build my-stack --gpu mi300x --output oci-archive:my-stack.tar\n"

@@ -49,10 +49,10 @@ Command check_command() {
   std::vector<Option> options{
       {.name = "ARTIFACT",
        .help = "An image, package, archive, folder, binary or saved JSON report; - is standard input. Several are "
-               "judged as if installed together",
+               "checked as if installed together",
        .repeats = true,
        .required = true},
-      {.name = "--each", .help = "Judge each artifact alone, and print one table of them all"},
+      {.name = "--each", .help = "Check each artifact separately, and print one table of them all"},
       {.name = "--pool",
        .value_name = "NAME=LIST",
        .help = "With --each: a node pool and its GPUs, as a column of the table",
@@ -61,7 +61,7 @@ Command check_command() {
   std::ranges::move(check_options(), std::back_inserter(options));
   std::ranges::move(report_options(), std::back_inserter(options));
   return {.name = "check",
-          .summary = "Say which GPUs an artifact serves, and what is broken in it",
+          .summary = "Check which GPUs an image, package or binary supports, and what is broken in it",
           .options = std::move(options),
           .examples =
               "  gfxstack check oci-archive:llm.tar --gpu mi300x,7900xtx\n"

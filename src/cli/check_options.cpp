@@ -63,9 +63,9 @@ std::vector<Option> check_options() {
   std::vector<Option> options{
       {.name = "--gpu",
        .value_name = "LIST",
-       .help = "The GPUs to serve (default: those in the image's label)",
+       .help = "The GPUs that it must support (default: those in the image's label)",
        .repeats = true},
-      {.name = "--quick", .help = "Inflate only the start of each compressed bundle, and so miss damage further in"},
+      {.name = "--quick", .help = "Decompress only the start of each bundle, which is faster but can miss damage"},
       {.name = "--deep", .help = "Also look for kernels that are empty"},
       report_file_option(),
       config_option(),

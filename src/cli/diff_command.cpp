@@ -74,7 +74,7 @@ Command diff_command() {
   std::ranges::move(check_options(), std::back_inserter(options));
   std::ranges::move(finding_options({"text", "json", "markdown"}), std::back_inserter(options));
   return {.name = "diff",
-          .summary = "Say what changed between two artifacts or locks: GPUs, packages, size and findings",
+          .summary = "Compare two images, reports or locks: GPUs, packages, size and findings",
           .options = std::move(options),
           .examples =
               "  gfxstack diff oci-archive:llm-1.tar oci-archive:llm-2.tar --gpu mi300x\n"

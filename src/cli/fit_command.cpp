@@ -80,7 +80,7 @@ Command fit_command() {
   util::append(options, job_options());
   util::append(options, scan_options());
   return {.name = "fit",
-          .summary = "Say whether a model fits for inference or fine-tuning, and on which GPUs",
+          .summary = "Estimate whether a model fits in GPU memory for inference or fine-tuning, and on which GPUs",
           .options = std::move(options),
           .examples =
               "  gfxstack fit model.gguf --context 32768 --kv-type q8_0\n"

@@ -94,7 +94,7 @@ Command lint_command() {
        .help = "Take ignores from its [check] table (default: ./gfxstack.toml)"},
       {.name = "--gpu",
        .value_name = "LIST",
-       .help = "The GPUs that the image must serve (default: those in its label)",
+       .help = "The GPUs that the image must support (default: those in its label)",
        .repeats = true},
       {.name = "--baseline",
        .value_name = "REPORT",

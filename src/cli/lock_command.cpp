@@ -46,17 +46,17 @@ Command lock_command() {
       variant_option(),
       {.name = "--upgrade",
        .value_name = "NAME",
-       .help = "Upgrade this package or component, or the base, to the newest that fits",
+       .help = "Upgrade this package or component, or the base image, to the newest compatible version",
        .repeats = true},
       {.name = "--upgrade-all", .help = "Upgrade everything"},
-      {.name = "--dry-run", .help = "Say what would change, and write nothing"},
+      {.name = "--dry-run", .help = "Show what would change, and write nothing"},
       {.name = "--locked", .help = "Change nothing, and fail if the lock is missing or stale"},
       {.name = "--no-cache", .help = "Read the base image again, without the cache"},
   };
   util::append(options, network_options());
   return {
       .name = "lock",
-      .summary = "Pin a spec's base and packages, for all its variants, in gfxstack.lock",
+      .summary = "Pin a spec's base image and packages, for all its variants, in gfxstack.lock",
       .options = std::move(options),
       .examples = "  gfxstack lock\n  gfxstack lock my-stack --upgrade transformers",
       .run = run_lock_command,

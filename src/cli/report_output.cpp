@@ -57,7 +57,7 @@ std::vector<Option> finding_options(std::vector<std::string> formats) {
       {.name = "--verbose", .help = "Show every finding, row and path"},
       {.name = "--fail-on",
        .value_name = "SEVERITY",
-       .help = "The mildest finding that fails (default: error)",
+       .help = "The lowest severity that fails the command (default: error)",
        .choices = {"error", "warning"}},
       ignore_option(),
   };
