@@ -1,4 +1,4 @@
-"""Measures `check` on images in Podman's store, and prints the table of docs/performance.md. Run it through scripts/bench."""
+"""Measures `check` on images in Podman's store, for docs/performance.md. Run it through scripts/bench."""
 
 import contextlib
 import json
@@ -19,7 +19,7 @@ IMAGES = 30
 
 
 class Store:
-    """A private store of Podman, of root or of a rootless user, with Debian's ROCm 7 in it as `rocm7`."""
+    """A private store of Podman, of root or of a rootless user."""
 
     def __init__(self, folder: Path, is_rootless: bool) -> None:
         self.folder = folder
@@ -28,7 +28,8 @@ class Store:
             f'rootless_storage_path = "{folder}/store"\n'
         )
         (folder / "containers.conf").write_text(
-            f'[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\ntmp_dir = "{folder}/tmp"\n'
+            '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
+            f'tmp_dir = "{folder}/tmp"\n'
         )
         settings = {
             "CONTAINERS_STORAGE_CONF": "storage.conf",
@@ -44,7 +45,6 @@ class Store:
         subprocess.run(["cp", "--archive", "--link", inputs.rocm7(), folder / "rocm7-blobs"], check=True)
         if is_rootless:
             self._become_rootless()
-        self.run("podman", "tag", self.run("podman", "pull", "--quiet", "oci:rocm7-blobs").strip(), "rocm7")
 
     def _become_rootless(self) -> None:
         """The user gets subordinate ids in a mount namespace of each command, so the machine's /etc is not changed."""
@@ -80,13 +80,15 @@ class Store:
 
 @contextlib.contextmanager
 def private_store(is_rootless: bool) -> Iterator[Store]:
+    """Yields a store that has Debian's ROCm 7 as `rocm7`."""
     # An ordinary user must be able to reach it, and hard links need the cache's file system.
     with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gfxstack-") as folder:
+        store = Store(Path(folder), is_rootless)
         try:
-            yield Store(Path(folder), is_rootless)
+            store.run("podman", "tag", store.run("podman", "pull", "--quiet", "oci:rocm7-blobs").strip(), "rocm7")
+            yield store
         finally:
-            for pause in Path(folder).glob("**/tmp/pause.pid") if is_rootless else ():
-                os.kill(int(pause.read_text()), 9)
+            store.run("podman", "system", "migrate")  # ends the process that holds a rootless user's namespace
             subprocess.run(["umount", f"{folder}/store/overlay"], capture_output=True, check=False)
 
 

@@ -18,9 +18,9 @@ NOTICE = """\
 
 These conda-forge packages are bundled in lib/gfxstack, or compiled in. Each folder here has one's licence, and its
 recipe, which names the source and holds the patches. The libraries can be replaced. glibc (sysroot_linux-64) is
-linked statically into the start-up guard only, whose source is gfxstack's. GCC's run-time libraries have the GCC Runtime
-Library Exception, and no other library here is under the GPL. gfxstack's own code is under Apache 2.0, and that includes
-libgfxstack-lzo.so.
+linked statically into the start-up guard only, whose source is gfxstack's. GCC's run-time libraries have the GCC
+Runtime Library Exception, and no other library here is under the GPL. gfxstack's own code is under Apache 2.0, and
+that includes libgfxstack-lzo.so.
 
 | package | version | licence |
 |---|---|---|
@@ -87,16 +87,9 @@ def bundle(tree: Path, toolchain: Path) -> None:
             next(toolchain.glob("bin/*-strip")), "--strip-unneeded", toolchain / "lib" / name, "-o", folder / name
         )
         relocate(folder / name, "$ORIGIN", toolchain)
-    decoder = [
-        Path(__file__).with_name("lzo_decoder.cpp"),
-        "-std=c++20",
-        "-O2",
-        "-fno-exceptions",
-        "-shared",
-        "-fPIC",
-        "-s",
-    ]
-    output_of(next(toolchain.glob("bin/*-conda-linux-gnu-g++")), *decoder, "-o", folder / OWN_LZO)
+    compiler = next(toolchain.glob("bin/*-conda-linux-gnu-g++"))
+    flags = ["-std=c++20", "-O2", "-fno-exceptions", "-shared", "-fPIC", "-s"]
+    output_of(compiler, *flags, Path(__file__).with_name("lzo_decoder.cpp"), "-o", folder / OWN_LZO)
     relocate(folder / OWN_LZO, "$ORIGIN", toolchain)
     relocate(program, "$ORIGIN/../lib/gfxstack", toolchain)
     relocate((tree / "lib/libgfxstack.so.0").resolve(), "", toolchain)

@@ -37,7 +37,8 @@ RUN false
 def compiler_base(engine, base_image):
     base = base_image(engine, "debian")
     if not engine.has(name := base.replace("-debian:", "-hipcc:")):
-        install = "RUN apt-get update && apt-get install -y --no-install-recommends cmake g++ hipcc libamdhip64-dev make rocminfo"
+        packages = "cmake g++ hipcc libamdhip64-dev make rocminfo"
+        install = f"RUN apt-get update && apt-get install -y --no-install-recommends {packages}"
         with tempfile.TemporaryDirectory() as context:
             build_base(engine, name, [f"FROM {base}", install], context)
     return name
