@@ -42,7 +42,8 @@ class Store:
         self.prefix = ["env", f"--chdir={folder}", *(f"{name}={folder}/{path}" for name, path in settings.items())]
         (folder / "home").mkdir()
         shutil.copy(PROGRAM, folder)
-        subprocess.run(["cp", "--archive", "--link", inputs.rocm7(), folder / "rocm7-blobs"], check=True)
+        shutil.copytree(inputs.rocm7(), folder / "layout", ignore=shutil.ignore_patterns("blobs"))
+        shutil.copytree(inputs.rocm7() / "blobs", folder / "layout/blobs", copy_function=os.link)
         if is_rootless:
             self._become_rootless()
 
@@ -62,6 +63,9 @@ class Store:
 
     def run(self, *words: str | Path) -> str:
         return debian.output_of(*self.prefix, *words)
+
+    def load(self, tag: str, name: str) -> None:
+        self.run("podman", "tag", self.run("podman", "pull", "--quiet", f"oci:layout:{tag}").strip(), name)
 
     def check(self, *words: str | Path) -> str:
         return self.command("./gfxstack", "check", "--gpu=gfx90a,gfx1100", *words)
@@ -85,7 +89,7 @@ def private_store(is_rootless: bool) -> Iterator[Store]:
     with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="gfxstack-") as folder:
         store = Store(Path(folder), is_rootless)
         try:
-            store.run("podman", "tag", store.run("podman", "pull", "--quiet", "oci:rocm7-blobs").strip(), "rocm7")
+            store.load("latest", "rocm7")
             yield store
         finally:
             store.run("podman", "system", "migrate")  # ends the process that holds a rootless user's namespace
@@ -98,7 +102,7 @@ def in_place(store: Store, user: str) -> None:
     ratio = stored.seconds / folder.seconds
     measured = f"{ratio:.2f} times ({stored.seconds:.1f} s and {folder.seconds:.1f} s)"
     row(f"cold, {user}, against the same files in a folder", measured, "at most 1.5", ratio <= 1.5)
-    is_same = store.report("rocm7") == store.report("oci:rocm7-blobs")
+    is_same = store.report("rocm7") == store.report("oci:layout:latest")
     row(
         f"the report, {user}, against that of the gzipped layers",
         "the same" if is_same else "another",
@@ -108,16 +112,15 @@ def in_place(store: Store, user: str) -> None:
 
 
 def fleet(store: Store) -> None:
-    """Each image adds a layer with rocRAND under a name of its own."""
-    context = store.folder / "context"
-    context.mkdir()
-    library = max(debian.installed("rocm7").glob("usr/lib/*/librocrand.so.*"), key=lambda path: path.lstat().st_size)
-    shutil.copy(library, context / "library")
+    """Each image adds a layer with MIOpen's library under a name of its own."""
+    library = max(debian.installed("rocm7").glob("usr/lib/*/libMIOpen.so.*"), key=lambda path: path.lstat().st_size)
+    shutil.copy(library, store.folder / "library")
     names = [f"app{number}" for number in range(IMAGES)]
     for name in names:
-        (context / "Containerfile").write_text(f"FROM localhost/rocm7\nCOPY library /opt/{name}/lib{name}.so\n")
-        store.run("podman", "build", "--pull=never", "--tag", name, context)
-    own_layers = store.check(*(["context/library"] * IMAGES))
+        # `podman build` would compare all of the base's files for each image, which takes minutes in all.
+        store.run("umoci", "insert", "--image=layout:latest", f"--tag={name}", "library", f"/opt/{name}/lib{name}.so")
+        store.load(name, name)
+    own_layers = store.check(*(["library"] * IMAGES))
     everything = store.check("--each", *names)
     cold, warm, base, own = side_by_side(
         everything, everything, store.check("rocm7", "--no-cache"), own_layers, before=store.forget

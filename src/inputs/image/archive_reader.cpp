@@ -92,8 +92,8 @@ class ArchiveReader::Member final : public util::Stream {
 };
 
 ArchiveReader::ArchiveReader(util::Input& input, Format format)
-    : archive_(archive_read_new(), archive_read_free), input_(&input) {
-  (format == Format::tar ? archive_read_support_format_tar : archive_read_support_format_cpio)(archive_.get());
+    : archive_(archive_read_new(), archive_read_free), input_(&input), is_layer_(format == Format::layer) {
+  (format == Format::cpio ? archive_read_support_format_cpio : archive_read_support_format_tar)(archive_.get());
   archive_read_support_format_empty(archive_.get());
   open();
 }
@@ -123,7 +123,7 @@ void ArchiveReader::open() {
     ArchiveReader& reader = *static_cast<ArchiveReader*>(self);
     if (reader.failure_) return -1;
     try {
-      const Bytes chunk = reader.input_->take();
+      const Bytes chunk = reader.next_input();
       *block = chunk.data();
       return static_cast<la_ssize_t>(chunk.size());
     } catch (...) {
@@ -144,6 +144,13 @@ void ArchiveReader::open() {
   const int status = archive_read_open1(archive_.get());
   if (zip_ && status != ARCHIVE_OK && !failure_) throw FormatError("the zip file is cut short: it has no directory");
   require_ok(status);
+}
+
+Bytes ArchiveReader::next_input() {
+  static const std::string kPadding(kTarBlock, '\0');
+  const Bytes chunk = input_->take();
+  if (!chunk.empty() || std::exchange(content_end_, std::nullopt) != input_->position()) return chunk;
+  return Bytes(kPadding).substr(0, (kTarBlock - input_->position() % kTarBlock) % kTarBlock);
 }
 
 void ArchiveReader::require_ok(int status) {
@@ -169,6 +176,7 @@ std::optional<Entry> ArchiveReader::next() {
   entry.attributes = &attributes_;
   size_ = entry.size;
   has_holes_ = archive_entry_sparse_count(member) > 0;
+  if (const std::optional<std::uint64_t> offset = content_offset(); is_layer_ && offset) content_end_ = *offset + size_;
   return entry;
 }
 

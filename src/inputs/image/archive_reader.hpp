@@ -14,7 +14,9 @@ namespace gfxstack::image {
 // The members of an uncompressed tar or cpio stream or of a zip file, through libarchive.
 class ArchiveReader {
  public:
-  enum class Format { tar, cpio };
+  // A layer is a tar stream that may end right after its last file's content. `umoci insert` writes such layers, and
+  // engines load them.
+  enum class Format { tar, layer, cpio };
 
   ArchiveReader(util::Input& input, Format format);
   explicit ArchiveReader(util::SourcePtr zip);
@@ -38,6 +40,7 @@ class ArchiveReader {
   class Member;
 
   void open();
+  util::Bytes next_input();
   void require_ok(int status);
   util::Bytes next_block(std::uint64_t& offset);
 
@@ -49,6 +52,8 @@ class ArchiveReader {
   std::exception_ptr failure_;  // of the input: it cannot be thrown through C
   AttributeReader attributes_;
   std::uint64_t size_ = 0;
+  bool is_layer_ = false;
+  std::optional<std::uint64_t> content_end_;  // of a layer's current file
   bool has_holes_ = false;
   bool saw_end_marker_ = false;
 };

@@ -81,7 +81,7 @@ Layer layer_of(Blob& blob) {
   Layer layer = blob_layer(blob.digest, DigestOf::stored, blob.size, blob.open);
   layer.read = [&blob](const Visitor& visit, Meter& meter) {
     Pipeline pipeline(blob.open(), &meter, DigestOf::inflated);
-    ArchiveReader(pipeline.input(), ArchiveReader::Format::tar).visit_all(visit);
+    ArchiveReader(pipeline.input(), ArchiveReader::Format::layer).visit_all(visit);
     blob.inflated_digest = pipeline.finish();
   };
   return layer;

@@ -117,7 +117,7 @@ std::string read_passing_layer(util::Input& member, const std::string& name, con
   const std::string named = digest_in_name(name);
   Pipeline pipeline(codec::decompress(member, codec::Compression::none), &meter,
                     named.empty() ? DigestOf::inflated : DigestOf::stored, named);
-  ArchiveReader(pipeline.input(), ArchiveReader::Format::tar).visit_all(visit);
+  ArchiveReader(pipeline.input(), ArchiveReader::Format::layer).visit_all(visit);
   return pipeline.finish();
 }
 

@@ -68,7 +68,7 @@ Layer blob_layer(const std::string& digest, DigestOf digest_of, std::uint64_t st
   layer.stored = open;
   layer.read = [=](const Visitor& visit, Meter& meter) {
     Pipeline pipeline(open(), &meter, digest_of, digest);
-    ArchiveReader(pipeline.input(), ArchiveReader::Format::tar).visit_all(visit);
+    ArchiveReader(pipeline.input(), ArchiveReader::Format::layer).visit_all(visit);
     require_digest(pipeline.finish(), digest);
   };
   layer.verify = [=](Meter& meter) {

@@ -101,7 +101,7 @@ Layer unpacked_layer(const engine::ImageStore& store, const engine::UnpackedLaye
   layer.read = [store, place](const Visitor& visit, Meter& meter) {
     LayerFolder folder(store, place.folder);
     util::Input skeleton(std::make_unique<TarSkeleton>(place.headers));
-    ArchiveReader reader(skeleton, ArchiveReader::Format::tar);
+    ArchiveReader reader(skeleton, ArchiveReader::Format::layer);
     const auto next = [&] {
       try {
         return reader.next();

@@ -50,6 +50,16 @@ def test_the_report_is_that_of_the_saved_image(gfxstack, store, tmp_path):
     assert (in_place["scan"]["layers_read"], saved["scan"]["layers_read"]) == (4, 4)
 
 
+def test_a_layer_of_umoci_insert_is_read_in_place(gfxstack, store, tmp_path):
+    layout = images.layout(tmp_path / "image", {"mark": str(random.random()).encode()})
+    (tmp_path / "a.so").write_bytes(library := hip.library("gfx942") + b"odd")
+    tool("umoci", "insert", "--image=image:latest", "a.so", "/a.so", cwd=tmp_path)
+    name = load(store, layout)
+    # The engine would refuse to save the changed file.
+    (top_folder(store, name) / "a.so").write_bytes(library.replace(b"odd", b"new"))
+    assert gfxstack.check(store.location(name), "--gpu=gfx942")["gpus"][0]["verdict"] == "covered"
+
+
 def test_a_changed_store_does_not_poison_the_cache_of_verified_layers(gfxstack, store, tmp_path):
     mark = str(random.random()).encode()
     layout = images.layout(tmp_path / "image", {"a.so": hip.library("gfx942"), "mark": mark}, compress=bytes)

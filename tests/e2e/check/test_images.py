@@ -252,6 +252,20 @@ def test_a_tarball_cut_between_members_is_refused(gfxstack, tmp_path):
     assert gfxstack.refusal("check", "cut.tar") == "error: cut.tar: the archive is cut short\n"
 
 
+def test_a_layer_of_umoci_insert_has_no_padding_at_its_end(gfxstack, image, tmp_path):
+    (tmp_path / "added.so").write_bytes(hip.library("gfx1100") + b"odd")
+    tool("umoci", "insert", "--rootless", "--image=image:latest", "added.so", "/opt/added.so", cwd=tmp_path)
+    stream = archive(image, "docker-archive").read_bytes()
+    for report in (gfxstack.check("image", status=1), gfxstack.check("-", stdin=stream, status=1)):
+        assert binaries(report)["/opt/added.so"] == ["gfx1100"]
+
+
+def test_a_layer_that_ends_inside_a_file_is_refused(gfxstack, tmp_path):
+    for length, status in ((515, 0), (514, 2), (516, 2)):
+        images.layout(tmp_path / str(length), {"a": b"abc"}, compress=lambda tar, length=length: tar[:length])
+        assert ("cut short" in gfxstack("check", str(length), status=status).stderr) == (status == 2)
+
+
 @pytest.mark.parametrize("cached", [False, True])
 def test_a_damaged_layer_is_refused_by_name(gfxstack, image, cached):
     if cached:
