@@ -11,7 +11,7 @@ OLDEST_GLIBC = (2, 28)
 GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util)|ld-linux-x86-64)\.so\.\d")
 # These leave code in the binaries, and no file of their own.
 COMPILED_IN = {"cli11", "nlohmann_json", "sysroot_linux-64", "tomlplusplus"}
-# squashfuse needs this library, which is under the GPL, for one function that lzo_decoder.cpp provides.
+# scripts/package builds lzo_decoder.cpp under LZO's name. It is renamed so that nobody takes it for that library.
 LZO, OWN_LZO = "liblzo2.so.2", "libgfxstack-lzo.so"
 NOTICE = """\
 # Third-party software
@@ -36,7 +36,7 @@ def needed_libraries(binary: Path, toolchain: Path) -> set[str]:
     waiting = [binary]
     while waiting:
         for name in output_of("patchelf", "--print-needed", waiting.pop()).split():
-            if name not in {*names, LZO} and not GLIBC.fullmatch(name):
+            if name not in names and not GLIBC.fullmatch(name):
                 names.add(name)
                 waiting.append(toolchain / "lib" / name)
     return names
@@ -83,14 +83,9 @@ def bundle(tree: Path, toolchain: Path) -> None:
     libraries = needed_libraries(program, toolchain)
     folder.mkdir()
     for name in libraries:
-        output_of(
-            next(toolchain.glob("bin/*-strip")), "--strip-unneeded", toolchain / "lib" / name, "-o", folder / name
-        )
-        relocate(folder / name, "$ORIGIN", toolchain)
-    compiler = next(toolchain.glob("bin/*-conda-linux-gnu-g++"))
-    flags = ["-std=c++20", "-O2", "-fno-exceptions", "-shared", "-fPIC", "-s"]
-    output_of(compiler, *flags, Path(__file__).with_name("lzo_decoder.cpp"), "-o", folder / OWN_LZO)
-    relocate(folder / OWN_LZO, "$ORIGIN", toolchain)
+        copy = folder / (OWN_LZO if name == LZO else name)
+        output_of(next(toolchain.glob("bin/*-strip")), "--strip-unneeded", toolchain / "lib" / name, "-o", copy)
+        relocate(copy, "$ORIGIN", toolchain)
     relocate(program, "$ORIGIN/../lib/gfxstack", toolchain)
     relocate((tree / "lib/libgfxstack.so.0").resolve(), "", toolchain)
     copy_licences(libraries, toolchain, tree / "share/doc/gfxstack/third-party")

@@ -1125,6 +1125,6 @@ COPY gfxstack.lock /usr/share/gfxstack/gfxstack.lock
 LABEL org.opencontainers.image.title="lumi-pytorch" \
       org.opencontainers.image.description="lumi-pytorch for gfx90a" \
       gfxstack.gpus="gfx90a" \
+      gfxstack.site="lumi" \
       gfxstack.spec="lumi-pytorch@sha256:DIGEST" \
-      gfxstack.version="0.1.0" \
-      gfxstack.site="lumi"
+      gfxstack.version="0.1.0"

@@ -58,7 +58,8 @@ def test_saved_reports_give_the_same_answer(gfxstack, pair):
     for sides in (saved, [saved[0], pair[1]], [pair[0], saved[1]]):
         assert diff(gfxstack, *sides, status=1) == expected
     assert diff(gfxstack, *saved, "--gpu", "gfx942") == diff(gfxstack, *pair, "--gpu", "gfx942")
-    assert "old.report: it was not made for gfx1100" in gfxstack.refusal("diff", *saved, "--gpu", "gfx1100")
+    refusal = gfxstack.refusal("diff", *saved, "--gpu", "gfx1100")
+    assert "old.report: the report of old: it was not made for gfx1100" in refusal
 
 
 def test_a_label_on_one_side_holds_for_both(gfxstack):
