@@ -11,6 +11,8 @@ OLDEST_GLIBC = (2, 28)
 GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util)|ld-linux-x86-64)\.so\.\d")
 # These leave code in the binaries, and no file of their own.
 COMPILED_IN = {"cli11", "nlohmann_json", "sysroot_linux-64", "tomlplusplus"}
+# These packages also hold programs under the GPL, which are not bundled. This is the licence of their libraries.
+LIBRARY_LICENCES = {"sysroot_linux-64": "LGPL-2.1-or-later"}
 # scripts/package builds lzo_decoder.cpp under LZO's name. It is renamed so that nobody takes it for that library.
 LZO, OWN_LZO = "liblzo2.so.2", "libgfxstack-lzo.so"
 NOTICE = """\
@@ -68,13 +70,14 @@ def copy_licences(libraries: set[str], toolchain: Path, folder: Path) -> None:
     notice = NOTICE
     for record in records:
         if record["name"] in COMPILED_IN or paths.intersection(record["files"]):
-            if is_under_gpl(record["license"]):
-                raise SystemExit(f"{record['name']} is under {record['license']}, so it must not be bundled")
+            licence = LIBRARY_LICENCES.get(record["name"], record["license"])
+            if is_under_gpl(licence):
+                raise SystemExit(f"{record['name']} is under {licence}, so it must not be bundled")
             package = Path(record["extracted_package_dir"])
             for part in ("info/licenses", "info/recipe", "share/licenses"):
                 if (package / part).exists():
                     shutil.copytree(package / part, folder / record["name"] / Path(part).name, dirs_exist_ok=True)
-            notice += f"| {record['name']} | {record['version']} | {record['license']} |\n"
+            notice += f"| {record['name']} | {record['version']} | {licence} |\n"
     (folder / "README.md").write_text(notice)
 
 
