@@ -39,7 +39,7 @@ ConnectionError failure_of(CURLcode code, const Url& url, std::string_view detai
     case CURLE_SSL_CERTPROBLEM:
       return {Cause::certificate, message, "put the server's CA certificate, as NAME.crt, in --cert-dir"};
     case CURLE_SSL_CONNECT_ERROR:
-      return {Cause::broken, message, "a server that has no TLS needs --plain-http"};
+      return {Cause::handshake, message, "a server that has no TLS needs --plain-http"};
     default:
       return {Cause::broken, message};
   }

@@ -25,7 +25,7 @@ struct Settings {
 // No response came, or only a part of one.
 class ConnectionError : public util::Error {
  public:
-  enum class Cause { unreachable, certificate, broken };
+  enum class Cause { unreachable, certificate, handshake, broken };
 
   ConnectionError(Cause cause, const std::string& message, std::string help = {})
       : Error(message, std::move(help)), cause_(cause) {}

@@ -47,6 +47,9 @@ bool Retries::pause(std::chrono::seconds asked) {
 void Retries::pause_or_throw(const ConnectionError& error) {
   if (error.cause() == Cause::certificate || (error.cause() == Cause::unreachable && !client_.was_answered()))
     throw util::Error(error.what(), error.help());
+  // A server that has never completed a handshake most likely has no TLS, and waiting would not help.
+  const bool lacks_tls = error.cause() == Cause::handshake && !client_.was_answered() && failures_ >= kFewestTries - 1;
+  if (lacks_tls) throw util::Error(error.what(), error.help());
   if (!pause({})) throw util::Error(fmt::format("{} (tried {} times)", error.what(), failures_), error.help());
 }
 

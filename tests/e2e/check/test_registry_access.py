@@ -186,5 +186,5 @@ def test_plain_http_beyond_loopback_must_be_asked_for(gfxstack, serve, image):
     proxy = serve(lambda e: e.tunnel_to(server) if e.command == "CONNECT" else answer_from(image, e))
     env = {"https_proxy": proxy.url, "HTTP_PROXY": proxy.url}
     assert "--plain-http" in gfxstack.refusal("check", f"docker://{REMOTE}/app", env=env)
-    assert proxy.requests_for("http://") == []
+    assert proxy.requests_for("http://") == [] and len(proxy.requests_for(":443")) == 5
     assert binaries(gfxstack.check(f"docker://{REMOTE}/app", "--plain-http", env=env)) == EXPECTED

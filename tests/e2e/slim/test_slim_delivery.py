@@ -161,7 +161,8 @@ def test_a_push_logs_in_and_tries_again(gfxstack, fat, serve):
 def test_a_lost_connection_sets_no_tag(gfxstack, fat, serve):
     isolate(gfxstack)
     server, _ = taking_registry(serve, broken_puts=1000)
-    assert "cannot push" in gfxstack.refusal("slim", fat.path, "--gpu", "gfx942", "--output", server.image)
+    options = ["--gpu=gfx942", "--network-timeout=1", "--output", server.image]
+    assert "cannot push" in gfxstack.refusal("slim", fat.path, *options)
     assert not server.requests_for("manifests")
 
 
