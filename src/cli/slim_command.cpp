@@ -71,6 +71,8 @@ int run_slim_command(const Arguments& arguments) {
       return failures_on_stand_ins(location, what, arguments);
     };
 
+  if (request.output.ends_with(".sif") || request.output.starts_with("sif:"))
+    print_progress("slimming, and then converting to a SIF, which can take several minutes");
   const slim::Result result = slim_with_progress(std::move(request));
   print_result(arguments.one("--format") == "json" ? util::to_json(slim::to_value(result)) + "\n"
                                                    : slim::to_text(result, text_style(arguments, std::nullopt)));

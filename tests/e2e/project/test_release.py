@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import random
+import re
 import shutil
 import sys
 
@@ -130,8 +131,8 @@ def test_no_bundled_library_is_under_the_gpl_and_lzo_is_still_read(unpacked, tmp
     images.write_tree(
         root := tmp_path / "root", {"opt/libops.so": hip.library("gfx942"), "opt/big": EXECUTABLE.read_bytes()}
     )
-    (tmp_path / "lzo.sqsh").write_bytes(packages.squashfs(root, "-comp", "lzo"))
-    tool(unpacked, "slim", "lzo.sqsh", "--gpu=gfx942", "--no-cache", "--output=oci:out:1", cwd=tmp_path)
+    image = packages.squashfs(root, "-comp", "lzo")
+    tool(unpacked, "slim", image, "--gpu=gfx942", "--no-cache", "--output=oci:out:1", cwd=tmp_path)
     tool("umoci", "unpack", "--rootless", "--image", "out:1", "bundle", cwd=tmp_path)
     tool("diff", "-r", root / "opt", tmp_path / "bundle/rootfs/opt")
 
@@ -220,3 +221,6 @@ def test_cmake_installs(tmp_path):
     assert tool(tmp_path / "bin/gfxstack", "--version") == tool(EXECUTABLE, "--version")
     for name in ("man/man1/gfxstack-check.1", "zsh/site-functions/_gfxstack", "doc/gfxstack/docs/rules.md"):
         assert (tmp_path / "share" / name).stat().st_size > 0
+    for page in (tmp_path / "share/doc").rglob("*.md"):
+        for path in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+            assert (page.parent / path).exists(), (page.name, path)

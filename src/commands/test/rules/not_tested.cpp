@@ -25,7 +25,11 @@ void check_not_tested(const Subject& subject, Findings& findings) {
   };
   const Observation& seen = subject.seen;
   if (const std::string reason = why_untestable(subject); !reason.empty()) {
-    add(reason);
+    const std::string& engine = subject.request.place.engine;
+    const bool is_engine_at_fault = subject.obstacle.empty() && !seen.has_started && !engine.empty();
+    add(reason, is_engine_at_fault
+                    ? "check that " + engine + " can start this image as this user, or name another --engine"
+                    : "");
     return;
   }
   if (!seen.unsupported.empty())
