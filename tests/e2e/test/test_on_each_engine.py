@@ -36,6 +36,17 @@ def test_an_image_in_an_engine(gfxstack, tmp_path, engine, hip_image):
     assert engine.containers() == before
 
 
+def test_an_engine_that_cannot_start_containers_is_blamed(gfxstack, tmp_path, podman, hip_image):
+    (tmp_path / "podman").write_text(
+        f'#!/bin/sh\n[ "$1" != run ] || {{ echo no runtime >&2; exit 125; }}\nexec {shutil.which("podman")} "$@"\n'
+    )
+    (tmp_path / "podman").chmod(0o755)
+    env = {**podman.environment, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    tested = Tested(gfxstack, hip_image(podman), "--engine=podman", "--gpu=gfx1100", env=env, status=2)
+    assert tested.results == ["not-tested"] and "no runtime" in tested.findings[0]["message"]
+    assert "check that podman can start" in tested.findings[0]["help"]
+
+
 def test_an_interrupt_leaves_no_container(gfxstack, engine, hip_image):
     image, before = hip_image(engine), engine.containers()
     argv = [
