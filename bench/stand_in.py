@@ -15,7 +15,8 @@ PROGRAM = ROOT / "build/release/gfxstack"
 
 def small_program(gfxstack: list[str | Path]) -> None:
     root = debian.installed("hip7")
-    engine = quoted("podman", "run", "--rm", "--network=none", "--ulimit=host", "--rootfs", f"{root}:O", "true")
+    limits = ["--ulimit=nofile=1024", "--ulimit=nproc=1024"]  # a sandbox may not allow Podman's own, higher ones
+    engine = quoted("podman", "run", "--rm", "--network=none", *limits, "--rootfs", f"{root}:O", "true")
     start, whole = side_by_side(engine, quoted(*gfxstack, "test", root, "--gpu=gfx1100", "--", "rocminfo"), rounds=5)
     beyond = whole.seconds - start.seconds
     row("a small program, beyond the engine's start", f"{beyond:.1f} s", "under 2", beyond < 2)
