@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <array>
 #include <fstream>
+#include <set>
 #include "base/util/text.hpp"
 #include "stand_in/supervisor/processes.hpp"
 
@@ -15,17 +16,17 @@ using std::chrono::milliseconds;
 
 constexpr std::size_t kMostOutput = 16'000'000;
 
-bool listens(unsigned port) {
+std::set<unsigned long> listening_ports() {
+  std::set<unsigned long> ports;
   for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     std::ifstream file(table);
     for (std::string line; std::getline(file, line);) {
       // "NUMBER: ADDRESS:PORT PEER:PORT STATE ...", in hexadecimal.
       const std::vector<std::string_view> fields = util::split(line, " :");
-      if (fields.size() > 5 && fields[5] == "0A" && std::stoul(std::string(fields[2]), nullptr, 16) == port)
-        return true;
+      if (fields.size() > 5 && fields[5] == "0A") ports.insert(std::stoul(std::string(fields[2]), nullptr, 16));
     }
   }
-  return false;
+  return ports;
 }
 
 bool answers_with_success(unsigned port, const std::string& path) {
@@ -55,7 +56,12 @@ class Readiness {
     constexpr int kIdleLooks = 6;
     if (plan_.port == 0 || Clock::now() < next_look_) return false;
     next_look_ = Clock::now() + milliseconds(250);
-    if (!listens(plan_.port)) return false;
+    const std::set<unsigned long> ports = listening_ports();
+    if (Clock::now() >= next_notice_) {
+      next_notice_ = Clock::now() + std::chrono::minutes(1);
+      send({"output", "gfxstack: still waiting for " + awaited(ports)});
+    }
+    if (!ports.contains(plan_.port)) return false;
     if (!plan_.ready_path.empty()) return answers_with_success(plan_.port, plan_.ready_path);
     const std::uint64_t work = work_of_descendants();
     const std::uint64_t launches = ledger_.launches.load();
@@ -66,9 +72,23 @@ class Readiness {
   }
 
  private:
+  // A mistaken port or path would otherwise show only at the time limit.
+  std::string awaited(const std::set<unsigned long>& ports) const {
+    const std::string port = "port " + std::to_string(plan_.port);
+    if (ports.contains(plan_.port))
+      return plan_.ready_path.empty() ? "the server to become idle"
+                                      : "a request for " + plan_.ready_path + " on " + port + " to succeed";
+    std::vector<std::string> opened;
+    for (const unsigned long other : ports)
+      if (!ports_before_.contains(other)) opened.push_back(std::to_string(other));
+    return port + (opened.empty() ? "" : "; so far, only these have opened: " + util::join(opened, ", "));
+  }
+
   const Plan& plan_;
   const Ledger& ledger_;
+  const std::set<unsigned long> ports_before_ = listening_ports();
   Clock::time_point next_look_;
+  Clock::time_point next_notice_ = Clock::now() + std::chrono::seconds(5);
   std::uint64_t work_ = 0;
   std::uint64_t launches_ = 0;
   int idle_looks_ = 0;
@@ -77,8 +97,9 @@ class Readiness {
 }  // namespace
 
 void run_command(const Plan& plan, std::size_t number, const Ledger& ledger) {
-  if (plan.port != 0 && listens(plan.port))
+  if (plan.port != 0 && listening_ports().contains(plan.port))
     throw std::runtime_error("another program listens on port " + std::to_string(plan.port) + " already");
+  Readiness readiness(plan, ledger);
   std::size_t sent = 0;
   Worker worker(plan.jobs[number].argv, plan.variables_for("command", number), [&](std::string_view line) {
     constexpr std::size_t kCostOfALine = 32;
@@ -86,7 +107,6 @@ void run_command(const Plan& plan, std::size_t number, const Ledger& ledger) {
     sent += line.size() + kCostOfALine;
     send({"output", sent > kMostOutput ? "(the rest of the output is not shown)" : std::string(line)});
   });
-  Readiness readiness(plan, ledger);
   while (!worker.ending()) {
     Worker::attend({&worker});
     if (!worker.ending() && readiness.has_come()) worker.stop("ready");

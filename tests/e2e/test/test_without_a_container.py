@@ -84,7 +84,16 @@ def test_a_server_is_ready_when_its_path_answers(here, tmp_path):
     port = free_port()
     server = ["sh", "-c", f"./app launch wait; exec python3 -m http.server --bind 127.0.0.1 {port}"]
     assert here(*server, options=f"--port {port} --ready-path /health").results == ["passed"]
-    assert here(*server, options=f"--port {port} --ready-path /absent --timeout 2", status=1).rules == ["timed-out"]
+    absent = here(*server, options=f"--port {port} --ready-path /absent --timeout 6", status=1)
+    assert absent.rules == ["timed-out"]
+    assert f"gfxstack: still waiting for a request for /absent on port {port} to succeed" in absent.lines
+
+
+def test_a_server_on_another_port_is_pointed_out_before_the_time_limit(here):
+    awaited, opened = free_port(), free_port()
+    tested = here("./app", "bind", opened, "pause", options=f"--port {awaited} --timeout 6", status=1)
+    (notice,) = (line for line in tested.lines if "still waiting" in line)
+    assert f"port {awaited};" in notice and str(opened) in notice
 
 
 def test_no_process_outlives_the_time_limit(here, tmp_path):
