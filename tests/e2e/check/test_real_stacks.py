@@ -50,16 +50,19 @@ def test_debians_rocm_5_is_healthy(gfxstack):
     assert set(verdicts(report).values()) == {"covered"}
 
 
-def test_debians_rocm_7_lacks_only_hipblaslts_kernels_for_gfx942(gfxstack):
+def test_debians_rocm_7_lacks_only_optional_parts(gfxstack):
     report = gfxstack.check(root("rocm7"), "--gpu", "gfx908,gfx90a,gfx942,gfx1030,gfx1100,gfx1201")
-    assert problems(report) == ["missing-kernel-data", "run-time-compiler-tools"]
+    assert problems(report) == ["missing-kernel-data", "missing-library-link", "run-time-compiler-tools"]
     finding = only(report, "missing-kernel-data")
     assert (finding["gpus"], finding["package"], finding["severity"]) == (["gfx942"], "libhipblaslt1", "warning")
+    assert "librocm_smi64" in only(report, "missing-library-link")["message"]
 
 
 def test_unsloth_brought_cuda_torch(gfxstack):
     report = gfxstack.check(root("unsloth"), status=1)
-    assert problems(report) == ["cuda-torch"]
+    assert problems(report) == ["cuda-torch", "run-time-compiler-tools"]
+    # Unsloth's studio builds kernels from source on ROCm. unsloth_zoo only asks hipcc for its version.
+    assert only(report, "run-time-compiler-tools")["package"] == "unsloth"
     assert only(report, "cuda-torch")["message"].endswith("unsloth requires torch")
     assert problems(gfxstack.check(root("unsloth") / "opt/venv")) == []
 

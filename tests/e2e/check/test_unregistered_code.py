@@ -72,6 +72,22 @@ def test_a_mention_of_the_compiler_is_no_sign(gfxstack):
     assert verdicts(check_wheel(gfxstack, files)) == {"gfx942": "unknown"}
 
 
+@pytest.mark.parametrize("quote", "\"'")
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ('if not shutil.which("hipcc"):\n    return\n', "unknown"),
+        ('if shutil.which("hipcc") is not None:\n    run(["hipcc", "--version"])\n', "unknown"),
+        ('os.popen("hipcc --version")\n', "unknown"),
+        ('if shutil.which("hipcc"):\n    run(["hipcc", source])\n', "covered"),
+        ('run([shutil.which("hipcc"), source])\n', "covered"),
+    ],
+)
+def test_only_asking_about_the_compiler_is_no_sign(gfxstack, source, verdict, quote):
+    files = {"ops/a.py": source.replace('"', quote).encode()}
+    assert verdicts(check_wheel(gfxstack, files)) == {"gfx942": verdict}
+
+
 def test_in_an_image_a_compiler_needs_hip_and_its_tools(judge):
     files = base() | wheel("ops", "1", SIGNS["hipcc"])
     assert judge(files)[0].startswith("error[no-gpu-code]")

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/util/text.hpp"
 #include "inputs/inventory/extractor.hpp"
 
 namespace gfxstack::inventory {
@@ -12,6 +13,16 @@ namespace {
 // A program names the compiler in a string or at the end of a path. Prose about it does neither.
 constexpr std::array<std::string_view, 5> kCompilerNames{"\"hipcc\"", "'hipcc'", "/hipcc\"", "/hipcc'", "\"hipcc "};
 constexpr std::array<std::string_view, 2> kFunctions{"hiprtcCompileProgram", "amd_comgr_do_action"};
+// These only ask whether the compiler is there, or for its version.
+constexpr std::array<std::string_view, 7> kProbes{
+    R"(which("hipcc") is )",  "which('hipcc') is ",  R"(which("hipcc"):)", "which('hipcc'):",
+    R"(hipcc", "--version")", "hipcc', '--version'", "hipcc --version"};
+
+bool runs_hipcc(std::string text) {
+  for (const std::string_view probe : kProbes) text = util::replace_all(text, probe, "");
+  return std::ranges::any_of(kCompilerNames,
+                             [&](std::string_view name) { return text.find(name) != std::string::npos; });
+}
 
 }  // namespace
 
@@ -28,7 +39,7 @@ extern const Extractor python_source{
             return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
           };
           if (std::ranges::any_of(kFunctions, has)) facts.settings.push_back({"compiler", "library"});
-          if (has("hipcc") && std::ranges::any_of(kCompilerNames, has)) facts.settings.push_back({"compiler", "hipcc"});
+          if (has("hipcc") && runs_hipcc(text)) facts.settings.push_back({"compiler", "hipcc"});
         },
     .keeps_empty_facts = false,
 };
