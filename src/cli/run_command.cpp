@@ -137,6 +137,8 @@ int start_here(const run::Runnable& runnable, run::RunRequest run_request, const
   doctor::Subject subject = subject_for(runnable, caller, image.get(), arguments);
   run::choose_gpus(gpu_request, subject, note);
   if (!accept(doctor::diagnose(subject, true), arguments)) return kExitFindings;
+  if (subject.host.visible().empty() && !subject.host.wsl)
+    note("no GPU is visible on this machine, so the container gets none");
   if (!run_request.site && subject.image && !subject.image->site.empty())
     note("the image was built for the site " + subject.image->site +
          "; pass --site or set GFXSTACK_SITE to give it that site's folders and variables");

@@ -66,7 +66,7 @@ std::string bars(const Answer& answer, const report::TextStyle& style) {
     if (bytes > 0) rows.push_back(row(name, std::exchange(sum, sum + bytes), bytes, '#'));
   const bool on_each = answer.job.trains() && trial.selection->devices.size() > 1;
   rows.push_back(row(on_each ? "total on each" : "total", 0, terms.total(), '#'));
-  rows.push_back(row("memory", 0, trial.available, '='));
+  rows.push_back(row("available", 0, trial.available, '='));
   return table_text(rows, style);
 }
 

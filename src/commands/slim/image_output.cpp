@@ -156,6 +156,10 @@ class ImageOutput final : public Output {
     result.output = request_.output;
     result.output_digest = image.manifest.digest;
     result.output_id = image.config.digest;
+    // Engines and Docker's archives do not keep the manifest, and a SIF keeps neither it nor the layers.
+    if (!destination_.is_sif())
+      result.output_identity = destination_.wants_compressed_layers() ? "manifest digest " + image.manifest.digest
+                                                                      : "image id " + image.config.digest;
   }
 
  private:

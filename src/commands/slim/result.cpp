@@ -87,9 +87,9 @@ std::string outcome_text(const Result& result) {
   for (const std::string& refusal : result.refusals) text += "refused: " + util::printable(refusal) + "\n";
   if (result.is_dry_run || !text.empty()) return text + "nothing was written\n";
   text = "wrote " + util::printable(result.output);
-  if (!result.output_digest.empty())
+  if (!result.output_identity.empty())
     text += fmt::format(": {} kept, {} new\n  {}", util::count_of(result.layers_kept, "layer"), result.layers_written,
-                        result.output_digest);
+                        result.output_identity);
   return text + "\n";
 }
 
@@ -116,7 +116,7 @@ std::string to_text(const Result& result, const report::TextStyle& style) {
       (style.verbose ? dropped_text(result.dropped) : "") + unchanged_text(result.unchanged, style) + "\n";
   for (const std::string& warning : result.warnings) text += "warning: " + util::printable(warning) + "\n";
   return text + change_text("unpacked", result.before.unpacked, result.after.unpacked, result.is_dry_run) +
-         change_text("as stored", result.before.stored, result.after.stored, false) + outcome_text(result);
+         change_text("to download", result.before.stored, result.after.stored, false) + outcome_text(result);
 }
 
 Value to_value(const Result& result) {

@@ -62,9 +62,10 @@ struct Result {
   std::size_t layers_written = 0;
   std::vector<std::string> warnings;
   std::vector<std::string> refusals;  // why nothing was written
-  std::string output;                 // these three are empty where they do not apply
+  std::string output;                 // these are empty where they do not apply
   std::string output_digest;          // of the manifest
   std::string output_id;              // the digest of the configuration
+  std::string output_identity;        // that one of the two which other tools show for this output, with its name
 };
 
 std::string to_text(const Result& result, const report::TextStyle& style);

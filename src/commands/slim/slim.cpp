@@ -30,7 +30,7 @@ Result start_of_result(const check::Subject& subject, const report::CheckReport&
   for (const image::Layer& layer : subject.inventory.artifact().layers) result.before.stored += layer.stored_bytes;
   for (const report::GpuVerdict& gpu : report.gpus)
     if (gpu.verdict() != report::Support::covered)
-      result.warnings.push_back(fmt::format("the input's verdict for {} is already {}; `gfxstack check` says why",
+      result.warnings.push_back(fmt::format("before slimming, the verdict for {} is '{}'; `gfxstack check` says why",
                                             gpu.gpu.label(), name_of(gpu.verdict())));
   return result;
 }

@@ -224,3 +224,5 @@ def test_cmake_installs(tmp_path):
     for page in (tmp_path / "share/doc").rglob("*.md"):
         for path in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
             assert (page.parent / path).exists(), (page.name, path)
+        for path in re.findall(r"`(data/[\w-]+\.toml)`", page.read_text()):
+            assert (tmp_path / "share/doc/gfxstack" / path).exists(), (page.name, path)

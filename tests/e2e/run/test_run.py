@@ -125,6 +125,13 @@ def test_what_cannot_run_is_refused_unless_forced(gfxstack, plan, files, env, sa
     assert not plan.document["scanned"]
 
 
+def test_a_forced_start_without_a_gpu_says_that_the_container_gets_none(plan):
+    plan.host.mkdir()
+    assert minors(plan("--force")) == [] and "the container gets none" in plan.result.stderr
+    hosts.make(plan.host, "gfx1100")
+    assert minors(plan("--force")) == [128] and "gets none" not in plan.result.stderr
+
+
 def test_an_image_with_only_hip_or_with_a_safe_override_starts(gfxstack, plan):
     hosts.make(plan.host, "gfx1032")
     tools = samples.image(gfxstack, "tools", {"usr/lib/libamdhip64.so.6": stacks.elf("libamdhip64.so.6")})

@@ -146,7 +146,7 @@ def test_only_files_that_are_sure_to_be_others_go(slim):
         "/app/tests/libcut.so": "it cannot be read",
     }
     assert [file["path"] for file in slim.report["dropped"]] == sorted(f"/{name}" for name in going)
-    assert "is already missing" in slim.report["warnings"][0]
+    assert "is 'missing'" in slim.report["warnings"][0]
 
 
 def test_the_code_that_an_override_needs_stays(gfxstack, slim):

@@ -98,6 +98,17 @@ def test_engines_load_and_run_the_result(gfxstack, tmp_path, fat, engine):
     assert "input's name" in gfxstack.refusal("slim", source, "--gpu", "gfx942", "--output", source, env=environment)
 
 
+def test_the_report_shows_the_digest_that_other_tools_show(gfxstack, tmp_path, fat):
+    def report(output):
+        return gfxstack("slim", fat.path, "--gpu=gfx942", "--output", output).stdout
+
+    text = report("oci:thin")
+    assert "manifest digest " + json.loads(tool("skopeo", "inspect", f"oci:{tmp_path}/thin"))["Digest"] in text
+    text = report("docker-archive:thin.tar")
+    manifest = json.loads(tool("skopeo", "inspect", "--raw", f"docker-archive:{tmp_path}/thin.tar"))
+    assert "image id " + manifest["config"]["digest"] in text
+
+
 def test_a_sif_keeps_its_command_and_variables(gfxstack, tmp_path, fat):
     environment = packages.with_apptainer(tmp_path)
     gfxstack.slim(packages.sif(tmp_path, fat), "--output", "thin.sif", env=environment)
