@@ -18,6 +18,7 @@ STACKS = {
         "librocblas0 librocsolver0 librocrand1 librocfft0 librccl1 libhipblas0 librocrand1-tests librocfft0-tests "
         "librocblas0-tests",
     ),
+    "hip5.2": (["bookworm"], "libamdhip64-5"),
     "hip5": (["trixie"], "libamdhip64-5 rocminfo"),
     "hip6": (["sid"], "libamdhip64-6"),
     "hip7": (["sid", "experimental"], "libamdhip64-7 rocminfo amd-smi rocm-smi"),

@@ -202,7 +202,8 @@ struct VirtualAddress {
 // The GPU's clock ticks every ten nanoseconds.
 inline constexpr u64 kNanosecondsPerTick = 10;
 
-// Any offset will do for a mapping, since all that is mapped from a device becomes fresh memory.
-inline constexpr u64 kMapOffset = 1U << 20U;
+// All that is mapped from a device becomes fresh memory, so every mapping has this offset. Its low 32 bits must be
+// zero, as in the real driver: ROCm 5.2 adds them to the address of the first doorbell.
+inline constexpr u64 kMapOffset = u64{1} << 32U;
 
 }  // namespace gfxstack::stand_in

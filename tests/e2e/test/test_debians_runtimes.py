@@ -28,6 +28,13 @@ def test_a_healthy_program_passes_and_one_for_gfx906_fails(tested, root_with, ma
     assert all("gfx906" in finding["message"] + finding["help"] for finding in bad.findings)
 
 
+def test_hip_5_2_passes_wherever_its_libraries_are_mapped(tested, root_with):
+    """It computes the address of its first doorbell in its own way, and a wrong address crashes only in some runs."""
+    root = root_with("hip5.2", {"app": app("gfx906", "gfx908", "gfx90a", "gfx1030", flags=["-mcode-object-version=4"])})
+    result = tested(root, "--gpu=gfx906,gfx908,gfx90a,gfx1030", "--", "/app", "launch", "wait")
+    assert (result.results, result.rules) == (["passed"] * 4, [])
+
+
 @pytest.mark.slow
 def test_hip_lists_every_gpu_that_has_a_product(tested, root_with):
     gpus = tomllib.loads((ROOT / "data/gpus.toml").read_text())
