@@ -32,12 +32,21 @@ def rehearse(gfxstack, git_server, index, serve):
     return lambda example: Rehearsal(example, gfxstack.folder, git_server, index, serve)
 
 
+def built_healthy(gfxstack, engine, rehearsal, gpus):
+    """HIP loads every kernel of the image. Only the probe of PyTorch fails, because the stand-in has no tensors."""
+    result = built(gfxstack, engine, *rehearsal.write(), "--ignore=command-failed")
+    findings = result.report["findings"]
+    others = [each for each in findings if "module 'torch' has no attribute 'ones'" not in each["message"]]
+    assert len(findings) - len(others) == len(gpus)
+    assert_healthy(result.report | {"findings": others}, gpus)
+    return result
+
+
 @pytest.mark.slow
 def test_superbench(gfxstack, buildah, rehearse, base_image, derived_base):
     rehearsal = rehearse("superbench")
     rehearsal.spec["base"] = {"image": base_with_torch(buildah, base_image, derived_base)}
-    result = built(gfxstack, buildah, *rehearsal.write())
-    assert_healthy(result.report, ["gfx942"])
+    result = built_healthy(gfxstack, buildah, rehearsal, ["gfx942"])
     programs = ["all_reduce_perf", "rocblas-bench", "hipBusBandwidth", "gpu_copy"]
     kernels = ["torch/lib/libtorch_hip.so", "transformer_engine/_C.so", "/opt/rccl/lib/librccl.so.1"]
     kernels += ["/opt/superbench/lib/libhipblaslt.so.0", *(f"/opt/superbench/bin/{name}" for name in programs)]
@@ -52,8 +61,7 @@ def test_superbench(gfxstack, buildah, rehearse, base_image, derived_base):
 @pytest.mark.slow
 def test_lumi(gfxstack, tmp_path, buildah, rehearse):
     require("micromamba")
-    result = built(gfxstack, buildah, *rehearse("lumi-pytorch").write())
-    assert_healthy(result.report, ["gfx90a"])
+    result = built_healthy(gfxstack, buildah, rehearse("lumi-pytorch"), ["gfx90a"])
     kernels = ["torch/lib/libtorch_hip.so", "torchvision/_C.so", "apex/_C.so", "/opt/magma/lib/libmagma.so"]
     assert_kernels(result.report, ["gfx90a"], [*kernels, "/opt/rccltests/bin/all_reduce_perf"])
 
@@ -68,9 +76,8 @@ def test_lumi(gfxstack, tmp_path, buildah, rehearse):
 def test_mlperf(gfxstack, buildah, rehearse):
     """grouped_gemm has its real line for gfx942, which the catalogue removes."""
     rehearsal = rehearse("mlperf-llama")
-    result = built(gfxstack, buildah, *rehearsal.write())
     gpus = ["gfx942", "gfx90a"]
-    assert_healthy(result.report, gpus)
+    result = built_healthy(gfxstack, buildah, rehearsal, gpus)
     wheels = [stand_ins.WHEELS[name] for name in rehearsal.spec["components"] if name in stand_ins.WHEELS]
     kernels = [f"{each.module}/{each.library}" for each in wheels if each.variable and each.module != "aiter"]
     kernels += ["/workspace/aiter/aiter/_C.so", "/workspace/aiter/aiter/jit/module_rope.so"]

@@ -13,11 +13,11 @@ import stacks
 import stand_ins
 import torch_wheels
 from git_repositories import python_project
+from hip_runtimes import library
 from indexes import encoded, normalized, wheel
 from packaging.requirements import Requirement
 from program import ROOT
 
-HIP_RUNTIME = "libamdhip64.so.5"
 # Debian's ROCm 5.7 is older than gfx950.
 SWAP = ("gfx950", "gfx90a")
 COMPILERS = {"CC": "gcc", "CXX": "g++"}
@@ -41,7 +41,7 @@ def dump(path, document):
 def base_with_torch(engine, base_image, derived_base):
     """Debian with a ROCm torch in /opt/venv. It stays for later runs, and with it the compilers that builds add."""
     files = encoded(stand_ins.TORCH_FILES)
-    files["torch/lib/libtorch_hip.so"] = stacks.elf("libtorch_hip.so", [HIP_RUNTIME], ["gfx942"])
+    files["torch/lib/libtorch_hip.so"] = library("gfx942")
     files = stacks.wheel("torch", "2.7.1", files, site="site")
     lines = [
         "RUN apt-get update && apt-get install -y --no-install-recommends python3-venv && apt-get clean"
