@@ -56,8 +56,9 @@ def test_a_failed_step_shows_the_component_and_its_log(gfxstack, tmp_path, engin
             "app needs libleft.so, which it does not install",
         ),
         ("hipcc --offload-arch=gfx1201 kernel.hip", "gfx90a", "help: this compiler does not know one of the GPUs"),
+        ("echo text > /dev/full", "gfx90a,gfx1030", "help: a disk is full"),
     ],
-    ids=["nothing-installed", "library-left-behind", "compiler-too-old"],
+    ids=["nothing-installed", "library-left-behind", "compiler-too-old", "full-disk"],
 )
 def test_common_mistakes_are_named(gfxstack, tmp_path, buildah, script, gpus, complaint):
     write_script_spec(tmp_path, script)
