@@ -65,7 +65,7 @@ struct Result {
   std::string output;                 // these are empty where they do not apply
   std::string output_digest;          // of the manifest
   std::string output_id;              // the digest of the configuration
-  std::string output_identity;        // that one of the two which other tools show for this output, with its name
+  std::string output_identity;        // the digest or id that other tools show for this output, with a label
 };
 
 std::string to_text(const Result& result, const report::TextStyle& style);
