@@ -96,7 +96,10 @@ def test_an_interrupted_step_leaves_nothing(gfxstack, tmp_path, engine, how, iso
     cache = Path(engine.environment["XDG_CACHE_HOME"])
     left_by_killed_runs = set(cache.glob("gfxstack/.partial-*"))
     containers = engine.containers()
-    name = interrupt(gfxstack, engine, isolation, lambda: processes_naming(f"sleep\0{seconds}"), how)
+    # After a failed step, Buildah 1.28 and its Podman sometimes crash before they have removed their containers. The
+    # cause is a race between two of their threads, so they get only one.
+    environment = {**isolation, "GOMAXPROCS": "1"}
+    name = interrupt(gfxstack, engine, environment, lambda: processes_naming(f"sleep\0{seconds}"), how)
     assert wait_until(lambda: not processes_naming(seconds), 5), processes_naming(seconds)
     assert not processes_naming(name)
     assert engine.containers() <= containers
