@@ -120,6 +120,9 @@ void print_command(const run::CommandLine& line, const doctor::Subject& subject,
                "\n");
 }
 
+// WSL has no GPU nodes to list.
+bool has_no_gpu(const host::Host& host) { return host.visible().empty() && !host.wsl; }
+
 int start_here(const run::Runnable& runnable, run::RunRequest run_request, const Arguments& arguments) {
   const run::GpuRequest gpu_request = gpu_request_of(arguments);
   const host::Caller caller = run::launching_caller(run_request.variables, note);
@@ -129,7 +132,7 @@ int start_here(const run::Runnable& runnable, run::RunRequest run_request, const
     note(runnable.obstacle);
   // A host without a GPU is refused before gigabytes are pulled and read.
   if (const doctor::Subject bare = subject_for(runnable, caller, nullptr, arguments);
-      bare.host.visible().empty() && !bare.host.wsl && !arguments.has("--force"))
+      has_no_gpu(bare.host) && !arguments.has("--force"))
     return accept(doctor::diagnose(bare, true), arguments) ? kExitNotDone : kExitFindings;
 
   check::Request request = scan_request(arguments, run_request);
@@ -137,8 +140,7 @@ int start_here(const run::Runnable& runnable, run::RunRequest run_request, const
   doctor::Subject subject = subject_for(runnable, caller, image.get(), arguments);
   run::choose_gpus(gpu_request, subject, note);
   if (!accept(doctor::diagnose(subject, true), arguments)) return kExitFindings;
-  if (subject.host.visible().empty() && !subject.host.wsl)
-    note("no GPU is visible on this machine, so the container gets none");
+  if (has_no_gpu(subject.host)) note("no GPU is visible on this machine, so the container gets none");
   if (!run_request.site && subject.image && !subject.image->site.empty())
     note("the image was built for the site " + subject.image->site +
          "; pass --site or set GFXSTACK_SITE to give it that site's folders and variables");

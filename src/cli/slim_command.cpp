@@ -19,6 +19,7 @@ namespace {
 slim::Result slim_with_progress(slim::Request request) {
   ProgressLine line;
   request.what.progress = &line.progress();
+  request.announce = print_progress;
   return slim::run(request);
 }
 
@@ -71,8 +72,6 @@ int run_slim_command(const Arguments& arguments) {
       return failures_on_stand_ins(location, what, arguments);
     };
 
-  if (request.output.ends_with(".sif") || request.output.starts_with("sif:"))
-    print_progress("slimming, and then converting to a SIF, which can take several minutes");
   const slim::Result result = slim_with_progress(std::move(request));
   print_result(arguments.one("--format") == "json" ? util::to_json(slim::to_value(result)) + "\n"
                                                    : slim::to_text(result, text_style(arguments, std::nullopt)));

@@ -24,6 +24,8 @@ image::Destination destination_of(const Request& request) {
   if (const std::optional<util::Path> path = destination.path()) require_apart(input, *path);
   if (destination.replaces(input) && !image::local_path_of(input))
     throw util::Error("the output would take the input's name", "give it another tag");
+  if (destination.is_sif() && request.announce)
+    request.announce("slimming, and then converting to a SIF, which can take several minutes");
   return destination;
 }
 

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "base/codec/decompress.hpp"
 #include "commands/check/subject.hpp"
@@ -19,6 +20,7 @@ struct Request {
   std::string output;  // empty for a dry run
   codec::Compression compression = codec::Compression::gzip;
   std::uint64_t largest_layer = 8'000'000'000;
+  std::function<void(std::string_view)> announce;  // if it is set, it is told of a slow step that is ahead
   // If it is set, it gets the result as an archive before that is published, and returns the reasons to refuse it.
   std::function<std::vector<std::string>(const std::string& location)> prove;
 };

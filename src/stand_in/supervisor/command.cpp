@@ -49,7 +49,10 @@ bool answers_with_success(unsigned port, const std::string& path) {
 // listens and has been nearly idle for a while.
 class Readiness {
  public:
-  Readiness(const Plan& plan, const Ledger& ledger) : plan_(plan), ledger_(ledger) {}
+  Readiness(const Plan& plan, const Ledger& ledger) : plan_(plan), ledger_(ledger) {
+    if (plan.port != 0 && ports_before_.contains(plan.port))
+      throw std::runtime_error("another program listens on port " + std::to_string(plan.port) + " already");
+  }
 
   bool has_come() {
     constexpr std::uint64_t kIdleWork = 5;
@@ -97,8 +100,6 @@ class Readiness {
 }  // namespace
 
 void run_command(const Plan& plan, std::size_t number, const Ledger& ledger) {
-  if (plan.port != 0 && listening_ports().contains(plan.port))
-    throw std::runtime_error("another program listens on port " + std::to_string(plan.port) + " already");
   Readiness readiness(plan, ledger);
   std::size_t sent = 0;
   Worker worker(plan.jobs[number].argv, plan.variables_for("command", number), [&](std::string_view line) {
