@@ -62,6 +62,16 @@ def test_a_crash_is_pinned_on_its_file_and_the_rest_goes_on(tested, root_with):
     assert result.gpu["kernels_loaded"] == 3
 
 
+def test_a_program_without_the_permission_to_execute_is_only_a_warning(tested, root_with):
+    root = root_with("hip5", {"opt/app": app("gfx1100"), "opt/helper": app("gfx1100", "gfx942")})
+    (root / "opt/helper").chmod(0o644)
+    result = tested(root, "--gpu=gfx1100")
+    assert (result.results, result.gpu["kernels_loaded"]) == (["passed"], 1)
+    (finding,) = result.findings
+    assert (finding["severity"], finding["paths"]) == ("warning", ["/opt/helper"]) and "chmod" in finding["help"]
+    assert tested(root, "--gpu=gfx1100", "--", "/opt/helper", status=1).results == ["failed"]
+
+
 def test_a_plug_in_that_leaves_hip_to_its_program_passes(tested, root_with):
     root = root_with("hip5", {"opt/plugin.so": plug_in("gfx1100")})
     assert tested(root, "--gpu=gfx1100").gpu["kernels_loaded"] == 1

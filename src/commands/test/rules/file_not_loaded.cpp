@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <cerrno>
 #include <map>
 #include "base/util/lists.hpp"
 #include "base/util/text.hpp"
@@ -13,26 +14,41 @@ std::string reason_in(const std::string& failure) {
   return util::contains(failure, kMark) ? failure.substr(failure.find(kMark) + kMark.size()) : failure;
 }
 
+// Wheels often hold helper programs without the permission to execute them, and work all the same.
+bool lacks_permission_to_execute(const Job& job, const JobResult& result) {
+  const Ending& ending = result.endings.at(0);
+  return ending.how == Ending::How::unstartable && ending.value == EACCES && job.argv.at(0) == job.name;
+}
+
+std::string first_of(const Words& paths) {
+  return paths.size() == 1 ? paths[0] : fmt::format("{} and {} more", paths[0], paths.size() - 1);
+}
+
 void check_file_not_loaded(const Subject& subject, Findings& findings) {
+  Words not_executable;
   std::map<std::string, std::pair<Severity, Evidence>> by_reason;
   for (std::size_t index = 0; index < subject.jobs.size(); ++index) {
     const Job& job = subject.jobs[index];
     const std::string failure = subject.is_program(index) ? "" : load_failure(subject.seen.jobs[index]);
     if (failure.empty() || is_excused(job, subject.seen.jobs[index], subject)) continue;
+    if (lacks_permission_to_execute(job, subject.seen.jobs[index])) {
+      util::add_once(not_executable, job.name);
+      continue;
+    }
     auto& [severity, evidence] =
         by_reason.try_emplace(reason_in(failure), job.if_unloadable, Evidence{.texts = {failure}}).first->second;
     severity = std::min(severity, job.if_unloadable);
     util::add_once(evidence.paths, job.name);
     if (evidence.related.empty()) evidence.related = job.related;
   }
-  for (const auto& [reason, found] : by_reason) {
-    const Words& paths = found.second.paths;
-    findings.add(found.first,
-                 fmt::format("{}{} cannot be loaded: {}", paths[0],
-                             paths.size() == 1 ? "" : fmt::format(" and {} more", paths.size() - 1),
-                             util::one_line(reason, 300)),
+  for (const auto& [reason, found] : by_reason)
+    findings.add(found.first, first_of(found.second.paths) + " cannot be loaded: " + util::one_line(reason, 300),
                  found.second);
-  }
+  if (!not_executable.empty())
+    findings.add(Severity::warning,
+                 "the image's user may not execute " + first_of(not_executable) + ", so that GPU code was not loaded",
+                 {.paths = not_executable, .is_explained = true},
+                 "if the workload needs the program, make it executable with `chmod a+x`");
 }
 
 }  // namespace
