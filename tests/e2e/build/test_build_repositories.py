@@ -33,7 +33,7 @@ def test_amd_packages(gfxstack, tmp_path, buildah, base_image, amd_mirror, kind,
 
 @pytest.mark.slow
 def test_a_component_gets_amds_compiler(gfxstack, tmp_path, buildah, amd_mirror):
-    rest = f'[rocm]\nfrom = "amd-packages"\nmirror = "{amd_mirror.origin}"\npackages = ["rocrand"]\n'
+    rest = f'[rocm]\nfrom = "amd-packages"\nversion = 7.2\nmirror = "{amd_mirror.origin}"\npackages = ["rocrand"]\n'
     write_spec(tmp_path, rest + '[components.a]\npath = "a"\nscript = "hipcc > $PREFIX/share/said"', {"a/x": ""})
     result = build(gfxstack, buildah)
     assert buildah.shell(result.name, "cat /usr/local/share/said; command -v hipcc || true") == "AMD's hipcc\n"

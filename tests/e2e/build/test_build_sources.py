@@ -194,7 +194,7 @@ def test_wheels_are_built_with_their_needs_and_verified(stack, buildah, git_serv
         git = "{core.url}"
         build = "wheel"
         build_requires = ["only-for-building"]
-        prepare = "python -c 'import only_for_building'; hipcc kernel.hip -o src/core/kernel"
+        prepare = "python -c 'import only_for_building'; hipcc -shared -fPIC kernel.hip -o src/core/libkernel.so"
         [components.kept]
         git = "{kept.url}"
         build = "wheel"
